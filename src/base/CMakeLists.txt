@@ -1,0 +1,6 @@
+find_package(fmt REQUIRED GLOBAL)
+find_package(TBB REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+nancast_module(base fmt::fmt TBB::tbb nlohmann_json::nlohmann_json ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+target_compile_definitions(nancast_base PRIVATE NANCAST_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <string>
+
+#include "base/stopwatch.h"
+
+namespace nancast {
+
+/// A bar on standard error: only on a terminal, and only once the work has proved long.
+class Progress {
+public:
+    Progress(std::string label, size_t total);
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+    ~Progress();
+
+    /// Safe from any thread.
+    void advance(size_t steps = 1);
+
+private:
+    std::string label_;
+    size_t total_;
+    size_t done_ = 0;
+    bool on_terminal_;
+    bool drawn_ = false;
+    Stopwatch since_drawn_;
+    std::mutex mutex_;
+};
+
+}  // namespace nancast

@@ -1,0 +1,9 @@
+# Finds nvcc, for the parts that NVRTC can't compile, and the CUDA headers.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    # Machine code for Hopper; the driver compiles the PTX for any other card.
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+endif()
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+enable_language(CUDA)
+find_package(CUDAToolkit 13.0 REQUIRED)

@@ -1,0 +1,43 @@
+# How a folder becomes a target.
+
+add_library(nancast_options INTERFACE)
+target_include_directories(nancast_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(nancast_options INTERFACE
+    NANCAST_CUDA=$<BOOL:${NANCAST_CUDA}> NANCAST_VIEWER=$<BOOL:${NANCAST_VIEWER}>)
+# The host never contracts: the cpu device and the emulator must give the bits of `strict`.
+set(host_flags -Wall -Wextra -Wconversion -Wno-psabi -ffp-contract=off -fno-math-errno)
+if(NANCAST_WERROR)
+    list(APPEND host_flags -Werror)
+    target_compile_options(nancast_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+if(NANCAST_SANITIZE)
+    list(APPEND host_flags -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(nancast_options INTERFACE -fsanitize=address,undefined)
+endif()
+target_compile_options(nancast_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
+
+# nancast_module(NAME [LIBRARY...]) makes nancast_NAME of the .cpp files in and below this
+# folder, and of the .cu files when CUDA is on.
+function(nancast_module name)
+    set(patterns *.cpp)
+    if(NANCAST_CUDA)
+        list(APPEND patterns *.cu)
+    endif()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    add_library(nancast_${name} STATIC ${sources})
+    target_link_libraries(nancast_${name} PUBLIC nancast_options ${ARGN})
+endfunction()
+
+# nancast_embed(TARGET FUNCTION ROOT GLOB...) compiles the files under ROOT into TARGET, and
+# defines `EmbeddedFiles nancast::FUNCTION()`; see base/embedded.h.
+function(nancast_embed target function root)
+    list(TRANSFORM ARGN PREPEND ${root}/ OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+    set(script ${PROJECT_SOURCE_DIR}/src/cmake/Embed.cmake)
+    add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM
+        COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} -DROOT=${root} "-DFILES=${files}"
+                -DOUTPUT=${output} -P ${script})
+    target_sources(${target} PRIVATE ${output})
+    set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -1,0 +1,18 @@
+// What differs between NVRTC, nvcc and the host compiler. Nothing in kernel/ includes the
+// standard library.
+#pragma once
+
+#ifdef __CUDACC__
+#define NANCAST_FN __host__ __device__ __forceinline__
+#define NANCAST_UNROLL _Pragma("unroll")
+#else
+#define NANCAST_FN inline __attribute__((always_inline))
+#define NANCAST_UNROLL _Pragma("GCC unroll 4")
+#endif
+
+namespace nancast {
+
+using U32 = unsigned int;
+using U64 = unsigned long long;
+
+}  // namespace nancast
