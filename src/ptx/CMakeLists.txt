@@ -1,0 +1,1 @@
+nancast_module(ptx nancast_base)

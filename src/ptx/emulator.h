@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ptx/module.h"
+
+namespace nancast::ptx {
+
+struct Dim3 {
+    uint32_t x = 1, y = 1, z = 1;
+};
+
+struct ThreadId {
+    Dim3 block{0, 0, 0};
+    Dim3 thread{0, 0, 0};
+};
+
+/// Host memory that a kernel may use as global memory. Its host address is its device address.
+struct Buffer {
+    const void* data = nullptr;
+    size_t size = 0;
+    bool writable = false;
+    std::string name;  ///< For messages.
+};
+
+struct Launch {
+    std::string kernel;
+    Dim3 grid;
+    Dim3 block;
+    std::vector<const void*> arguments;  ///< One pointer for each parameter, as cuLaunchKernel has.
+    std::vector<Buffer> buffers;
+    uint32_t dynamic_shared_bytes = 0;
+    uint64_t step_limit = 1ULL << 32;  ///< Instructions that one warp may run.
+    double timeout_seconds = 0;        ///< 0 for none.
+};
+
+/// An instruction of Program::module().
+struct Site {
+    uint32_t function = 0;
+    uint32_t instruction = 0;
+};
+
+/// Why a launch ended early.
+struct Stop {
+    enum class Kind {
+        out_of_bounds,  ///< Also a write to read-only memory, or a call through a bad pointer.
+        misaligned,
+        assertion,
+        trap,
+        endless_loop,  ///< Past the step limit.
+        timeout,
+        stack_overflow,
+        unsupported,  ///< An instruction or external function that the emulator lacks.
+    };
+
+    Kind kind = Kind::trap;
+    std::string message;  ///< What happened, without the place.
+    ThreadId thread;
+    std::vector<Site> stack;  ///< The instruction at fault, then the calls that led to it.
+};
+
+struct SourceLine {
+    std::string file;
+    uint32_t line = 0;
+    std::string function;  ///< Mangled.
+};
+
+/// The lines of a call stack, inlined calls included, innermost first. Leaves out unknown ones.
+std::vector<SourceLine> source_lines(const Module& module, std::span<const Site> stack);
+
+class Observer;
+struct Executable;
+
+/// A module made ready to run on the CPU. It runs exactly the instructions given: `contract` the
+/// module first to get the GPU's results. Unwritten registers and memory read as 0.
+class Program {
+public:
+    explicit Program(Module module);
+    Program(Program&&) noexcept;
+    Program& operator=(Program&&) noexcept;
+    ~Program();
+
+    const Module& module() const;
+
+    /// The bytes of a global or constant variable, which last between launches. Empty if unknown.
+    std::span<std::byte> variable(std::string_view name);
+
+    /// Gives those variables their initial values again.
+    void reset_variables();
+
+    /// Runs the grid on all cores; printf prints nothing. Of several faults, the one in the
+    /// lowest block is returned.
+    std::optional<Stop> run(const Launch& launch);
+
+    /// Runs one thread of the grid alone, and shows each step. Barriers don't wait.
+    std::optional<Stop> trace(const Launch& launch, const ThreadId& thread, Observer& observer);
+
+private:
+    std::unique_ptr<Executable> executable_;
+};
+
+}  // namespace nancast::ptx

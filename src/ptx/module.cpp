@@ -1,0 +1,111 @@
+#include "ptx/module.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace nancast::ptx {
+namespace {
+
+void collect_registers(const Operand& operand, std::vector<uint32_t>& registers) {
+    if (operand.is_reg()) registers.push_back(operand.index);
+    for (const Operand& element : operand.elements) collect_registers(element, registers);
+}
+
+template <class Item>
+uint32_t index_named(const std::vector<Item>& items, std::string_view name) {
+    const auto found = std::ranges::find(items, name, &Item::name);
+    return found == items.end() ? no_index : static_cast<uint32_t>(found - items.begin());
+}
+
+}  // namespace
+
+Operand Operand::of(Kind kind, uint32_t index) {
+    Operand operand;
+    operand.kind = kind;
+    operand.index = index;
+    return operand;
+}
+
+Operand Operand::immediate(uint64_t bits, Type literal) {
+    Operand operand = of(Kind::immediate, 0);
+    operand.value = bits;
+    operand.literal = literal;
+    return operand;
+}
+
+Operand Operand::group(Kind kind, std::vector<Operand> elements) {
+    Operand operand = of(kind, 0);
+    operand.elements = std::move(elements);
+    return operand;
+}
+
+Operand Operand::at(int64_t offset) const {
+    Operand operand = *this;
+    operand.address = true;
+    operand.value += static_cast<uint64_t>(offset);
+    return operand;
+}
+
+Instruction::Instruction(std::string_view mnemonic, std::vector<Operand> operands,
+                         uint32_t location)
+    : Opcode(mnemonic), operands(std::move(operands)), location(location) {}
+
+Instruction Instruction::label(uint32_t index) {
+    Instruction instruction;
+    instruction.op = Op::label;
+    instruction.operands = {Operand::label(index)};
+    return instruction;
+}
+
+bool Instruction::has_destination() const {
+    if (operands.empty() || operands[0].address) return false;
+    if (op == Op::bar || op == Op::barrier) return has(Flag::red);
+    return op != Op::label && op != Op::bra && op != Op::brx && op != Op::call &&
+           op != Op::nanosleep;
+}
+
+std::vector<uint32_t> Instruction::registers_read() const {
+    std::vector<uint32_t> registers;
+    for (size_t i = has_destination() ? 1 : 0; i < operands.size(); ++i) {
+        collect_registers(operands[i], registers);
+    }
+    collect_registers(guard, registers);
+    return registers;
+}
+
+std::vector<uint32_t> Instruction::registers_written() const {
+    std::vector<uint32_t> registers;
+    if (has_destination()) collect_registers(operands[0], registers);
+    return registers;
+}
+
+uint32_t Function::add_register(Type type, std::string_view stem) {
+    registers.push_back({std::string(stem) + "_" + std::to_string(registers.size()), type});
+    return static_cast<uint32_t>(registers.size() - 1);
+}
+
+uint32_t Function::add_label(std::string_view stem) {
+    labels.push_back(std::string(stem) + "_" + std::to_string(labels.size()));
+    return static_cast<uint32_t>(labels.size() - 1);
+}
+
+uint32_t Module::find_function(std::string_view name) const {
+    return index_named(functions, name);
+}
+
+uint32_t Module::find_variable(std::string_view name) const {
+    return index_named(variables, name);
+}
+
+const Section* Module::find_section(std::string_view name) const {
+    const uint32_t index = index_named(sections, name);
+    return index == no_index ? nullptr : &sections[index];
+}
+
+Operand Module::special(std::string_view name) {
+    const auto index = static_cast<uint32_t>(std::ranges::find(specials, name) - specials.begin());
+    if (index == specials.size()) specials.emplace_back(name);
+    return Operand::of(Operand::Kind::special, index);
+}
+
+}  // namespace nancast::ptx

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ptx/opcode.h"
+
+namespace nancast::ptx {
+
+inline constexpr uint32_t no_index = ~0U;
+
+struct Operand {
+    enum class Kind : uint8_t {
+        none,
+        reg,              ///< `index` into Function::registers.
+        immediate,        ///< `value` has the bits; `literal` says how to read them.
+        special,          ///< `index` into Module::specials: %tid.x and its kin.
+        variable,         ///< `index` into Function::variables.
+        module_variable,  ///< `index` into Module::variables.
+        function,         ///< `index` into Module::functions.
+        label,            ///< `index` into Function::labels.
+        sink,             ///< `_`
+        vector,           ///< `{a, b}`, in `elements`.
+        pair,             ///< `a|b`, in `elements`.
+        list,             ///< `(a, b)`, in `elements`.
+    };
+
+    static Operand of(Kind kind, uint32_t index);
+    static Operand reg(uint32_t index) { return of(Kind::reg, index); }
+    static Operand label(uint32_t index) { return of(Kind::label, index); }
+    static Operand immediate(uint64_t bits, Type literal = Type::s64);
+    static Operand group(Kind kind, std::vector<Operand> elements);
+
+    /// `[this + offset]`
+    Operand at(int64_t offset = 0) const;
+
+    bool is_reg() const { return kind == Kind::reg; }
+    bool operator==(const Operand&) const = default;
+
+    Kind kind = Kind::none;
+    Type literal = Type::s64;  ///< f32 for 0f..., f64 for 0d... and decimals.
+    bool negated = false;      ///< `!%p`
+    bool address = false;      ///< In brackets.
+    uint32_t index = 0;
+    uint64_t value = 0;  ///< An immediate's bits; otherwise the byte offset added.
+    std::vector<Operand> elements;
+};
+
+/// Operands are in PTX's order, the destination first, with three normal forms:
+/// a label is {label}; a call is {list of results, callee, list of arguments}, the lists holding
+/// param variables; and brx.idx is {index, list of labels}.
+struct Instruction : Opcode {
+    Instruction() = default;
+    Instruction(std::string_view mnemonic, std::vector<Operand> operands,
+                uint32_t location = no_index);
+    static Instruction label(uint32_t index);
+
+    bool is_guarded() const { return guard.is_reg(); }
+
+    /// Whether operand 0 is written. False for stores, branches and calls.
+    bool has_destination() const;
+
+    /// Registers in operand order, with repeats. The guard and an address's base are read.
+    std::vector<uint32_t> registers_read() const;
+    std::vector<uint32_t> registers_written() const;
+
+    std::vector<Operand> operands;
+    Operand guard;                 ///< `@%p` or `@!%p`.
+    uint32_t location = no_index;  ///< Into Module::locations.
+};
+
+struct Register {
+    std::string name;
+    Type type = Type::none;
+};
+
+/// Bytes that hold a symbol's address. They are zero in the data itself.
+struct Reference {
+    uint64_t offset = 0;
+    uint32_t size = 8;
+    std::string symbol;
+    int64_t addend = 0;
+    bool generic = false;  ///< `generic(symbol)`, and not the address within its space.
+};
+
+struct Variable {
+    uint64_t size() const { return count * size_of(type); }
+
+    std::string name;
+    std::string linkage;  ///< "", ".visible", ".weak", ".extern" or ".common".
+    Space space = Space::global;
+    Type type = Type::b8;
+    uint32_t alignment = 1;
+    bool is_array = false;
+    uint64_t count = 1;  ///< 0 for `name[]`.
+    uint32_t scope = 0;  ///< Param variables of different nonzero scopes are never live together.
+    std::vector<uint8_t> bytes;  ///< The initialiser; zeros follow it.
+    std::vector<Reference> references;
+};
+
+/// Nested scopes are flattened, and names that they repeat are made unique.
+struct Function {
+    /// Each gets a fresh name that starts with `stem`, and returns the index.
+    uint32_t add_register(Type type, std::string_view stem = "%added");
+    uint32_t add_label(std::string_view stem = "$added");
+
+    std::string name;
+    std::string linkage;
+    bool is_kernel = false;
+    bool is_defined = false;
+    std::string directives;            ///< After the parameters: ".maxntid 64, 1, 1".
+    std::vector<uint32_t> results;     ///< Into `variables`.
+    std::vector<uint32_t> parameters;  ///< Into `variables`.
+    std::vector<Variable> variables;   ///< Those, the local depot, shared arrays, call arguments.
+    std::vector<Register> registers;
+    std::vector<std::string> labels;
+    std::vector<Instruction> body;
+};
+
+/// A `.loc`. Line 0 means that the compiler knew none.
+struct Location {
+    uint32_t file = 0;  ///< A key of Module::files.
+    uint32_t line = 0;
+    uint32_t column = 0;
+    uint32_t inlined_at = no_index;  ///< The call's location, always a smaller index.
+    std::string function;            ///< If inlined: the mangled name of the function it lies in.
+    std::string function_label;      ///< Where .debug_str has that name.
+};
+
+/// A debug section, such as ".debug_info".
+struct Section {
+    std::string name;
+    std::vector<uint8_t> bytes;
+    std::map<std::string, uint64_t> labels;
+    std::vector<Reference> references;  ///< By rising offset.
+};
+
+struct Module {
+    /// Compiled with -G.
+    bool is_debug() const { return target.find("debug") != std::string::npos; }
+
+    /// Each gives `no_index`, or null, for an unknown name.
+    uint32_t find_function(std::string_view name) const;
+    uint32_t find_variable(std::string_view name) const;
+    const Section* find_section(std::string_view name) const;
+
+    /// The operand for "%tid.x" or the like.
+    Operand special(std::string_view name);
+
+    std::string version;  ///< "9.0"
+    std::string target;   ///< "sm_90, debug"
+    std::vector<Variable> variables;
+    std::vector<Function> functions;
+    std::vector<std::string> specials;
+    std::vector<Location> locations;
+    std::map<uint32_t, std::string> files;
+    std::vector<Section> sections;
+};
+
+/// Fails, with the PTX line, on text that it can't read. Unknown instructions are kept.
+Module parse(std::string_view text);
+
+/// PTX that ptxas compiles to the same code.
+std::string print(const Module& module);
+std::string print(const Module& module, const Function& function, const Instruction& instruction);
+
+}  // namespace nancast::ptx
