@@ -5,9 +5,14 @@
 #ifdef __CUDACC__
 #define NANCAST_FN __host__ __device__ __forceinline__
 #define NANCAST_UNROLL _Pragma("unroll")
+#define NANCAST_NO_UNROLL _Pragma("unroll 1")
+#define NANCAST_EACH_CHILD NANCAST_UNROLL
 #else
 #define NANCAST_FN inline __attribute__((always_inline))
 #define NANCAST_UNROLL _Pragma("GCC unroll 4")
+#define NANCAST_NO_UNROLL
+// Left as a loop, which the vectoriser turns into one step.
+#define NANCAST_EACH_CHILD _Pragma("GCC unroll 1")
 #endif
 
 namespace nancast {

@@ -124,6 +124,10 @@ NANCAST_FN Vector3<T> greater(Vector3<T> a, Vector3<T> b) {
     return {scalar::greater(a.x, b.x), scalar::greater(a.y, b.y), scalar::greater(a.z, b.z)};
 }
 
+NANCAST_FN Vec3 magnitudes(Vec3 a) {
+    return {scalar::magnitude(a.x), scalar::magnitude(a.y), scalar::magnitude(a.z)};
+}
+
 template <class T>
 NANCAST_FN T largest_magnitude(Vector3<T> a) {
     return scalar::greater(scalar::greater(scalar::magnitude(a.x), scalar::magnitude(a.y)),

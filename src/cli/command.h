@@ -1,0 +1,65 @@
+// What a command declares, and what it is handed. Only main.cpp sees the parser's library.
+#pragma once
+
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "render/workspace.h"
+
+namespace nancast {
+
+struct CommandOption {
+    std::string_view name;   ///< "output" is `--output`.
+    char letter;             ///< 'o' for `-o`, or 0.
+    std::string_view value;  ///< "FILE"; empty for a flag.
+    std::string_view help;
+    bool takes_many = false;
+};
+
+struct Invocation {
+    Workspace& workspace;
+    const DeviceFactory& make_device;
+    Request request;      ///< The shared options, and the operand as its mesh.
+    std::string operand;  ///< Empty if there was none.
+    bool json = false;
+    std::map<std::string, std::vector<std::string>, std::less<>> options;  ///< Those given.
+
+    bool has(std::string_view name) const { return options.contains(name); }
+    std::optional<std::string> value(std::string_view name) const;
+    std::vector<std::string> values(std::string_view name) const;
+};
+
+enum class SharedOptions { none, reading, all };
+
+struct Command {
+    std::string_view name;
+    std::string_view summary;
+    std::string_view operand;  ///< "MESH", "SUITE", or empty for none.
+    std::string_view operand_help;
+    SharedOptions shared;  ///< Every command takes `--json`.
+    std::vector<CommandOption> options;
+    std::string_view examples;  ///< Command lines, for `--help`.
+    int (*run)(Invocation&);    ///< Returns the exit status, or throws an Error.
+};
+
+/// A command's file holds one of these, at namespace scope.
+struct CommandRegistration {
+    explicit CommandRegistration(Command command);
+};
+
+const std::vector<Command>& registered_commands();
+
+/// On standard output. Bytes that are not UTF-8 become U+FFFD.
+void print_json(const nlohmann::ordered_json& object);
+
+/// On standard error, each as "note: ...".
+void print_notes(const std::vector<std::string>& notes);
+
+/// 1 if the request's `--fail-on` lists any of `found`, which are bits of `flag`; else 0.
+int fail_on_status(const Request& request, U32 found);
+
+}  // namespace nancast

@@ -1,0 +1,34 @@
+// The only place where a kernel writes a pixel.
+#pragma once
+
+#include "kernel/frame.h"
+
+namespace nancast {
+
+/// Looks at bits, since an optimiser may assume that a comparison meets no NaN.
+NANCAST_FN U32 flags_of_hit(Vec3 shaded, const Hit& hit) {
+    const float values[] = {shaded.x, shaded.y, shaded.z, hit.t, hit.u, hit.v};
+    U32 largest = 0;
+    NANCAST_UNROLL
+    for (const float value : values) {
+        const U32 size = scalar::bits_of(value) & 0x7fffffffU;
+        largest = size > largest ? size : largest;
+    }
+    constexpr U32 inf_bits = 0x7f800000U;
+    return flag::hit | (largest > inf_bits ? flag::nan : largest == inf_bits ? flag::inf : 0);
+}
+
+NANCAST_FN void write_hit(const FrameData& data, PixelPosition pixel, const Intersection& found,
+                          Vec3 shaded, Vec3 shown) {
+    const U32 index = data.output_index(pixel);
+    data.pixels[index] = {shown, flags_of_hit(shaded, found.hit)};
+    data.hits[index] = {found.hit.t, found.triangle};
+}
+
+NANCAST_FN void write_miss(const FrameData& data, PixelPosition pixel, Vec3 shown) {
+    const U32 index = data.output_index(pixel);
+    data.pixels[index] = {shown, 0};
+    data.hits[index] = {scalar::infinity(), no_triangle};
+}
+
+}  // namespace nancast
