@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kernel/order.h"
 
@@ -33,10 +35,47 @@ struct Variant {
     bool operator==(const Variant&) const = default;
 };
 
+/// One member of Variant, as users name it.
+struct Switch {
+    std::string_view name;
+    std::vector<std::string_view> values;  ///< The default first.
+    std::string_view help;
+    bool is_compiler_flag;  ///< Else it chooses among sources.
+
+    /// As indices into `values`.
+    size_t (*get)(const Variant&);
+    void (*set)(Variant&, size_t);
+
+    std::string_view value_in(const Variant& variant) const { return values[get(variant)]; }
+
+    /// "fmad=off".
+    std::string setting_in(const Variant& variant) const;
+
+    /// `variant` with each other value of this switch.
+    std::vector<Variant> flips_of(const Variant& variant) const;
+};
+
+struct Preset {
+    std::string_view name;
+    std::string_view help;
+    Variant variant;
+};
+
+std::span<const Switch> switches();
+
+/// `default` comes first.
+std::span<const Preset> presets();
+
+/// Null if there is none.
+const Switch* find_switch(std::string_view name);
+
+/// Fails, listing the choices, for an unknown name or value.
+void set_switch(Variant& variant, std::string_view name, std::string_view value);
+
 /// "fast-math", or "default,fmad=off,scratch=volatile".
 Variant parse_variant(std::string_view spec);
 
-/// The shortest spec that parses back to `variant`.
+/// The nearest preset, then the switches that differ from it. It parses back to `variant`.
 std::string variant_name(const Variant& variant);
 
 }  // namespace nancast

@@ -1,0 +1,46 @@
+// NVIDIA's run-time compiler, opened on first use. Needs neither a GPU nor the CUDA headers.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace nancast::cuda {
+
+struct SourceFile {
+    std::string name;  ///< For a header, exactly as an #include names it.
+    std::string text;
+};
+
+struct NvrtcInput {
+    SourceFile source;
+    std::vector<SourceFile> headers;
+    std::vector<std::string> options;
+};
+
+struct NvrtcOutput {
+    bool compiled = false;
+    std::string log;
+    std::string ptx;
+    std::string cubin;  ///< Empty for a `compute_NN` architecture.
+};
+
+/// Whether the library can be found. Without it, the rest fail with ErrorKind::device.
+bool has_nvrtc();
+
+Path nvrtc_path();
+
+/// Changes whenever the library does, and is had without loading it.
+std::string nvrtc_identity();
+
+/// "13.0".
+std::string nvrtc_version();
+
+/// 75, 80, ...
+std::vector<int> nvrtc_architectures();
+
+/// A compile error is in the output, not thrown. Safe from any thread.
+NvrtcOutput run_nvrtc(const NvrtcInput& input);
+
+}  // namespace nancast::cuda

@@ -1,0 +1,1 @@
+nancast_module(diagnose nancast_render nancast_ptx)

@@ -1,0 +1,37 @@
+// Faults that people have met in real code, each with a fixed twin named NAME-fixed.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "render/request.h"
+#include "render/user_kernel.h"
+#include "scene/mesh.h"
+
+namespace nancast {
+
+struct Example {
+    std::string name;
+    std::string summary;  ///< One line: the fault, or for a twin the fix.
+    bool is_fixed = false;
+    std::string variant;  ///< One under which the fault shows; an example never sets it.
+};
+
+/// Each fault, then its twin.
+std::span<const Example> examples();
+
+/// Null if there is none.
+const Example* find_example(std::string_view name);
+
+/// Fills in the camera and params that the user left unset. Fails, listing the examples, for an
+/// unknown one. A request with no example comes back as it is.
+Request with_example(Request request);
+
+Mesh example_mesh(std::string_view name);
+
+/// None where the fault is the mesh's, and the built-in kernel runs.
+std::optional<UserKernel> example_kernel(std::string_view name);
+
+}  // namespace nancast
