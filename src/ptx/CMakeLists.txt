@@ -1,1 +1,3 @@
 nancast_module(ptx nancast_base)
+# Lets the compiler turn the emulator's selects into vector blends.
+target_compile_options(nancast_ptx PRIVATE -fno-trapping-math)

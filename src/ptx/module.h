@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,11 @@ struct Operand {
     uint64_t value = 0;  ///< An immediate's bits; otherwise the byte offset added.
     std::vector<Operand> elements;
 };
+
+/// A group's elements; anything else is its own only part.
+inline std::span<const Operand> parts_of(const Operand& operand) {
+    return operand.elements.empty() ? std::span(&operand, 1) : std::span(operand.elements);
+}
 
 /// Operands are in PTX's order, the destination first, with three normal forms:
 /// a label is {label}; a call is {list of results, callee, list of arguments}, the lists holding

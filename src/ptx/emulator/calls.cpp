@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "ptx/emulator/handlers.h"
+#include "ptx/emulator/warp.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr size_t max_call_depth = 1024;
+
+uint64_t frame_start(uint64_t end_of_caller) {
+    constexpr uint64_t alignment = 32;
+    return (end_of_caller + alignment - 1) / alignment * alignment;
+}
+
+template <class Word>
+void move_rows(std::span<Row<Word>> rows, std::vector<Row<Word>>& saved, bool saves) {
+    if (saves) {
+        saved.insert(saved.end(), rows.begin(), rows.end());
+    } else {
+        std::ranges::copy(std::span(saved).last(rows.size()), rows.begin());
+        saved.resize(saved.size() - rows.size());
+    }
+}
+
+bool sizes_match(const Function& caller, const Operand& list, const Function& callee,
+                 const std::vector<uint32_t>& declared) {
+    return std::ranges::equal(list.elements, declared, [&](const Operand& given, uint32_t wanted) {
+        return caller.variables[given.index].size() == callee.variables[wanted].size();
+    });
+}
+
+}  // namespace
+
+void Warp::Stack::grow(uint64_t end) {
+    const uint64_t size = end - start;
+    if (words.size() * 4 < size) words.resize((size + 3) / 4);
+    std::fill(at(start + region.size + 3), at(end + 3), Row<uint32_t>{});
+    region = {window_of(Space::local) + start,
+              size,
+              reinterpret_cast<std::byte*>(words.data()),
+              true,
+              true,
+              "the thread's local variables"};
+}
+
+Extent Warp::extent_in(const Frame& frame, uint32_t variable) const {
+    const Function& function = block_.executable.module.functions[frame.function];
+    const Variable& declared = function.variables[variable];
+    const uint64_t address = block_.executable.routines[frame.function].addresses[variable];
+    if (!lies_in_frame(function, variable)) return {declared.space, address, declared.size()};
+    const uint64_t base = declared.space == Space::local ? frame.depot : frame.parameters;
+    return {Space::local, base + address, declared.size()};
+}
+
+void Warp::swap_registers(const Routine& routine, bool saves) {
+    move_rows(std::span(narrow_).subspan(routine.first_row.narrow, routine.row_count.narrow),
+              saved_narrow_, saves);
+    move_rows(std::span(wide_).subspan(routine.first_row.wide, routine.row_count.wide), saved_wide_,
+              saves);
+}
+
+/// Copies the arguments in or the results out. Lists the copies only for an observer.
+std::vector<Copy> Warp::transfer(const Frame& caller, const Frame& callee, bool inward) {
+    const Function& function = block_.executable.module.functions[callee.function];
+    const std::vector<Operand>& given = callee.call->instruction->operands[inward ? 2 : 0].elements;
+    std::vector<Copy> copies;
+    for (size_t i = 0; i < given.size(); ++i) {
+        const Extent outer = extent_in(caller, given[i].index);
+        const Extent inner =
+            extent_in(callee, inward ? function.parameters[i] : function.results[i]);
+        const Copy copy = inward ? Copy{outer, inner} : Copy{inner, outer};
+        for (uint64_t offset = 0; offset < outer.size; offset += 4) {
+            const uint32_t* from = parameters_.at(copy.from.address + offset)->lanes;
+            uint32_t* to = parameters_.at(copy.to.address + offset)->lanes;
+            NANCAST_ALL_LANES(lane) blend_lane(to[lane], active_words_.lanes[lane], from[lane]);
+        }
+        if (block_.observer) copies.push_back(copy);
+    }
+    return copies;
+}
+
+const Operation* Warp::enter(Frame frame) {
+    const Routine& routine = block_.executable.routines[frame.function];
+    frame.first_waiting = waiting_.size();
+    frame.depot = frames_.empty() ? depot_stack : frame_start(frames_.back().depot_end);
+    frame.parameters =
+        frames_.empty() ? parameter_stack : frame_start(frames_.back().parameters_end);
+    frame.depot_end = frame.depot + routine.depot_size;
+    frame.parameters_end = frame.parameters + routine.parameter_size;
+    if (frames_.size() == max_call_depth || frame.depot_end - depot_stack > stack_limit ||
+        frame.parameters_end - parameter_stack > stack_limit) {
+        stop(Stop::Kind::stack_overflow, frame.call ? *frame.call : code_[routine.entry],
+             static_cast<uint32_t>(std::countr_zero(frame.lanes)),
+             fmt::format("the stack overflowed, {} calls deep", frames_.size()));
+    }
+    frame.is_recursive = std::ranges::count(frames_, frame.function, &Frame::function) > 0;
+    if (frame.is_recursive) swap_registers(routine, true);
+
+    depots_.grow(frame.depot_end);
+    parameters_.grow(frame.parameters_end);
+    std::fill_n(narrow_.begin() + routine.first_row.narrow, routine.row_count.narrow,
+                Row<uint32_t>{});
+    std::fill_n(wide_.begin() + routine.first_row.wide, routine.row_count.wide, Row<uint64_t>{});
+    for (const Routine::FrameAddress& address : routine.frame_addresses) {
+        std::fill_n(row<uint64_t>(address.slot), warp_size,
+                    extent_in(frame, address.variable).address + address.offset);
+    }
+
+    activate(frame.lanes);
+    const std::vector<Copy> copies =
+        frame.call ? transfer(frames_.back(), frame, true) : std::vector<Copy>();
+    frames_.push_back(frame);
+    if (block_.observer) {
+        Activation activation{frame.function, {}};
+        for (uint32_t i = 0; i < routine.addresses.size(); ++i)
+            activation.variables.push_back(extent_of(i));
+        block_.observer->enter(activation, copies);
+    }
+    return code_ + routine.entry;
+}
+
+/// Null if no lane goes on after the call.
+const Operation* Warp::leave() {
+    const Frame frame = frames_.back();
+    frames_.pop_back();
+    activate(frame.lanes);
+    const std::vector<Copy> copies =
+        frame.call ? transfer(frames_.back(), frame, false) : std::vector<Copy>();
+    if (block_.observer) block_.observer->leave(copies);
+    depots_.region.size = frame.call ? frames_.back().depot_end - depot_stack : 0;
+    parameters_.region.size = frame.call ? frames_.back().parameters_end - parameter_stack : 0;
+    if (!frame.call) return nullptr;
+    if (frame.is_recursive) swap_registers(block_.executable.routines[frame.function], false);
+    return dispatch(*frame.call, frame.uncalled_lanes, frame.caller_lanes & alive_);
+}
+
+/// Calls for those of `lanes` that share the first one's callee; the rest follow on its return.
+const Operation* Warp::dispatch(const Operation& call, uint32_t lanes, uint32_t caller_lanes) {
+    const std::vector<Function>& functions = block_.executable.module.functions;
+    const std::vector<Operand>& operands = call.instruction->operands;
+    while (lanes != 0) {
+        const auto first = static_cast<uint32_t>(std::countr_zero(lanes));
+        const uint64_t pointer = read(call.sources[0], first);
+        uint32_t together = lanes;
+        if (operands[1].is_reg()) {
+            for_lanes(lanes, [&](uint32_t lane) {
+                if (read(call.sources[0], lane) != pointer) together &= ~(1U << lane);
+            });
+        }
+        lanes &= ~together;
+        const uint64_t index = pointer - function_window;
+        const Function& caller = functions[call.site.function];
+        if (index >= functions.size() || functions[index].is_kernel ||
+            !sizes_match(caller, operands[0], functions[index], functions[index].results) ||
+            !sizes_match(caller, operands[2], functions[index], functions[index].parameters)) {
+            stop(Stop::Kind::out_of_bounds, call, first,
+                 "a call goes through a pointer to no function of its type");
+        }
+        if (functions[index].is_defined) {
+            return enter({static_cast<uint32_t>(index), &call, together, caller_lanes, lanes});
+        }
+        call_external(*this, call, functions[index], together);
+    }
+    activate(caller_lanes);
+    return caller_lanes != 0 ? &call + 1 : nullptr;
+}
+
+const Operation* Warp::run_call(Warp& warp, const Operation& operation) {
+    return warp.dispatch(operation, warp.lanes_where(operation.guard), warp.active_);
+}
+
+}  // namespace nancast::ptx

@@ -1,0 +1,278 @@
+#include <algorithm>
+
+#include "ptx/emulator/handlers.h"
+#include "ptx/emulator/ranks.h"
+#include "ptx/emulator/rows.h"
+#include "ptx/emulator/warp.h"
+#include "ptx/parser/data.h"
+
+namespace nancast::ptx {
+namespace {
+
+bool accesses_memory(Op op) {
+    return op == Op::ld || op == Op::ldu || op == Op::st || op == Op::atom || op == Op::red;
+}
+
+bool takes_carry(Op op) {
+    return op == Op::addc || op == Op::subc || op == Op::madc;
+}
+
+/// The type of the `index`th source, which a literal there takes on.
+Type type_of_source(const Instruction& instruction, size_t index) {
+    const Op op = instruction.op;
+    if (index == 2 && (op == Op::selp || op == Op::set || op == Op::setp)) return Type::pred;
+    if (index >= 1 && (op == Op::shl || op == Op::shr || op == Op::bfe)) return Type::u32;
+    if (index == 2 && instruction.has(Flag::wide))
+        return size_of(instruction.type) == 4 ? Type::u64 : Type::u32;
+    if (op == Op::slct && index < 2) return instruction.type;
+    const bool is_collective = op >= Op::bar || instruction.source_type == Type::none;
+    return is_collective ? Type::u32 : instruction.source_type;
+}
+
+class Decoder {
+public:
+    Decoder(Executable& executable, uint32_t function, RowAllocator& rows)
+        : executable_(executable),
+          index_(function),
+          function_(executable.module.functions[function]),
+          routine_(executable.routines[function]),
+          rows_(rows),
+          flow_(function_),
+          ranks_(flow_) {}
+
+    void decode() {
+        assign_rows();
+        std::vector<Operation>& code = executable_.code;
+        const size_t first_table = executable_.tables.size();
+        routine_.entry = static_cast<uint32_t>(code.size());
+        std::vector<uint32_t> starts;
+        for (uint32_t block = 0; block < flow_.blocks.size(); ++block) {
+            starts.push_back(static_cast<uint32_t>(code.size()));
+            decode_block(block);
+        }
+        // Until here, an edge's target is a block.
+        for (Operation& operation : std::span(code).subspan(routine_.entry)) {
+            const bool has_table = operation.instruction && operation.instruction->op == Op::brx;
+            if (!has_table) operation.taken.target = starts[operation.taken.target];
+            operation.onward.target = starts[operation.onward.target];
+        }
+        for (std::vector<Edge>& table : std::span(executable_.tables).subspan(first_table)) {
+            for (Edge& edge : table) edge.target = starts[edge.target];
+        }
+    }
+
+private:
+    /// An access to a call's parameter, which needs no slot for the address.
+    bool is_in_frame(const Operand& operand) const {
+        return operand.address && is_frame_variable(operand) &&
+               function_.variables[operand.index].space == Space::param;
+    }
+
+    bool is_frame_variable(const Operand& operand) const {
+        return operand.kind == Operand::Kind::variable && lies_in_frame(function_, operand.index);
+    }
+
+    void assign_rows() {
+        for (const Instruction& instruction : function_.body) {
+            for (const Operand& operand : instruction.operands) {
+                if (is_frame_variable(operand) && !is_in_frame(operand)) {
+                    frame_slots_[{operand.index, operand.address ? 0 : operand.value}] = {};
+                }
+            }
+        }
+        std::vector<uint32_t> extra_bits(frame_slots_.size(), 64);
+        extra_bits.push_back(1);  // The carry.
+        slots_ = rows_.assign(function_, flow_, routine_, extra_bits);
+        size_t next = function_.registers.size();
+        for (auto& [key, slot] : frame_slots_) {
+            slot = slots_[next++];
+            routine_.frame_addresses.push_back({slot, key.first, key.second});
+        }
+    }
+
+    Edge edge(uint32_t from, uint32_t to) const { return {ranks_.of_edge(from, to), to}; }
+
+    Edge edge(uint32_t from, const Operand& label) const {
+        return edge(from, flow_.block_of_label[label.index]);
+    }
+
+    void decode_block(uint32_t block) {
+        const bool is_last = block + 1 == flow_.blocks.size();
+        Operation end;
+        end.run = is_last ? Warp::run_return : Warp::run_branch;
+        if (!is_last) end.taken = edge(block, block + 1);
+        end.site.function = index_;
+        for (uint32_t i = flow_.blocks[block].begin; i < flow_.blocks[block].end; ++i) {
+            const Instruction& instruction = function_.body[i];
+            end.site.instruction = i;
+            if (instruction.op == Op::label || instruction.op == Op::pragma) continue;
+            Operation operation;
+            operation.instruction = &instruction;
+            operation.site = end.site;
+            operation.onward = end.taken;
+            if (instruction.is_guarded()) operation.guard = source(instruction.guard, Type::pred);
+            operation.run = instruction.guard.is_reg() && operation.guard.bits != 1
+                                ? nullptr
+                                : choose(operation, block);
+            if (!operation.run) operation.run = Warp::run_unsupported;
+            executable_.code.push_back(operation);
+        }
+        executable_.code.push_back(end);
+    }
+
+    Handler choose(Operation& operation, uint32_t block) {
+        const Instruction& instruction = *operation.instruction;
+        if (instruction.has(Flag::unknown)) return nullptr;
+        switch (instruction.op) {
+            case Op::bra:
+                // Lanes that pass a guarded branch at the very end would have no block to enter.
+                if (instruction.is_guarded() && block + 1 == flow_.blocks.size()) return nullptr;
+                operation.taken = edge(block, instruction.operands[0]);
+                return Warp::run_branch;
+            case Op::brx:
+                operation.taken.target = static_cast<uint32_t>(executable_.tables.size());
+                executable_.tables.emplace_back();
+                for (const Operand& label : instruction.operands[1].elements) {
+                    executable_.tables.back().push_back(edge(block, label));
+                }
+                if (instruction.is_guarded() || !add_source(operation, instruction.operands[0]))
+                    return nullptr;
+                return Warp::run_table_branch;
+            case Op::call:
+                operation.sources[0] = source(instruction.operands[1], Type::u64);
+                return passes_parameters(instruction) ? Warp::run_call : nullptr;
+            case Op::ret:
+                return Warp::run_return;
+            case Op::exit:
+                return Warp::run_exit;
+            default:
+                operation.unguarded = choose_plain(operation);
+                return instruction.is_guarded() && operation.unguarded ? Warp::run_guarded
+                                                                       : operation.unguarded;
+        }
+    }
+
+    bool passes_parameters(const Instruction& call) const {
+        const auto is_parameter = [&](const Operand& operand) { return is_in_frame(operand.at()); };
+        return std::ranges::all_of(call.operands[0].elements, is_parameter) &&
+               std::ranges::all_of(call.operands[2].elements, is_parameter);
+    }
+
+    Handler choose_plain(Operation& operation) {
+        const Instruction& instruction = *operation.instruction;
+        const Op op = instruction.op;
+        if (op == Op::trap) return Warp::run_trap;
+        if (op >= Op::prefetch && op <= Op::nanosleep) return Warp::run_nothing;
+        if (!decode_operands(operation)) return nullptr;
+        if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
+        if (op == Op::bar || op == Op::barrier)
+            executable_.has_barrier |= !instruction.has(Flag::warp);
+        if (op >= Op::bar) return collective_handler(operation);
+        const Handler scalar = scalar_handler(operation);
+        const Handler vector = scalar ? vector_handler(operation) : nullptr;
+        return vector ? vector : scalar;
+    }
+
+    bool decode_operands(Operation& operation) {
+        const Instruction& instruction = *operation.instruction;
+        for (size_t i = 0; i < instruction.operands.size(); ++i) {
+            const bool is_result = i == 0 && instruction.has_destination();
+            for (const Operand& part : parts_of(instruction.operands[i])) {
+                if (!(is_result ? add_result(operation, part) : add_source(operation, part)))
+                    return false;
+            }
+        }
+        if (takes_carry(instruction.op) &&
+            !append(operation.sources, operation.source_count, slots_.back()))
+            return false;
+        return !instruction.has(Flag::cc) ||
+               append(operation.results, operation.result_count, slots_.back());
+    }
+
+    static bool append(std::span<Slot> slots, uint8_t& count, Slot slot) {
+        if (count == slots.size()) return false;
+        slots[count++] = slot;
+        return true;
+    }
+
+    bool add_result(Operation& operation, const Operand& operand) const {
+        return (operand.is_reg() || operand.kind == Operand::Kind::sink) &&
+               append(operation.results, operation.result_count,
+                      operand.is_reg() ? slots_[operand.index] : Slot());
+    }
+
+    bool add_source(Operation& operation, const Operand& operand) {
+        const Instruction& instruction = *operation.instruction;
+        const bool wants_address = accesses_memory(instruction.op) && operation.source_count == 0;
+        const Slot slot =
+            source(operand,
+                   wants_address ? Type::u64 : type_of_source(instruction, operation.source_count));
+        return slot.is_used() && operand.address == wants_address &&
+               append(operation.sources, operation.source_count, slot);
+    }
+
+    Slot source(const Operand& operand, Type type) {
+        const uint64_t offset = operand.address ? 0 : operand.value;
+        const auto literal = [&](uint64_t value) { return rows_.literal(value, bits_in(type)); };
+        switch (operand.kind) {
+            case Operand::Kind::reg: {
+                Slot slot = offset == 0 ? slots_[operand.index] : Slot();
+                slot.negated = operand.negated;
+                return slot;
+            }
+            case Operand::Kind::immediate:
+                return literal(operand.address ? 0 : literal_bits(operand, type));
+            case Operand::Kind::special:
+                return rows_.special(operand.index);
+            case Operand::Kind::module_variable:
+                return literal(executable_.addresses[operand.index] + offset);
+            case Operand::Kind::function:
+                return literal(function_window + operand.index);
+            case Operand::Kind::variable:
+                if (is_frame_variable(operand) && !is_in_frame(operand))
+                    return frame_slots_[{operand.index, offset}];
+                return literal(routine_.addresses[operand.index] + offset);
+            default:
+                return {};
+        }
+    }
+
+    bool locate(Operation& operation) const {
+        const Instruction& instruction = *operation.instruction;
+        const auto address = std::ranges::find_if(instruction.operands, &Operand::address);
+        if (address == instruction.operands.end()) return false;
+        operation.in_frame = is_in_frame(*address);
+        operation.space = instruction.space;
+        if (operation.space == Space::generic && address->kind == Operand::Kind::variable) {
+            operation.space = function_.variables[address->index].space;
+        } else if (operation.space == Space::generic &&
+                   address->kind == Operand::Kind::module_variable) {
+            operation.space = executable_.module.variables[address->index].space;
+        }
+        if (operation.space == Space::param && (operation.in_frame || !function_.is_kernel)) {
+            operation.space = Space::local;
+        }
+        operation.offset = window_of(operation.space) + address->value;
+        operation.access_size =
+            static_cast<uint8_t>(size_of(instruction.type) * instruction.elements);
+        return operation.access_size > 0;
+    }
+
+    Executable& executable_;
+    uint32_t index_;
+    const Function& function_;
+    Routine& routine_;
+    RowAllocator& rows_;
+    ControlFlow flow_;
+    Ranks ranks_;
+    std::vector<Slot> slots_;
+    std::map<std::pair<uint32_t, uint64_t>, Slot> frame_slots_;
+};
+
+}  // namespace
+
+void decode(Executable& executable, uint32_t function, RowAllocator& rows) {
+    Decoder(executable, function, rows).decode();
+}
+
+}  // namespace nancast::ptx

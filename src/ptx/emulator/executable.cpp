@@ -1,0 +1,142 @@
+#include "ptx/emulator/executable.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/error.h"
+#include "ptx/emulator/rows.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr uint64_t max_module_bytes = 1 << 28;
+constexpr uint64_t max_shared_bytes = 1 << 20;
+
+uint64_t aligned_up(uint64_t value, uint64_t alignment) {
+    return (value + alignment - 1) / alignment * alignment;
+}
+
+/// cudaMalloc's alignment, which also leaves a gap between variables.
+uint64_t host_alignment(const Variable& variable) {
+    return std::max(variable.alignment, 256U);
+}
+
+void require_size(const Variable& variable, uint64_t size, uint64_t limit) {
+    if (size > limit)
+        fail("the kernel's variables are too large for the emulator, at {}", variable.name);
+}
+
+}  // namespace
+
+Executable::Executable(Module source) : module(std::move(source)) {
+    lay_out_module();
+    routines.resize(module.functions.size());
+    RowAllocator rows(*this);
+    for (uint32_t i = 0; i < routines.size(); ++i) {
+        lay_out(module.functions[i], routines[i]);
+        if (module.functions[i].is_defined) decode(*this, i, rows);
+    }
+    reset_variables();
+}
+
+std::span<std::byte> Executable::storage_of(uint32_t variable) {
+    if (storage[variable].empty()) return {};
+    const auto start = reinterpret_cast<uint64_t>(storage[variable].data());
+    const Variable& declared = module.variables[variable];
+    return std::span(storage[variable])
+        .subspan(aligned_up(start, host_alignment(declared)) - start, declared.size());
+}
+
+uint64_t Executable::add_shared(const Variable& variable) {
+    if (variable.count == 0) return segment_address(0);
+    uint64_t total = variable.size();
+    for (const Region& region : shared) total += region.size;
+    require_size(variable, total, max_shared_bytes);
+    const uint64_t address = segment_address(shared.size());
+    shared.push_back(
+        {window_of(Space::shared) + address, variable.size(), nullptr, true, false, variable.name});
+    return address;
+}
+
+void Executable::lay_out_module() {
+    shared.push_back({window_of(Space::shared) + segment_address(0), 0, nullptr, true, false,
+                      "the dynamic shared memory"});
+    storage.resize(module.variables.size());
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < module.variables.size(); ++i) {
+        const Variable& variable = module.variables[i];
+        if (variable.space == Space::shared) {
+            addresses.push_back(add_shared(variable));
+            continue;
+        }
+        require_size(variable, total += variable.size(), max_module_bytes);
+        storage[i].resize(variable.size() + host_alignment(variable));
+        std::byte* data = storage_of(i).data();
+        const bool is_global = variable.space == Space::global;
+        if (!is_global) require_size(variable, variable.size(), segment_size);
+        addresses.push_back(is_global ? reinterpret_cast<uint64_t>(data)
+                                      : segment_address(constants.size()));
+        (is_global ? globals : constants)
+            .push_back({window_of(variable.space) + addresses[i], variable.size(), data, is_global,
+                        false, variable.name});
+    }
+}
+
+void Executable::lay_out(const Function& function, Routine& routine) {
+    // The function's own parameters come first; those of each call overlay one another after them.
+    routine.addresses.resize(function.variables.size());
+    uint64_t own_size = 0;
+    std::map<uint32_t, uint64_t> scope_sizes;
+    for (const bool scoped : {false, true}) {
+        for (uint32_t i = 0; i < function.variables.size(); ++i) {
+            const Variable& variable = function.variables[i];
+            if (scoped != (variable.space == Space::param && variable.scope != 0)) continue;
+            if (variable.space == Space::shared) {
+                routine.addresses[i] = add_shared(variable);
+            } else if (lies_in_frame(function, i)) {
+                uint64_t& size =
+                    variable.space == Space::local ? routine.depot_size
+                    : scoped ? scope_sizes.try_emplace(variable.scope, own_size).first->second
+                             : own_size;
+                routine.addresses[i] = aligned_up(size, std::max(variable.alignment, 4U));
+                size = routine.addresses[i] + variable.size();
+                routine.parameter_size = std::max(routine.parameter_size, scoped ? size : own_size);
+            } else if (variable.space == Space::param) {
+                require_size(variable, variable.size(), segment_size);
+                routine.addresses[i] = segment_address(i);
+            } else {
+                fail("the emulator can't place {}, which is declared inside a function",
+                     variable.name);
+            }
+        }
+    }
+}
+
+uint64_t Executable::address_of(const Reference& reference) const {
+    const auto addend = static_cast<uint64_t>(reference.addend);
+    if (const uint32_t i = module.find_variable(reference.symbol); i != no_index) {
+        return addresses[i] + addend +
+               (reference.generic ? window_of(module.variables[i].space) : 0);
+    }
+    const uint32_t function = module.find_function(reference.symbol);
+    if (function == no_index)
+        fail("an initialiser in the PTX names {}, which is not declared", reference.symbol);
+    return function_window + function + addend;
+}
+
+void Executable::reset_variables() {
+    for (uint32_t i = 0; i < module.variables.size(); ++i) {
+        const Variable& variable = module.variables[i];
+        const std::span<std::byte> bytes = storage_of(i);
+        if (bytes.empty()) continue;
+        std::ranges::fill(bytes, std::byte{0});
+        std::ranges::copy(std::as_bytes(std::span(variable.bytes)), bytes.begin());
+        for (const Reference& reference : variable.references) {
+            const uint64_t address = address_of(reference);
+            std::memcpy(&bytes[reference.offset], &address, reference.size);
+        }
+    }
+}
+
+}  // namespace nancast::ptx

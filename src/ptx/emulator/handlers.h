@@ -1,0 +1,56 @@
+#pragma once
+
+#include "ptx/emulator/executable.h"
+
+namespace nancast::ptx {
+
+// Each chooser takes an operation whose slots are decoded, and gives null if it can't run it.
+
+/// Arithmetic, one lane at a time, by `evaluate`; also packing and address conversion.
+Handler scalar_handler(const Operation& operation);
+
+/// The same results for the commonest operations, from the processor's vector instructions.
+Handler vector_handler(const Operation& operation);
+
+Handler memory_handler(const Operation& operation);
+
+/// Shuffles, votes and barriers.
+Handler collective_handler(const Operation& operation);
+
+/// Lets the warps that wait at a barrier go on. False if none waits.
+bool release_barrier(std::span<Warp> warps);
+
+/// Runs vprintf, __assertfail and the like for some lanes.
+void call_external(Warp& warp, const Operation& call, const Function& callee, uint32_t lanes);
+
+/// The vector handlers are compiled for AVX2 and FMA, and chosen only where those exist.
+#if defined(__x86_64__)
+#define NANCAST_VECTOR_CODE __attribute__((target("avx2,fma,bmi"), flatten))
+inline bool has_vector_unit() {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi");
+}
+#else
+#define NANCAST_VECTOR_CODE __attribute__((flatten))
+inline bool has_vector_unit() {
+    return true;
+}
+#endif
+
+/// A loop over all lanes, none of which depends on another.
+#if defined(__clang__)
+#define NANCAST_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define NANCAST_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#define NANCAST_ALL_LANES(lane) \
+    NANCAST_INDEPENDENT for (uint32_t lane = 0; (lane) < warp_size; ++(lane))
+
+/// Writes a lane, without a branch, if its word of Warp::active_words says so.
+template <class Word>
+void blend_lane(Word& to, int32_t active, Word value) {
+    const auto mask = static_cast<Word>(static_cast<std::make_signed_t<Word>>(active));
+    to = (value & mask) | (to & ~mask);
+}
+
+}  // namespace nancast::ptx

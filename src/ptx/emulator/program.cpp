@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+#include "ptx/emulator/handlers.h"
+#include "ptx/emulator/trace.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr uint32_t max_block_threads = 1024;
+constexpr uint32_t steps_between_checks = 1 << 14;
+
+uint64_t volume(Dim3 size) {
+    return uint64_t{size.x} * size.y * size.z;
+}
+
+void require_valid(const Module& module, const Launch& launch) {
+    const uint32_t index = module.find_function(launch.kernel);
+    if (index == no_index || !module.functions[index].is_kernel ||
+        !module.functions[index].is_defined || !module.functions[index].results.empty()) {
+        fail("the PTX has no kernel named {}", launch.kernel);
+    }
+    const size_t wanted = module.functions[index].parameters.size();
+    if (launch.arguments.size() != wanted) {
+        fail("{} takes {}, not {}", launch.kernel, counted(wanted, "argument"),
+             launch.arguments.size());
+    }
+    if (volume(launch.block) == 0 || volume(launch.block) > max_block_threads) {
+        fail("a block must have from 1 to {} threads", max_block_threads);
+    }
+}
+
+void enforce_limits(const Warp& warp, const Stopwatch& clock) {
+    const Launch& launch = warp.block().launch;
+    const Operation* place = warp.next() ? warp.next() : warp.barrier();
+    if (!place) return;
+    if (warp.steps_taken() > launch.step_limit) {
+        warp.stop(Stop::Kind::endless_loop, *place, warp.first_active(),
+                  fmt::format("a loop hasn't ended after {} instructions",
+                              with_commas(launch.step_limit)));
+    }
+    if (launch.timeout_seconds > 0 && clock.milliseconds() > 1000 * launch.timeout_seconds) {
+        warp.stop(Stop::Kind::timeout, *place, warp.first_active(),
+                  fmt::format("the kernel was still running after {} s", launch.timeout_seconds));
+    }
+}
+
+/// Hands out a grid's blocks, in order, to the threads that call `work`.
+class GridRun {
+public:
+    GridRun(const Executable& executable, const Launch& launch)
+        : executable_(executable), launch_(launch), end_(volume(launch.grid)) {}
+
+    void work() {
+        BlockState block(executable_, launch_);
+        const auto threads = static_cast<uint32_t>(volume(launch_.block));
+        const uint32_t count = (threads + warp_size - 1) / warp_size;
+        // Without barriers, warps run one after another and can use the same memory.
+        std::vector<Warp> warps(executable_.has_barrier ? count : 1, Warp(block));
+        for (uint64_t index = next_++; index < end_; index = next_++) {
+            const Dim3 grid = launch_.grid;
+            block.index = {static_cast<uint32_t>(index % grid.x),
+                           static_cast<uint32_t>(index / grid.x % grid.y),
+                           static_cast<uint32_t>(index / grid.x / grid.y)};
+            std::ranges::fill(block.shared_bytes, std::byte{0});
+            try {
+                for (uint32_t number = 0; number < count; ++number) {
+                    Warp& warp = warps[number % warps.size()];
+                    warp.start(number,
+                               static_cast<uint32_t>(low_bits(~0U, threads - number * warp_size)));
+                    if (!run_to_barrier(warp, index)) return;
+                }
+                while (release_barrier(warps)) {
+                    for (Warp& warp : warps) {
+                        if (!run_to_barrier(warp, index)) return;
+                    }
+                }
+            } catch (Stop& stop) {
+                return record(std::move(stop), index);
+            }
+        }
+    }
+
+    std::optional<Stop> take_stop() { return std::move(stop_); }
+
+private:
+    /// False if an earlier block has faulted meanwhile.
+    bool run_to_barrier(Warp& warp, uint64_t block) const {
+        do {
+            if (block >= end_) return false;
+            enforce_limits(warp, clock_);
+        } while (warp.advance(steps_between_checks));
+        return true;
+    }
+
+    void record(Stop stop, uint64_t block) {
+        const std::lock_guard lock(mutex_);
+        if (block >= end_) return;
+        end_ = block;
+        stop_ = std::move(stop);
+    }
+
+    const Executable& executable_;
+    const Launch& launch_;
+    std::atomic<uint64_t> next_ = 0;
+    std::atomic<uint64_t> end_;
+    Stopwatch clock_;
+    std::mutex mutex_;
+    std::optional<Stop> stop_;
+};
+
+}  // namespace
+
+Program::Program(Module module) : executable_(std::make_unique<Executable>(std::move(module))) {}
+Program::Program(Program&&) noexcept = default;
+Program& Program::operator=(Program&&) noexcept = default;
+Program::~Program() = default;
+
+const Module& Program::module() const {
+    return executable_->module;
+}
+
+std::span<std::byte> Program::variable(std::string_view name) {
+    const uint32_t index = module().find_variable(name);
+    return index == no_index ? std::span<std::byte>() : executable_->storage_of(index);
+}
+
+void Program::reset_variables() {
+    executable_->reset_variables();
+}
+
+std::optional<Stop> Program::run(const Launch& launch) {
+    require_valid(module(), launch);
+    GridRun grid(*executable_, launch);
+    const auto workers = std::min(static_cast<uint64_t>(thread_count()), volume(launch.grid));
+    parallel_for(workers, [&](size_t) { grid.work(); });
+    return grid.take_stop();
+}
+
+std::optional<Stop> Program::trace(const Launch& launch, const ThreadId& thread,
+                                   Observer& observer) {
+    require_valid(module(), launch);
+    BlockState block(*executable_, launch);
+    block.index = thread.block;
+    block.observer = &observer;
+    const uint32_t index =
+        thread.thread.x + launch.block.x * (thread.thread.y + launch.block.y * thread.thread.z);
+    Warp warp(block);
+    Tracer tracer(warp, observer);
+    const Stopwatch clock;
+    try {
+        warp.start(index / warp_size, 1U << (index % warp_size));
+        while (tracer.advance()) {
+            if (warp.steps_taken() % 256 == 0) enforce_limits(warp, clock);
+        }
+    } catch (Stop& stop) {
+        return std::move(stop);
+    }
+    return std::nullopt;
+}
+
+std::vector<SourceLine> source_lines(const Module& module, std::span<const Site> stack) {
+    std::vector<SourceLine> lines;
+    for (const Site& site : stack) {
+        const Function& function = module.functions[site.function];
+        if (site.instruction >= function.body.size()) continue;
+        for (uint32_t index = function.body[site.instruction].location; index != no_index;) {
+            const Location& location = module.locations[index];
+            const auto file = module.files.find(location.file);
+            index = location.inlined_at;
+            if (location.line == 0 || file == module.files.end()) continue;
+            lines.push_back({file->second, location.line,
+                             index == no_index ? function.name : location.function});
+        }
+    }
+    return lines;
+}
+
+}  // namespace nancast::ptx

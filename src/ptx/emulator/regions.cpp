@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <cstring>
+
+#include "base/error.h"
+#include "ptx/emulator/warp.h"
+
+namespace nancast::ptx {
+namespace {
+
+/// How far an address lies outside a region.
+uint64_t distance_from(const Region& region, uint64_t address) {
+    if (address < region.begin) return region.begin - address;
+    return address - region.begin < region.size ? 0 : address - region.begin - region.size;
+}
+
+std::string describe_miss(std::span<const Region> regions, uint64_t address) {
+    if (address < 4096) return "goes through a null pointer";
+    const auto distance = [&](const Region& region) { return distance_from(region, address); };
+    const auto nearest = std::ranges::min_element(regions, {}, distance);
+    if (nearest == regions.end() || distance(*nearest) >= segment_size / 2) {
+        return "is out of bounds, far from any memory of the kernel";
+    }
+    return fmt::format("is out of bounds, at byte {} of {} ({} bytes)",
+                       from_bits<int64_t>(address - nearest->begin), nearest->name, nearest->size);
+}
+
+}  // namespace
+
+BlockState::BlockState(const Executable& executable, const Launch& launch)
+    : executable(executable),
+      launch(launch),
+      kernel(executable.module.find_function(launch.kernel)),
+      shared(executable.shared) {
+    const auto bytes_at = [](const void* data) {
+        return static_cast<std::byte*>(const_cast<void*>(data));
+    };
+    for (const Buffer& buffer : launch.buffers) {
+        globals.push_back({reinterpret_cast<uint64_t>(buffer.data), buffer.size,
+                           bytes_at(buffer.data), buffer.writable, false, buffer.name});
+    }
+    globals.insert(globals.end(), executable.globals.begin(), executable.globals.end());
+    for (size_t i = 0; i < launch.arguments.size(); ++i) {
+        const Variable& parameter = executable.module.functions[kernel].variables[i];
+        parameters.push_back({window_of(Space::param) + segment_address(i), parameter.size(),
+                              bytes_at(launch.arguments[i]), false, false, parameter.name});
+    }
+    shared[0].size = std::min<uint64_t>(launch.dynamic_shared_bytes, segment_size);
+    const auto padded = [](const Region& region) { return (region.size + 15) / 16 * 16; };
+    size_t total = 0;
+    for (const Region& region : shared) total += padded(region);
+    shared_bytes.resize(total);
+    total = 0;
+    for (Region& region : shared) {
+        region.data = shared_bytes.data() + total;
+        total += padded(region);
+    }
+}
+
+std::span<const Region> Warp::regions_near(uint64_t address) const {
+    switch (space_of(address)) {
+        case Space::local:
+            return {address - window_of(Space::local) < parameter_stack ? &depots_.region
+                                                                        : &parameters_.region,
+                    1};
+        case Space::shared:
+            return block_.shared;
+        case Space::constant:
+            return block_.executable.constants;
+        case Space::param:
+            return block_.parameters;
+        default:
+            return block_.globals;
+    }
+}
+
+const Region& Warp::region(const Operation& operation, uint32_t lane, uint64_t address,
+                           uint32_t size, bool writes) {
+    const bool is_right_space =
+        operation.space == Space::generic || operation.space == space_of(address);
+    const std::span<const Region> regions =
+        is_right_space ? regions_near(address) : std::span<const Region>();
+    const auto found = std::ranges::find_if(
+        regions, [&](const Region& region) { return region.holds(address, size); });
+    const bool is_aligned = (address & (size - 1)) == 0;
+    if (found != regions.end() && is_aligned && (found->writable || !writes)) return *found;
+
+    const std::string access = fmt::format("a {}-byte {}", size, writes ? "write" : "read");
+    if (found == regions.end()) {
+        stop(Stop::Kind::out_of_bounds, operation, lane,
+             access + " " + describe_miss(regions, address));
+    }
+    if (!is_aligned) {
+        stop(Stop::Kind::misaligned, operation, lane,
+             fmt::format("{} is misaligned, at byte {} of {}", access, address - found->begin,
+                         found->name));
+    }
+    stop(Stop::Kind::out_of_bounds, operation, lane,
+         fmt::format("{} goes to {}, which is read-only", access, found->name));
+}
+
+uint64_t Place::load(size_t offset, uint32_t size) const {
+    uint32_t words[2] = {};
+    std::memcpy(&words[0], at(offset), std::min(size, 4U));
+    if (size == 8) std::memcpy(&words[1], at(offset + 4), 4);
+    return std::bit_cast<uint64_t>(words);
+}
+
+void Place::store(size_t offset, uint32_t size, uint64_t bits) const {
+    const auto words = std::bit_cast<std::array<uint32_t, 2>>(bits);
+    std::memcpy(at(offset), &words[0], std::min(size, 4U));
+    if (size == 8) std::memcpy(at(offset + 4), &words[1], 4);
+}
+
+Extent resolve_generic(uint64_t address, uint64_t size) {
+    return {space_of(address), address - window_of(space_of(address)), size};
+}
+
+}  // namespace nancast::ptx

@@ -1,0 +1,193 @@
+#include <tuple>
+#include <utility>
+
+#include "ptx/emulator/handlers.h"
+#include "ptx/emulator/warp.h"
+
+namespace nancast::ptx {
+namespace {
+
+/// Makes a handler of a lambda from source values to the result.
+template <class Lambda, class Signature = decltype(&Lambda::operator())>
+struct Lanewise;
+
+template <class Lambda, class Result, class... Inputs>
+struct Lanewise<Lambda, Result (Lambda::*)(Inputs...) const> {
+    template <size_t... i>
+    NANCAST_VECTOR_CODE static const Operation* run(Warp& warp, const Operation& operation) {
+        BitsOf<Result>* results = warp.row<BitsOf<Result>>(operation.results[0]);
+        const int32_t* active = warp.active_words();
+        const std::tuple rows{warp.row<BitsOf<Inputs>>(operation.sources[i])...};
+        NANCAST_ALL_LANES(lane) {
+            const Result result = Lambda()(std::bit_cast<Inputs>(std::get<i>(rows)[lane])...);
+            blend_lane(results[lane], active[lane], bits_of(result));
+        }
+        return &operation + 1;
+    }
+
+    template <size_t... i>
+    static Handler handler(const Operation& operation, std::index_sequence<i...>) {
+        const auto fits = [](Slot slot, size_t size) {
+            return !slot.negated &&
+                   (size == 8 ? slot.is_wide() : slot.bits == 32 || slot.bits == 1);
+        };
+        const bool all_fit = operation.result_count == 1 &&
+                             operation.source_count == sizeof...(i) &&
+                             fits(operation.results[0], sizeof(Result)) &&
+                             (fits(operation.sources[i], sizeof(Inputs)) && ...);
+        return all_fit ? run<i...> : nullptr;
+    }
+
+    using Indices = std::index_sequence_for<Inputs...>;
+};
+
+/// Null unless the operation's registers have the sizes of the lambda's types.
+template <class Lambda>
+Handler lanewise(const Operation& operation, Lambda) {
+    return Lanewise<Lambda>::handler(operation, typename Lanewise<Lambda>::Indices());
+}
+
+template <bool ftz, class T>
+T input(T x) {
+    if constexpr (ftz) return flushed(x);
+    return x;
+}
+
+template <bool ftz, class T>
+T output(T x) {
+    if constexpr (sizeof(T) == 4) return canonical(input<ftz>(x));
+    return x;
+}
+
+template <class T, bool ftz, int compare = 1>
+Handler vector_comparison(const Operation& operation) {
+    constexpr Compare last = std::is_integral_v<T> ? Compare::ge : Compare::nan;
+    if (operation.instruction->compare == Compare{compare}) {
+        return lanewise(operation, [](T a, T b) -> uint32_t {
+            return holds(Compare{compare}, input<ftz>(a), input<ftz>(b));
+        });
+    }
+    if constexpr (Compare{compare} < last) return vector_comparison<T, ftz, compare + 1>(operation);
+    return nullptr;
+}
+
+// clang-format off
+template <class T, bool ftz>
+Handler vector_float(const Operation& op) {
+    constexpr auto in = input<ftz, T>;
+    constexpr auto out = output<ftz, T>;
+    switch (op.instruction->op) {
+        case Op::add: return lanewise(op, [](T a, T b) { return out(in(a) + in(b)); });
+        case Op::sub: return lanewise(op, [](T a, T b) { return out(in(a) - in(b)); });
+        case Op::mul: return lanewise(op, [](T a, T b) { return out(in(a) * in(b)); });
+        case Op::div: return lanewise(op, [](T a, T b) { return out(in(a) / in(b)); });
+        case Op::fma: return lanewise(op, [](T a, T b, T c) { return out(std::fma(in(a), in(b), in(c))); });
+        case Op::min: return lanewise(op, [](T a, T b) { return out(smaller(in(a), in(b))); });
+        case Op::max: return lanewise(op, [](T a, T b) { return out(larger(in(a), in(b))); });
+        case Op::rcp: return lanewise(op, [](T a) { return out(1 / in(a)); });
+        case Op::sqrt: return lanewise(op, [](T a) { return out(std::sqrt(in(a))); });
+        case Op::abs: return lanewise(op, [](T a) { return out(std::abs(a)); });
+        case Op::neg: return lanewise(op, [](T a) { return out(-a); });
+        case Op::setp: return vector_comparison<T, ftz>(op);
+        default: return nullptr;
+    }
+}
+
+/// What is the same for signed and unsigned numbers.
+template <class T>
+Handler vector_bits(const Operation& op) {
+    constexpr uint32_t width = 8 * sizeof(T);
+    const bool is_low = op.instruction->has(Flag::lo);
+    switch (op.instruction->op) {
+        case Op::mov: return lanewise(op, [](T a) { return a; });
+        case Op::selp: return lanewise(op, [](T a, T b, uint32_t p) -> T { return b ^ ((a ^ b) & (T{0} - p)); });
+        case Op::add: return lanewise(op, [](T a, T b) { return a + b; });
+        case Op::sub: return lanewise(op, [](T a, T b) { return a - b; });
+        case Op::neg: return lanewise(op, [](T a) { return 0 - a; });
+        case Op::mul: return is_low ? lanewise(op, [](T a, T b) { return a * b; }) : nullptr;
+        case Op::mad: return is_low ? lanewise(op, [](T a, T b, T c) { return a * b + c; }) : nullptr;
+        case Op::and_: return lanewise(op, [](T a, T b) { return a & b; });
+        case Op::or_: return lanewise(op, [](T a, T b) { return a | b; });
+        case Op::xor_: return lanewise(op, [](T a, T b) { return a ^ b; });
+        case Op::not_: return lanewise(op, [](T a) { return ~a; });
+        case Op::shl: return lanewise(op, [](T a, uint32_t n) { return (a << n % width) & (T{0} - (n < width)); });
+        default: return nullptr;
+    }
+}
+
+template <class T>
+Handler vector_integer(const Operation& op) {
+    using Wide = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
+    constexpr uint32_t last = 8 * sizeof(T) - 1;
+    const Op kind = op.instruction->op;
+    if constexpr (sizeof(T) == 4) {
+        const bool is_wide = op.instruction->has(Flag::wide);
+        if (is_wide && kind == Op::mul) return lanewise(op, [](T a, T b) { return Wide{a} * b; });
+        if (is_wide) return lanewise(op, [](T a, T b, uint64_t c) { return bits_of(Wide{a} * b) + c; });
+    }
+    switch (kind) {
+        case Op::min: return lanewise(op, [](T a, T b) { return a < b ? a : b; });
+        case Op::max: return lanewise(op, [](T a, T b) { return a > b ? a : b; });
+        case Op::shr: return lanewise(op, [](T a, uint32_t n) -> T { return a >> (n > last ? last : n) >> (n > last); });
+        case Op::setp: return vector_comparison<T, false>(op);
+        default: return vector_bits<BitsOf<T>>(op);
+    }
+}
+
+Handler vector_conversion(const Operation& op) {
+    const Type to = op.instruction->type;
+    const Type from = op.instruction->source_type;
+    if (to == Type::f64 && from == Type::f32) return lanewise(op, [](float a) -> double { return a; });
+    if (to == Type::f32 && from == Type::f64) return lanewise(op, [](double a) { return static_cast<float>(a); });
+    if (to == Type::f32 && from == Type::s32) return lanewise(op, [](int32_t a) { return static_cast<float>(a); });
+    if (to == Type::f32 && from == Type::u32) return lanewise(op, [](uint32_t a) { return static_cast<float>(a); });
+    if (is_float(to) || is_float(from)) return nullptr;
+    if (size_of(to) == 4 && size_of(from) == 8) return lanewise(op, [](uint64_t a) { return static_cast<uint32_t>(a); });
+    if (size_of(to) == 8 && from == Type::s32) return lanewise(op, [](int32_t a) -> int64_t { return a; });
+    if (size_of(to) == 8 && from == Type::u32) return lanewise(op, [](uint32_t a) -> uint64_t { return a; });
+    return nullptr;
+}
+// clang-format on
+
+NANCAST_VECTOR_CODE const Operation* vector_cvta(Warp& warp, const Operation& operation) {
+    uint64_t* results = warp.row<uint64_t>(operation.results[0]);
+    const uint64_t* addresses = warp.row<uint64_t>(operation.sources[0]);
+    const int32_t* active = warp.active_words();
+    const uint64_t shift = window_shift(*operation.instruction);
+    NANCAST_ALL_LANES(lane) blend_lane(results[lane], active[lane], addresses[lane] + shift);
+    return &operation + 1;
+}
+
+}  // namespace
+
+Handler vector_handler(const Operation& operation) {
+    const Instruction& instruction = *operation.instruction;
+    const Op op = instruction.op;
+    const Type type = instruction.type;
+    if (!has_vector_unit() || instruction.rounding > Rounding::nearest) return nullptr;
+    for (const Flag flag :
+         {Flag::sat, Flag::approx, Flag::full, Flag::hi, Flag::nan, Flag::integral}) {
+        if (instruction.has(flag)) return nullptr;
+    }
+    const bool ftz = instruction.has(Flag::ftz);
+    if (op == Op::cvta)
+        return operation.results[0].is_wide() && operation.sources[0].is_wide() ? vector_cvta
+                                                                                : nullptr;
+    if (op == Op::cvt) return ftz ? nullptr : vector_conversion(operation);
+    if (type == Type::pred) {
+        if (op == Op::not_) return lanewise(operation, [](uint32_t a) { return a ^ 1; });
+        return vector_bits<uint32_t>(operation);
+    }
+    if (size_of(type) < 4) return nullptr;
+    const bool is_wide = size_of(type) == 8;
+    if (op == Op::mov || op == Op::selp)
+        return is_wide ? vector_bits<uint64_t>(operation) : vector_bits<uint32_t>(operation);
+    if (type == Type::f32)
+        return ftz ? vector_float<float, true>(operation) : vector_float<float, false>(operation);
+    if (is_float(type)) return is_wide ? vector_float<double, false>(operation) : nullptr;
+    if (is_signed(type))
+        return is_wide ? vector_integer<int64_t>(operation) : vector_integer<int32_t>(operation);
+    return is_wide ? vector_integer<uint64_t>(operation) : vector_integer<uint32_t>(operation);
+}
+
+}  // namespace nancast::ptx

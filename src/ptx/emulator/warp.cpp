@@ -1,0 +1,183 @@
+#include "ptx/emulator/warp.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr std::array<uint32_t, warp_size> lane_bits = [] {
+    std::array<uint32_t, warp_size> bits{};
+    for (uint32_t lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
+    return bits;
+}();
+
+}  // namespace
+
+Warp::Warp(BlockState& block)
+    : block_(block),
+      code_(block.executable.code.data()),
+      narrow_(block.executable.row_count.narrow),
+      wide_(block.executable.row_count.wide) {
+    for (const auto& [slot, bits] : block.executable.literals) {
+        for (uint32_t lane = 0; lane < warp_size; ++lane) write(slot, lane, bits);
+    }
+}
+
+void Warp::start(uint32_t number, uint32_t lanes) {
+    number_ = number;
+    alive_ = lanes;
+    steps_ = 0;
+    for_lanes(lanes, [&](uint32_t lane) {
+        const ThreadId id = thread_of(lane);
+        for (const auto& [slot, reader] : block_.executable.specials) {
+            write(slot, lane, reader(block_.launch, id));
+        }
+    });
+    Frame frame;
+    frame.function = block_.kernel;
+    frame.lanes = lanes;
+    next_ = enter(frame);
+}
+
+bool Warp::advance(uint32_t steps) {
+    const Operation* operation = next_;
+    uint32_t taken = 0;
+    for (; operation && taken < steps; ++taken) operation = operation->run(*this, *operation);
+    steps_ += taken;
+    next_ = operation;
+    return operation != nullptr;
+}
+
+void Warp::pass_barrier() {
+    if (barrier_) next_ = std::exchange(barrier_, nullptr) + 1;
+}
+
+ThreadId Warp::thread_of(uint32_t lane) const {
+    const Dim3 size = block_.launch.block;
+    const uint32_t index = number_ * warp_size + lane;
+    return {block_.index, {index % size.x, index / size.x % size.y, index / size.x / size.y}};
+}
+
+std::vector<Site> Warp::callers() const {
+    std::vector<Site> sites;
+    for (const Frame& frame : frames_) {
+        if (frame.call) sites.push_back(frame.call->site);
+    }
+    return sites;
+}
+
+void Warp::stop(Stop::Kind kind, const Operation& operation, uint32_t lane,
+                std::string message) const {
+    std::vector<Site> stack = callers();
+    stack.push_back(operation.site);
+    std::ranges::reverse(stack);
+    throw Stop{kind, std::move(message), thread_of(lane), std::move(stack)};
+}
+
+uint32_t Warp::lanes_where(Slot predicate) const {
+    if (!predicate.is_used()) return active_;
+    const uint32_t* values = narrow_[predicate.row].lanes;
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0; lane < warp_size; ++lane) lanes |= (0 - values[lane]) & lane_bits[lane];
+    return (predicate.negated ? ~lanes : lanes) & active_;
+}
+
+void Warp::activate(uint32_t lanes) {
+    if (lanes == active_) return;
+    active_ = lanes;
+    for (uint32_t lane = 0; lane < warp_size; ++lane) {
+        active_words_.lanes[lane] = (lanes & lane_bits[lane]) != 0 ? -1 : 0;
+    }
+}
+
+void Warp::postpone(Edge edge, uint32_t lanes) {
+    size_t place = waiting_.size();
+    const size_t first = frames_.back().first_waiting;
+    while (place > first && waiting_[place - 1].edge.rank < edge.rank) --place;
+    if (place > first && waiting_[place - 1].edge.rank == edge.rank) {
+        waiting_[place - 1].lanes |= lanes;
+    } else {
+        waiting_.insert(waiting_.begin() + static_cast<ptrdiff_t>(place), {edge, lanes});
+    }
+}
+
+const Operation* Warp::resume() {
+    while (waiting_.size() == frames_.back().first_waiting) {
+        const Operation* next = leave();
+        if (next || frames_.empty()) return next;
+    }
+    const Waiting first = waiting_.back();
+    waiting_.pop_back();
+    activate(first.lanes);
+    return code_ + first.edge.target;
+}
+
+const Operation* Warp::follow(Edge edge) {
+    if (waiting_.size() == frames_.back().first_waiting || edge.rank < waiting_.back().edge.rank) {
+        return code_ + edge.target;
+    }
+    postpone(edge, active_);
+    return resume();
+}
+
+const Operation* Warp::run_branch(Warp& warp, const Operation& operation) {
+    const uint32_t taking = warp.lanes_where(operation.guard);
+    if (taking == warp.active_) return warp.follow(operation.taken);
+    if (taking == 0) return warp.follow(operation.onward);
+    warp.postpone(operation.taken, taking);
+    warp.postpone(operation.onward, warp.active_ & ~taking);
+    return warp.resume();
+}
+
+const Operation* Warp::run_table_branch(Warp& warp, const Operation& operation) {
+    const std::vector<Edge>& table = warp.block_.executable.tables[operation.taken.target];
+    for_lanes(warp.active_, [&](uint32_t lane) {
+        const uint64_t index = warp.read(operation.sources[0], lane);
+        if (index >= table.size()) {
+            warp.stop(Stop::Kind::out_of_bounds, operation, lane,
+                      "a jump goes past the end of its table");
+        }
+        warp.postpone(table[index], 1U << lane);
+    });
+    return warp.resume();
+}
+
+const Operation* Warp::run_return(Warp& warp, const Operation& operation) {
+    const uint32_t staying = warp.active_ & ~warp.lanes_where(operation.guard);
+    if (staying == 0) return warp.resume();
+    warp.activate(staying);
+    return &operation + 1;
+}
+
+const Operation* Warp::run_exit(Warp& warp, const Operation& operation) {
+    warp.alive_ &= ~warp.lanes_where(operation.guard);
+    return run_return(warp, operation);
+}
+
+const Operation* Warp::run_guarded(Warp& warp, const Operation& operation) {
+    const uint32_t before = warp.active_;
+    const uint32_t lanes = warp.lanes_where(operation.guard);
+    if (lanes == 0) return &operation + 1;
+    warp.activate(lanes);
+    const Operation* next = operation.unguarded(warp, operation);
+    warp.activate(before);
+    return next;
+}
+
+const Operation* Warp::run_trap(Warp& warp, const Operation& operation) {
+    warp.stop(Stop::Kind::trap, operation, warp.first_active(),
+              "the kernel ran a trap instruction");
+}
+
+const Operation* Warp::run_unsupported(Warp& warp, const Operation& operation) {
+    const Module& module = warp.block_.executable.module;
+    warp.stop(Stop::Kind::unsupported, operation, warp.first_active(),
+              fmt::format("the emulator doesn't know the instruction `{}`",
+                          print(module, module.functions[operation.site.function],
+                                *operation.instruction)));
+}
+
+}  // namespace nancast::ptx

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "ptx/opcode.h"
+
+namespace nancast::ptx {
+
+/// Source operands' bits, in order. For addc, subc and madc the carry follows them.
+using Sources = std::array<uint64_t, 6>;
+
+struct Results {
+    uint64_t first = 0;   ///< Sign-extended if a conversion's type is signed.
+    uint64_t second = 0;  ///< The carry of .cc, or setp's second predicate.
+};
+
+/// What one thread's arithmetic, logic, comparison or conversion gives on the GPU. Nothing, for
+/// all sources alike, if the opcode is of another kind or unknown.
+std::optional<Results> evaluate(const Opcode& opcode, const Sources& sources);
+
+/// How many source operands `evaluate` expects, the carry aside.
+uint32_t source_count(const Opcode& opcode);
+
+/// Combines two values as the .add, .min, .max, .and, .or or .xor of an atomic or a redux does.
+std::optional<uint64_t> reduce(const Opcode& opcode, uint64_t a, uint64_t b);
+
+/// True if the hardware only approximates the result, so that the last bits may differ.
+inline bool is_approximate(const Opcode& opcode) {
+    return opcode.has(Flag::approx) || opcode.has(Flag::full);
+}
+
+}  // namespace nancast::ptx
