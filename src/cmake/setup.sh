@@ -84,8 +84,8 @@ fetch_cuda() {
     say "found no CUDA Toolkit 13; fetching NVIDIA's compiler and NVRTC 13.0 from PyPI into $build_dir/cuda"
     python3 -m pip --version &>/dev/null || install_packages python3-pip
     rm -rf "$download"
-    python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
-        --target "$download" "${cuda_wheels[@]}" </dev/null ||
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps \
+        --only-binary=:all: --target "$download" "${cuda_wheels[@]}" </dev/null ||
         stop "could not fetch CUDA; NANCAST_CMAKE_ARGS=-DNANCAST_CUDA=OFF builds without it"
     # The wheels lack the links that nvcc and CMake expect of a toolkit.
     ln -s lib "$toolkit/lib64"

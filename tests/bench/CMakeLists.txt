@@ -1,0 +1,24 @@
+# Without NANCAST_BENCH, these targets exist where their libraries do, and are built on request.
+if(NANCAST_BENCH)
+    set(need REQUIRED)
+else()
+    set(need QUIET)
+endif()
+
+find_package(embree ${need} GLOBAL)
+if(NOT embree_FOUND OR NOT TARGET nancast_cpu)
+    return()
+endif()
+add_subdirectory(tracing)
+
+find_package(Vulkan ${need})
+if(NOT Vulkan_FOUND OR NOT (NANCAST_BENCH OR Vulkan_GLSLANG_VALIDATOR_EXECUTABLE))
+    return()
+endif()
+add_subdirectory(vulkan)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(nancast-bench ${sources})
+target_link_libraries(nancast-bench PRIVATE nancast_bench_vulkan nancast_cpu nancast_gpu)
+# These files only drive what is timed.
+target_compile_options(nancast-bench PRIVATE -O0)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "bench/options.h"
+#include "bench/report.h"
+#include "render/workspace.h"
+
+namespace nancast::bench {
+
+/// What every section works with.
+struct Bench {
+    const Options& options;
+    Report& report;
+    Workspace& workspace;
+
+    int repeats(int usual) const { return options.repeats.value_or(usual); }
+};
+
+struct Section {
+    std::string_view name;
+    std::string_view help;
+
+    /// An ErrorKind::device from it is reported as a skip.
+    void (*run)(const Bench&);
+};
+
+std::span<const Section> sections();
+
+void measure_gpu_casting(const Bench& bench);
+void measure_cpu_casting(const Bench& bench);
+
+}  // namespace nancast::bench

@@ -1,0 +1,2 @@
+nancast_module(bench_tracing nancast_render embree)
+target_include_directories(nancast_bench_tracing PUBLIC ${PROJECT_SOURCE_DIR}/tests)
