@@ -1,0 +1,1 @@
+nancast_module(emulator nancast_render nancast_ptx)
