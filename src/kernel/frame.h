@@ -33,6 +33,10 @@ struct alignas(8) PixelHit {
     int triangle;
 };
 
+NANCAST_FN PixelHit pixel_hit(const Intersection& found) {
+    return {found.found() ? found.hit.t : scalar::infinity(), found.triangle};
+}
+
 struct PixelPosition {
     int x, y;
 };

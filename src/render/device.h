@@ -37,6 +37,18 @@ public:
     virtual Frame render(const Job& job) = 0;
 };
 
+/// What the cpu device runs when it is asked for `variant`: `strict`, with the switches that need
+/// no CUDA compiler.
+inline Variant host_variant(const Variant& variant) {
+    Variant host;
+    host.fmad = false;
+    host.precision = variant.precision;
+    host.order = variant.order;
+    host.accel = variant.accel;
+    host.triangle = variant.triangle;
+    return host;
+}
+
 /// The stages of the built-in kernel that come before shading.
 struct Visibility {
     Image<PixelHit> hits;
@@ -54,7 +66,8 @@ class StagedDevice {
 public:
     virtual ~StagedDevice() = default;
 
-    /// Casts the frame `repeats` times over; the time is their median.
+    /// Casts the frame `repeats` times over; the time is their median. For the `default` and
+    /// `strict` variants, which cast alike.
     virtual Visibility cast(const Job& job, int repeats = 1) = 0;
 
     /// Builds the tree that `cast` and `render` use again, from a mesh already on the device.

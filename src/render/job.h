@@ -4,14 +4,14 @@
 #include <memory>
 #include <optional>
 
+#include "image/npy.h"
 #include "render/model.h"
 #include "render/request.h"
 #include "render/user_kernel.h"
 
 namespace nancast {
 
-/// Six floats for each pixel: origin, then direction.
-using RayImage = Image<std::array<float, 6>>;
+using RayImage = Image<StoredRay>;
 
 /// A request with its files read and its defaults filled in. Cheap to copy and change.
 /// Points are in the mesh's own coordinates: the file's, less `Mesh::origin`.

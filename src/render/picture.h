@@ -11,8 +11,8 @@ constexpr Rgb8 inf_color{0, 255, 255};
 
 struct Look {
     Show show = Show::shaded;
-    bool highlight = true;
-    float exposure = 1;  ///< A factor; only the `shaded` view has it.
+    bool highlight = true;  ///< The `origin` view has colours of its own instead.
+    float exposure = 1;     ///< A factor; only the `shaded` view has it.
 };
 
 /// Clamps to 0..1, with NaN as 0, and rounds to the nearest sRGB byte.
@@ -20,6 +20,9 @@ uint8_t srgb_byte(float linear);
 
 Rgb8 display_color(const Pixel& pixel, const Look& look);
 Image<Rgb8> display_image(const Image<Pixel>& pixels, const Look& look);
+
+/// For the `problems` view and its legend.
+Vec3 problem_color(ProblemKind kind);
 
 /// Completes a frame of the `problems` view: colours the faces that `info` lists.
 void paint_problems(const Model& model, Frame& frame);

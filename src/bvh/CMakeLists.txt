@@ -1,0 +1,1 @@
+nancast_module(bvh nancast_scene nancast_cuda)

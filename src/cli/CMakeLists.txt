@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+
+# A library, so that tests run on the same devices.
+add_library(nancast_devices STATIC devices.cpp)
+target_link_libraries(nancast_devices PUBLIC nancast_cpu nancast_emulator nancast_gpu)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /devices.cpp$)
+add_executable(nancast ${sources})
+target_link_libraries(nancast PRIVATE nancast_devices CLI11::CLI11)
+foreach(module diagnose golden viewer)
+    target_link_libraries(nancast PRIVATE $<TARGET_NAME_IF_EXISTS:nancast_${module}>)
+endforeach()
+# The parser is slow to optimise, and runs once.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "render/device.h"
+
+namespace nancast {
+
+/// The program's DeviceFactory.
+std::unique_ptr<Device> make_device(DeviceKind kind);
+
+}  // namespace nancast

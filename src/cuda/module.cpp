@@ -1,0 +1,40 @@
+#if NANCAST_CUDA
+#include "cuda/module.h"
+
+#include "cuda/driver.h"
+
+namespace nancast::cuda {
+
+Module::Module(const std::string& image) {
+    char log[2048] = "";
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void* values[] = {log, reinterpret_cast<void*>(sizeof log)};
+    const CUresult result =
+        NANCAST_CU_UNCHECKED(cuModuleLoadDataEx, &module_, image.c_str(), 2, options, values);
+    if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
+        fail("the kernel was compiled for another GPU than this {}: check --arch", card().arch);
+    }
+    if (result == CUDA_ERROR_INVALID_PTX) fail_device("the driver refused the kernel: {}", log);
+    check(result, "cuModuleLoadDataEx");
+}
+
+Module::~Module() {
+    if (!is_lost()) NANCAST_CU_UNCHECKED(cuModuleUnload, module_);
+}
+
+void Module::launch_with(const char* kernel, unsigned blocks, unsigned threads,
+                         void** arguments) const {
+    CUfunction function = nullptr;
+    NANCAST_CU(cuModuleGetFunction, &function, module_, kernel);
+    NANCAST_CU(cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, nullptr, arguments,
+               nullptr);
+}
+
+void Module::set_variable(const char* name, const void* value, size_t bytes) const {
+    CUdeviceptr address = 0;
+    NANCAST_CU(cuModuleGetGlobal, &address, nullptr, module_, name);
+    NANCAST_CU(cuMemcpyHtoD, address, value, bytes);
+}
+
+}  // namespace nancast::cuda
+#endif
