@@ -1,6 +1,4 @@
 find_package(FastFloat REQUIRED GLOBAL)
-find_package(TinyGLTF CONFIG REQUIRED GLOBAL)
 find_package(meshoptimizer CONFIG REQUIRED GLOBAL)
 find_library(DRACO_LIBRARY draco REQUIRED)
-nancast_module(scene nancast_base FastFloat::fast_float TinyGLTF::TinyGLTF
-               meshoptimizer::meshoptimizer ${DRACO_LIBRARY})
+nancast_module(scene nancast_base FastFloat::fast_float meshoptimizer::meshoptimizer ${DRACO_LIBRARY})

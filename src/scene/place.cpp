@@ -27,6 +27,16 @@ void PlaceTable::append(Place first, Spacing spacing) {
     size_ += spacing.records * spacing.elements;
 }
 
+void PlaceTable::append(const PlaceTable& other) {
+    if (other.runs_.empty()) return;
+    for (Run run : other.runs_) {
+        run.first_index += size_;
+        runs_.push_back(run);
+    }
+    size_ += other.size_;
+    last_run_records_ = other.last_run_records_;
+}
+
 Place PlaceTable::at(size_t index) const {
     if (index >= size_) return {.item = static_cast<uint32_t>(index)};
     const auto starts_after = [](size_t wanted, const Run& run) {

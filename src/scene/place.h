@@ -33,6 +33,7 @@ public:
     /// Appends the elements of one record.
     void append(Place place, uint32_t elements = 1);
     void append(Place first, Spacing spacing);
+    void append(const PlaceTable& other);
 
     /// For an element that was never appended, as in a generated mesh: no unit, and item `index`.
     Place at(size_t index) const;

@@ -20,6 +20,7 @@ MeshReader choose_reader(std::string_view bytes, const Path& name) {
     const std::string extension = extension_of(name);
     if (extension == ".stl") return read_stl;  // Its header may start with anything.
     if (bytes.starts_with("ply\n") || bytes.starts_with("ply\r")) return read_ply;
+    if (bytes.starts_with("glTF") || extension == ".gltf" || extension == ".glb") return read_gltf;
     if (extension == ".ply") return read_ply;
     if (extension == ".obj") return read_obj;
     fail("{}: unknown mesh format; the name must end in .obj, .ply, .stl, .gltf or .glb",

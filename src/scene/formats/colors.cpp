@@ -16,7 +16,24 @@ bool is_byte_value(float value) {
     return value >= 0 && value <= 255 && value == static_cast<float>(static_cast<int>(value));
 }
 
+void fill_face_colors(Mesh& mesh, size_t end, Vec3 color, Place place) {
+    if (end <= mesh.face_colors.size()) return;
+    place.item = static_cast<U32>(mesh.face_colors.size());
+    mesh.face_color_places.append(place, static_cast<U32>(end - place.item));
+    mesh.face_colors.resize(end, color);
+}
+
 }  // namespace
+
+void pad_face_colors(Mesh& mesh, size_t end) {
+    fill_face_colors(mesh, end, plain_color, {});
+}
+
+void color_faces(Mesh& mesh, size_t first_face, Vec3 color, Place place) {
+    if (first_face == mesh.faces.size()) return;
+    pad_face_colors(mesh, first_face);
+    fill_face_colors(mesh, mesh.faces.size(), color, place);
+}
 
 float guess_full_scale(const std::vector<Vec3>& colors) {
     float scale = 1;

@@ -2,9 +2,18 @@
 
 #include <vector>
 
-#include "kernel/vector.h"
+#include "scene/mesh.h"
 
 namespace nancast {
+
+/// For a face or a vertex with no colour, among others that have one.
+constexpr Vec3 plain_color{0.8F, 0.8F, 0.8F};
+
+/// Gives the plain colour to the faces before `end` that have none yet.
+void pad_face_colors(Mesh& mesh, size_t end);
+
+/// Colours the faces from `first_face` on.
+void color_faces(Mesh& mesh, size_t first_face, Vec3 color, Place place);
 
 /// The value of full brightness among colours whose file doesn't say: 255 if they are all whole
 /// numbers and some exceed 1, else 1.

@@ -12,7 +12,6 @@
 namespace nancast {
 namespace {
 
-constexpr Corners no_corners{{no_index, no_index, no_index}};
 using CornerField = U32 PolygonCorner::*;
 
 void append_fan(std::vector<Corners>& list, std::span<const PolygonCorner> corners,
@@ -82,17 +81,6 @@ void MeshDraft::add_polygon(std::span<const PolygonCorner> corners, Place place)
     place.item = first;
     mesh.face_places.append(place, triangles);
     if (triangles > 1) polygons_.push_back({first, triangles});
-}
-
-void MeshDraft::color_faces(size_t first_face, Vec3 color, Place place) {
-    if (first_face == mesh.faces.size()) return;
-    const auto fill = [&](size_t end, Vec3 value, Place source) {
-        source.item = static_cast<U32>(mesh.face_colors.size());
-        mesh.face_color_places.append(source, static_cast<U32>(end - source.item));
-        mesh.face_colors.resize(end, value);
-    };
-    if (mesh.face_colors.size() < first_face) fill(first_face, plain_face_color, {});
-    fill(mesh.faces.size(), color, place);
 }
 
 void MeshDraft::check_limits(uint64_t triangles, uint64_t vertices, Place place) const {
@@ -189,7 +177,7 @@ Mesh MeshDraft::finish() {
     complete_corners(mesh.normals, mesh);
     complete_corners(mesh.colors, mesh);
     complete_corners(mesh.uvs, mesh);
-    if (!mesh.face_colors.empty()) color_faces(mesh.face_colors.size(), plain_face_color, {});
+    if (!mesh.face_colors.empty()) pad_face_colors(mesh, mesh.faces.size());
     cut_concave_polygons();
     report(rejected_faces_, "");
     report(rejected_attributes_, "the normals or uvs of ");

@@ -6,13 +6,25 @@
 #include <vector>
 
 #include "base/error.h"
+#include "scene/formats/colors.h"
 #include "scene/mesh.h"
 #include "scene/read.h"
 
 namespace nancast {
 
-/// For a face with no material, among faces that have one.
-constexpr Vec3 plain_face_color{0.8F, 0.8F, 0.8F};
+constexpr Corners no_corners{{no_index, no_index, no_index}};
+
+inline Corners shifted(Corners corners, size_t offset) {
+    for (U32& index : corners.index) index += static_cast<U32>(offset);
+    return corners;
+}
+
+/// For an attribute with indices of its own. Were no face to use it, its empty list would say
+/// that it shares the faces' indices.
+template <class T>
+void unshare_corners(Attribute<T>& attribute) {
+    if (attribute.corners.empty()) attribute.corners.push_back(no_corners);
+}
 
 /// One corner of a polygon. A reader has checked the indices.
 struct PolygonCorner {
@@ -40,9 +52,6 @@ public:
 
     /// Adds n - 2 triangles. A concave polygon is cut properly in `finish`.
     void add_polygon(std::span<const PolygonCorner> corners, Place place);
-
-    /// Colours the faces from `first_face` on.
-    void color_faces(size_t first_face, Vec3 color, Place place);
 
     /// Fails if the mesh would have more than the limits allow.
     void check_limits(uint64_t triangles, uint64_t vertices, Place place) const;

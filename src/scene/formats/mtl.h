@@ -9,7 +9,7 @@
 namespace nancast {
 
 struct ObjMaterial {
-    Vec3 color = plain_face_color;
+    Vec3 color = plain_color;
     Place place{};  ///< Of its Kd.
 };
 

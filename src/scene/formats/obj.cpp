@@ -50,13 +50,11 @@ public:
         std::vector<Vec3>& colors = mesh_.colors.values;
         if (!colors.empty()) {
             linearize_colors(colors, guess_full_scale(colors));
-            for (const size_t vertex : uncolored_) colors[vertex] = plain_face_color;
+            for (const size_t vertex : uncolored_) colors[vertex] = plain_color;
             mesh_.colors.places = mesh_.position_places;
         }
-        // No list would mean that the faces' own indices are the attribute's.
-        for (auto* corners : {&mesh_.normals.corners, &mesh_.uvs.corners}) {
-            if (corners->empty()) corners->push_back({{no_index, no_index, no_index}});
-        }
+        unshare_corners(mesh_.normals);
+        unshare_corners(mesh_.uvs);
     }
 
 private:
@@ -179,7 +177,7 @@ private:
         if (!material_) return;
         const auto found = materials_.find(*material_);
         if (found != materials_.end()) {
-            draft_.color_faces(first, found->second.color, found->second.place);
+            color_faces(mesh_, first, found->second.color, found->second.place);
         }
     }
 

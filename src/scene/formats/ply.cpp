@@ -38,7 +38,7 @@ public:
             if (color_.empty()) continue;
             const Vec3 color{record.scalar(color_[0]), record.scalar(color_[1]),
                              record.scalar(color_[2])};
-            draft_.color_faces(first_face, color, record.place);
+            color_faces(mesh_, first_face, color, record.place);
         }
     }
 
