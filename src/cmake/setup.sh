@@ -8,8 +8,8 @@ read -r -d '' -a cmake_args <<<"${NANCAST_CMAKE_ARGS:-}" || true
 
 program_packages=(g++ cmake ninja-build pkgconf libcli11-dev libdeflate-dev libdraco-dev
     libfast-float-dev libfmt-dev libmeshoptimizer-dev libstb-dev libtbb-dev libtinyexr-dev
-    libtinygltf-dev libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev)
-viewer_packages=(libglfw3-dev libimgui-dev python3-glad)
+    libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev)
+viewer_packages=(libglfw3-dev libimgui-dev python3-glad fonts-dejavu-core)
 test_packages=(libgtest-dev libembree-dev)
 viewer_test_packages=(xvfb xauth xdotool libgl1-mesa-dri)
 bench_packages=(libembree-dev libvulkan-dev glslang-tools)
@@ -91,6 +91,8 @@ fetch_cuda() {
     ln -s lib "$toolkit/lib64"
     ln -s libcudart.so.13 "$toolkit/lib/libcudart.so"
     ln -s libnvrtc.so.13 "$toolkit/lib/libnvrtc.so"
+    find "$download"/nvidia_cuda_nvrtc-*.dist-info -iname 'license*' -type f \
+        -exec cp {} "$toolkit/NVRTC-LICENSE.txt" \;
     # Moved last, so that an interrupted download is never taken for a toolkit.
     rm -rf "$build_dir/cuda"
     mv "$toolkit" "$build_dir/cuda"

@@ -6,7 +6,7 @@ else()
 endif()
 
 find_package(embree ${need} GLOBAL)
-if(NOT embree_FOUND OR NOT TARGET nancast_cpu)
+if(NOT embree_FOUND)
     return()
 endif()
 add_subdirectory(tracing)
@@ -19,6 +19,6 @@ add_subdirectory(vulkan)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(nancast-bench ${sources})
-target_link_libraries(nancast-bench PRIVATE nancast_bench_vulkan nancast_cpu nancast_gpu)
+target_link_libraries(nancast-bench PRIVATE nancast_bench_vulkan nancast_devices)
 # These files only drive what is timed.
 target_compile_options(nancast-bench PRIVATE -O0)

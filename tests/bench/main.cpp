@@ -4,8 +4,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "bench/sections.h"
-#include "devices/cpu/cpu_device.h"
-#include "devices/gpu/gpu_device.h"
+#include "cli/devices.h"
 
 namespace nancast::bench {
 
@@ -19,14 +18,10 @@ std::span<const Section> sections() {
 
 namespace {
 
-std::unique_ptr<Device> make_bench_device(DeviceKind kind) {
-    return kind == DeviceKind::gpu ? make_gpu_device() : make_cpu_device();
-}
-
 int run_sections(const Options& options) {
     Report report(options.json);
     report.set("/version", std::string(version()));
-    Workspace workspace(make_bench_device);
+    Workspace workspace(make_device);
     const auto& chosen = options.sections;
     for (const Section& section : sections()) {
         if (!chosen.empty() && std::ranges::count(chosen, section.name) == 0) continue;

@@ -8,8 +8,12 @@
 namespace nancast::bench {
 namespace {
 
-/// How far apart two float computations may put a point, as a share of its coordinates.
-constexpr double rounding_share = 16 * 0x1p-24;
+/// How far apart two float computations may put a point of the triangle.
+double slack_of(const Ray& ray, const Triangle& triangle) {
+    using vector::largest_magnitude;
+    return 0x1p-20 * std::max({largest_magnitude(ray.origin), largest_magnitude(triangle.v0),
+                               largest_magnitude(triangle.v1), largest_magnitude(triangle.v2)});
+}
 
 /// The distance from the ray's line to the triangle's outline, seen along the ray.
 double distance_to_outline(const Ray& ray, const Triangle& triangle) {
@@ -29,36 +33,40 @@ double distance_to_outline(const Ray& ray, const Triangle& triangle) {
     return nearest;
 }
 
-/// How far from the face's plane rounding may put a hit. A sliver's plane is ill-defined.
-double plane_slack(const Triangle& triangle, double slack) {
-    const Vec3d a = Vec3d(triangle.v1) - Vec3d(triangle.v0);
-    const Vec3d b = Vec3d(triangle.v2) - Vec3d(triangle.v0);
+/// Whether the point at `hit.t` lies in the plane of `hit.triangle`, but for rounding.
+bool lies_in_plane(const MeshView& mesh, const Ray& ray, PixelHit hit) {
+    const Triangle triangle = mesh.triangle(hit.triangle);
+    const Vec3d corner(triangle.v0);
+    const Vec3d a = Vec3d(triangle.v1) - corner;
+    const Vec3d b = Vec3d(triangle.v2) - corner;
+    const Vec3d normal = math::cross(a, b);
+    const double twice_area = math::length(normal);
     const double longest = std::max({math::length(a), math::length(b), math::length(a - b)});
-    const double thinness = longest * longest / math::length(math::cross(a, b));
-    return slack + std::fmin(slack * thinness / 16, longest);
+    const Vec3d point = Vec3d(ray.origin) + Vec3d(ray.direction) * double(hit.t);
+    // Rounding tilts a sliver's plane by more, the thinner it is.
+    const double tolerance = slack_of(ray, triangle) * (1 + longest * longest / twice_area / 16);
+    if (twice_area == 0) return std::isfinite(hit.t);
+    return std::abs(math::dot(point - corner, normal)) <= tolerance * twice_area;
 }
 
 /// The member of Agreement that counts this ray.
 size_t Agreement::*classify(const MeshView& mesh, const Ray& ray, PixelHit near, PixelHit far) {
-    if (std::isnan(near.t) || std::isnan(far.t)) return &Agreement::wrong;
-    if (near.triangle == no_triangle && far.triangle == no_triangle) return &Agreement::same;
-    if (far.t < near.t) std::swap(near, far);
-    if (near.triangle == no_triangle) return &Agreement::wrong;
-
-    const Triangle triangle = mesh.triangle(near.triangle);
-    const double slack =
-        rounding_share *
-        std::max({vector::largest_magnitude(ray.origin), vector::largest_magnitude(triangle.v0),
-                  vector::largest_magnitude(triangle.v1), vector::largest_magnitude(triangle.v2),
-                  near.t});
-    // A slanted face turns a small error across the ray into a large one along it.
-    const double facing =
-        std::abs(exact::dot(exact::face_normal(triangle, ray.direction), ray.direction));
-    if (far.triangle != no_triangle &&
-        (double(far.t) - near.t) * facing <= plane_slack(triangle, slack)) {
-        return near.triangle == far.triangle ? &Agreement::same : &Agreement::tied;
+    for (const PixelHit hit : {near, far}) {
+        const bool sound = hit.triangle == no_triangle ? hit.t == scalar::infinity()
+                                                       : lies_in_plane(mesh, ray, hit);
+        if (!sound) return &Agreement::wrong;
     }
-    return distance_to_outline(ray, triangle) <= slack ? &Agreement::grazing : &Agreement::wrong;
+    if (near.triangle == far.triangle) return &Agreement::same;
+    if (far.t < near.t) std::swap(near, far);
+
+    const bool both_hit = far.triangle != no_triangle;
+    if (both_hit && (lies_in_plane(mesh, ray, {far.t, near.triangle}) ||
+                     lies_in_plane(mesh, ray, {near.t, far.triangle}))) {
+        return &Agreement::tied;
+    }
+    const Triangle missed = mesh.triangle(near.triangle);
+    return distance_to_outline(ray, missed) <= slack_of(ray, missed) ? &Agreement::grazing
+                                                                     : &Agreement::wrong;
 }
 
 }  // namespace

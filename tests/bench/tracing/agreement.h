@@ -7,7 +7,7 @@ namespace nancast::bench {
 
 /// Each primary ray is counted once in the first four members.
 struct Agreement {
-    size_t same = 0;     ///< Both miss, or hit the same triangle at the same distance.
+    size_t same = 0;     ///< Both miss, or hit the same triangle at its true distance.
     size_t tied = 0;     ///< Another triangle at the same distance: a shared edge, or an overlap.
     size_t grazing = 0;  ///< The ray passes within rounding of the nearer triangle's edge.
     size_t wrong = 0;    ///< Rounding is no excuse.
