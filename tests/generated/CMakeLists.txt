@@ -1,0 +1,3 @@
+add_library(nancast_test_generated STATIC generated_kernels.cpp)
+target_link_libraries(nancast_test_generated PUBLIC nancast_base)
+target_include_directories(nancast_test_generated PUBLIC ${PROJECT_SOURCE_DIR}/tests)
