@@ -12,8 +12,8 @@ constexpr const char* prelude = R"(#include <nancast/kernel.h>
 using nancast::Vec3;
 
 struct Blob { float x, y; short tag; double wide; float pair[2]; };
-__constant__ float weights[8] = {0.3f, -1.7f, 2.2f, 0.01f, -3.9f, 1.0f, 0.77f, -0.45f};
-__device__ const signed char steps[4] = {-3, 5, 127, -128};
+[[maybe_unused]] __constant__ float weights[8] = {0.3f, -1.7f, 2.2f, 0.01f, -3.9f, 1.0f, 0.77f, -0.45f};
+[[maybe_unused]] __device__ const signed char steps[4] = {-3, 5, 127, -128};
 
 template <class T> __device__ T soft(T x) { return x / (1 + T(0.2501) * (x < 0 ? -x : x)); }
 __device__ float mix(float a, float b, float t) { return a + (b - a) * (t * 0.125f + 0.5f); }
@@ -24,7 +24,7 @@ __noinline__ __device__ Blob turn(Blob b, float k) { b.x = soft(b.x * k + b.y); 
 __device__ float fold(float x, unsigned n) { return n < 2 ? x : 0.4f * fold(x, n - 1) - 0.5f * fold(-x, n - 2); }
 __device__ float halve(float x) { return x * 0.5f; }
 __device__ float mirror(float x) { return 1 - x * x * 0.25f; }
-__device__ float (*const shapes[2])(float) = {halve, mirror};
+[[maybe_unused]] __device__ float (*const shapes[2])(float) = {halve, mirror};
 )";
 
 // In a pattern, @ is any real, $ a real within [-4, 4], ` a constant, # an unsigned, C a condition,
@@ -64,7 +64,7 @@ const Patterns integer_patterns = {
     "unsigned(abs(int(# >> 1) - 99))", "unsigned(__popc(#))", "unsigned(__clz(#))", "unsigned(__ffs(#))",
     "__brev(#)", "__umulhi(#, #)", "unsigned(__mul24(#, #))", "__byte_perm(#, #, 0x5140)",
     "__funnelshift_l(#, #, #)", "__usad(#, #, #)", "unsigned(short(#))", "(# >> 7 & 63u)",
-    "unsigned((1ull * # * 0x9E3779B97F4A7C15ull + #) >> 29)", "unsigned((long long)int(#) * 77777 / (# % 9u + 1))",
+    "unsigned((1ull * # * 0x9e3779b97f4a7c15ull + #) >> 29)", "unsigned((long long)int(#) * 77777 / (# % 9u + 1))",
     "unsigned(int($ * 9))", "unsigned(__float2int_rd($))", "unsigned(lrintf($))", "unsigned(C)"};
 const Patterns condition_patterns = {
     "($ < $)", "(@ > `)", "(fabsf(@) <= 1.5f)", "(# % 3u == 0)", "(int(#) < 0)", "(C && $ > 0)", "(# & 4u || $ >= $)"};
