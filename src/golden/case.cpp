@@ -1,0 +1,77 @@
+#include "golden/case.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "render/options.h"
+
+namespace nancast {
+namespace {
+
+bool matches_filter(const TestCase& test, const std::string& filter) {
+    const std::string id = test.id();
+    if (id.find(filter) != std::string::npos) return true;
+    return fnmatch(filter.c_str(), id.c_str(), 0) == 0 ||
+           fnmatch(filter.c_str(), test.name.c_str(), 0) == 0;
+}
+
+/// 0 for anything else.
+size_t positive_number(std::string_view text) {
+    size_t number = 0;
+    const char* end = text.data() + text.size();
+    return std::from_chars(text.data(), end, number).ptr == end ? number : 0;
+}
+
+}  // namespace
+
+std::string TestCase::file_stem() const {
+    constexpr std::string_view unsafe = "/\\:*?\"<>|%";
+    std::string stem;
+    for (const char c : id()) {
+        const bool hides_file = stem.empty() && c == '.';
+        if (hides_file || unsafe.find(c) != std::string_view::npos) {
+            stem += fmt::format("%{:02X}", static_cast<int>(c));
+        } else {
+            stem += c;
+        }
+    }
+    return stem;
+}
+
+std::string TestCase::golden_name(DeviceKind device) const {
+    if (!per_device) return file_stem() + ".png";
+    return fmt::format("{}.{}.png", file_stem(), device_name(device));
+}
+
+Shard parse_shard(std::string_view text) {
+    const std::vector<std::string_view> parts = split(text, '/');
+    const Shard shard{positive_number(parts.front()), positive_number(parts.back())};
+    if (parts.size() != 2 || shard.index == 0 || shard.index > shard.count) {
+        fail("--shard: expected I/N with I from 1 to N, such as 2/4, not '{}'", text);
+    }
+    return shard;
+}
+
+std::vector<TestCase> select_cases(const std::vector<TestCase>& cases,
+                                   const std::vector<std::string>& filters, Shard shard) {
+    std::vector<TestCase> selected;
+    size_t matched = 0;
+    for (const TestCase& test : cases) {
+        const auto matches = [&](const std::string& filter) {
+            return matches_filter(test, filter);
+        };
+        if (!filters.empty() && std::ranges::none_of(filters, matches)) continue;
+        if (matched++ % shard.count == shard.index - 1) selected.push_back(test);
+    }
+    if (matched == 0) fail("no test matches --filter {}", join(filters, " "));
+    if (selected.empty()) {
+        fail("shard {}/{} has no test: there are only {}", shard.index, shard.count, matched);
+    }
+    return selected;
+}
+
+}  // namespace nancast

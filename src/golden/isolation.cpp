@@ -1,0 +1,140 @@
+#include "golden/isolation.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <thread>
+
+namespace nancast {
+namespace {
+
+struct MessageHead {
+    size_t index;
+    size_t bytes;
+};
+
+[[noreturn]] void serve(const IsolatedWork& work, const std::vector<size_t>& indices,
+                        size_t thread_count, std::FILE* pipe) noexcept {
+    std::atomic<size_t> next = 0;
+    std::mutex pipe_mutex;
+    const auto take_tests = [&] {
+        for (size_t i = next++; i < indices.size(); i = next++) {
+            const TestResult result = work.run(indices[i]);
+            const std::string bytes = pack_result(result);
+            const MessageHead head{indices[i], bytes.size()};
+            const std::lock_guard lock(pipe_mutex);
+            std::fwrite(&head, sizeof head, 1, pipe);
+            std::fwrite(bytes.data(), 1, bytes.size(), pipe);
+            // The other threads may be stuck behind a kernel that never ends.
+            if (std::fflush(pipe) != 0 || result.device_lost) _exit(0);
+        }
+    };
+    std::vector<std::thread> threads;
+    while (threads.size() + 1 < std::min(thread_count, indices.size()))
+        threads.emplace_back(take_tests);
+    take_tests();
+    for (std::thread& thread : threads) thread.join();
+    _exit(0);
+}
+
+class Child {
+public:
+    Child(const IsolatedWork& work, const std::vector<size_t>& indices, size_t threads) {
+        std::array<int, 2> ends{};
+        const pid_t parent = getpid();
+        std::fflush(nullptr);
+        if (pipe2(ends.data(), O_CLOEXEC) != 0 || (pid_ = fork()) < 0) {
+            fail("cannot start a process for the tests: {}", std::strerror(errno));
+        }
+        if (pid_ == 0) {
+            // The parent alone answers Ctrl-C and writes results; the child just dies with it.
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            if (getppid() != parent) _exit(0);
+            std::signal(SIGINT, SIG_IGN);
+            std::signal(SIGTERM, SIG_DFL);
+            dup2(STDERR_FILENO, STDOUT_FILENO);
+            close(ends[0]);
+            serve(work, indices, threads, fdopen(ends[1], "w"));
+        }
+        close(ends[1]);
+        pipe_ = fdopen(ends[0], "r");
+    }
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+    ~Child() {
+        if (pid_ > 0) kill(pid_, SIGKILL);
+        reap();
+        std::fclose(pipe_);
+    }
+
+    /// Nothing once the child has gone.
+    std::optional<std::pair<size_t, TestResult>> receive() {
+        MessageHead head{};
+        if (std::fread(&head, sizeof head, 1, pipe_) != 1) return std::nullopt;
+        std::string bytes(head.bytes, '\0');
+        if (std::fread(bytes.data(), 1, bytes.size(), pipe_) != bytes.size()) return std::nullopt;
+        return std::pair(head.index, unpack_result(bytes));
+    }
+
+    std::string cause_of_death() {
+        const int status = reap();
+        if (WIFSIGNALED(status)) return strsignal(WTERMSIG(status));
+        return fmt::format("exit status {}", WEXITSTATUS(status));
+    }
+
+private:
+    int reap() {
+        int status = 0;
+        if (pid_ > 0) waitpid(std::exchange(pid_, 0), &status, 0);
+        return status;
+    }
+
+    pid_t pid_ = 0;
+    std::FILE* pipe_ = nullptr;
+};
+
+}  // namespace
+
+void run_isolated(const IsolatedWork& work) {
+    std::set<size_t> pending;
+    for (size_t i = 0; i < work.count; ++i) pending.insert(i);
+
+    std::map<size_t, TestResult> early;
+    size_t finished = 0;
+    const auto accept = [&](size_t index, TestResult result) {
+        pending.erase(index);
+        early.emplace(index, std::move(result));
+        while (auto ready = early.extract(finished))
+            work.finish(finished++, std::move(ready.mapped()));
+    };
+
+    size_t threads = work.threads;
+    while (!pending.empty()) {
+        Child child(work, {pending.begin(), pending.end()}, threads);
+        bool lost_device = false;
+        while (auto message = child.receive()) {
+            lost_device = message->second.device_lost;
+            accept(message->first, std::move(message->second));
+        }
+        if (lost_device || pending.empty()) continue;
+        if (threads == 1) {
+            TestResult crashed;
+            crashed.mark_broken("its process ended: " + child.cause_of_death());
+            accept(*pending.begin(), std::move(crashed));
+        }
+        threads = threads == 1 ? work.threads : 1;
+    }
+}
+
+}  // namespace nancast

@@ -1,0 +1,131 @@
+#include "golden/judge.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "image/png.h"
+
+namespace nancast {
+namespace {
+
+std::string describe_making(const Snapshot& snapshot) {
+    std::vector<std::string> parts;
+    for (const char* key : {"device", "toolchain", "options"}) {
+        const auto found = snapshot.made_with.find(key);
+        if (found != snapshot.made_with.end() && !found->second.empty())
+            parts.push_back(found->second);
+    }
+    return join(parts, "; ");
+}
+
+std::string options_of(const Snapshot& snapshot) {
+    const auto found = snapshot.made_with.find("options");
+    return found == snapshot.made_with.end() || found->second.empty() ? "none" : found->second;
+}
+
+/// The rules that hold whatever the golden shows.
+void check_findings(const TestCase& test, const Snapshot& actual, TestResult& result) {
+    const PixelCounts& counts = result.counts;
+    const auto forbid = [&](PixelKind kind, uint64_t count, std::string_view noun) {
+        if (count == 0 || test.expect_nan) return;
+        const auto index =
+            std::ranges::find(actual.kinds.pixels, kind) - actual.kinds.pixels.begin();
+        const int width = actual.kinds.size.width;
+        result.worst = {static_cast<int>(index % width), static_cast<int>(index / width)};
+        result.reasons.push_back(counted(count, noun) + ", and expect_nan is not set");
+    };
+    forbid(PixelKind::inf, counts.inf, "Inf pixel");
+    forbid(PixelKind::nan, counts.nan, "NaN pixel");
+    if (test.expect_nan && counts.nan + counts.inf == 0) {
+        result.reasons.emplace_back("expect_nan is set, but no pixel is NaN or Inf");
+    }
+    const U32 found = counts.flags() & watched_failures(test);
+    if ((found & flag::uninitialised) != 0) {
+        result.reasons.push_back(fmt::format(
+            "the kernel reads an unwritten value in {}{}", counted(counts.uninitialised, "pixel"),
+            test.request.fail_on ? "" : "; fail_on = [] allows that"));
+    }
+    if ((found & flag::hidden) != 0) {
+        result.reasons.push_back(
+            fmt::format("the kernel swallows a NaN in {}", counted(counts.hidden, "pixel")));
+    }
+}
+
+void check_pixels(const TestCase& test, const Snapshot& golden, const Snapshot& actual,
+                  TestResult& result) {
+    const Size was = golden.colors.size, now = actual.colors.size;
+    if (was != now) {
+        result.changes.push_back(fmt::format("the size is {}x{}, and the golden's is {}x{}",
+                                             now.width, now.height, was.width, was.height));
+        return;
+    }
+    const Difference difference = compare_snapshots(golden, actual, test.tolerance);
+    result.edge_pixels = difference.of(Change::crossed_edge).count;
+    result.largest_error = difference.largest_error;
+    result.changes = difference.failures();
+    if (result.changes.empty()) return;
+
+    result.difference_png = encode_png(difference_image(difference, actual.colors));
+    for (const Change change : {Change::new_nan, Change::new_inf, Change::healed, Change::hole,
+                                Change::new_hit, Change::color, Change::crossed_edge}) {
+        if (difference.of(change).count == 0) continue;
+        result.worst = difference.of(change).first;
+        break;
+    }
+    if (options_of(golden) != options_of(actual)) {
+        result.changes.push_back("the golden was made with other options: " + options_of(golden));
+    }
+}
+
+/// Puts into `changes` whatever keeps the golden from standing for `actual`.
+void check_golden(const TestCase& test, const Snapshot& actual, TestResult& result) {
+    try {
+        std::string bytes = read_file(result.golden_file);
+        const Snapshot golden = decode_golden(bytes, result.golden_file);
+        result.golden_png = std::move(bytes);
+        result.golden_made_with = describe_making(golden);
+        check_pixels(test, golden, actual, result);
+    } catch (const NewerGolden&) {
+        throw;
+    } catch (const Error& error) {
+        result.changes.emplace_back(error.what());
+    }
+}
+
+}  // namespace
+
+U32 watched_failures(const TestCase& test) {
+    return test.request.fail_on.value_or(flag::uninitialised) &
+           (flag::hidden | flag::uninitialised);
+}
+
+void judge(const TestCase& test, const Snapshot& actual, const PixelCounts& counts,
+           const Path& golden_file, bool update, TestResult& result) {
+    result.counts = counts;
+    result.golden_file = golden_file;
+    result.made_with = describe_making(actual);
+    check_findings(test, actual, result);
+
+    std::error_code ignored;
+    const bool has_golden = std::filesystem::exists(golden_file, ignored);
+    if (has_golden) check_golden(test, actual, result);
+    if (!update) {
+        if (!has_golden) {
+            result.reasons.push_back(fmt::format(
+                "there is no golden {}; if the actual image is right, run with --update",
+                result.golden_file));
+        }
+        result.reasons.insert(result.reasons.end(), result.changes.begin(), result.changes.end());
+    } else if (!has_golden || !result.changes.empty()) {
+        result.update = has_golden ? GoldenUpdate::rewritten : GoldenUpdate::created;
+    }
+
+    if (!result.reasons.empty()) result.verdict = Verdict::failed;
+    if (result.verdict == Verdict::failed || result.update != GoldenUpdate::none) {
+        result.actual_png = encode_golden(actual);
+    } else {
+        result.golden_png.clear();
+    }
+}
+
+}  // namespace nancast

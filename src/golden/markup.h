@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace nancast {
+
+/// For the text or a quoted attribute of XML or HTML. Control characters and bytes that are not
+/// UTF-8, which XML forbids, become U+FFFD.
+std::string escape_markup(std::string_view text);
+
+/// "data:image/png;base64,...".
+std::string png_data_url(std::string_view png);
+
+}  // namespace nancast

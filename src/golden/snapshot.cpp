@@ -1,0 +1,77 @@
+#include "golden/snapshot.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "image/png.h"
+
+namespace nancast {
+namespace {
+
+const std::string keyword_prefix = "nancast:";
+const std::string format_keyword = "nancast:format";
+const std::string mask_name = "mask";
+
+PixelKind kind_of(const Pixel& pixel) {
+    if ((pixel.flags & flag::nan) != 0) return PixelKind::nan;
+    if ((pixel.flags & flag::inf) != 0) return PixelKind::inf;
+    return (pixel.flags & flag::hit) != 0 ? PixelKind::hit : PixelKind::miss;
+}
+
+void check_golden_format(const PngExtras& extras, std::string_view name) {
+    const auto found = extras.text.find(format_keyword);
+    if (found == extras.text.end()) {
+        fail("{} is a plain PNG with no masks: `render` made it, or a tool stripped it", name);
+    }
+    const std::string& text = found->second;
+    int format = 0;
+    std::from_chars(text.data(), text.data() + text.size(), format);
+    if (format < 1) fail("{} is damaged: its format is not a number", name);
+    if (format > golden_format) {
+        throw NewerGolden(ErrorKind::input,
+                          fmt::format("{} has format {}, and this nancast reads up to {}; use a "
+                                      "newer nancast",
+                                      name, format, golden_format));
+    }
+}
+
+}  // namespace
+
+Snapshot take_snapshot(const Image<Pixel>& pixels, const Look& look) {
+    Snapshot snapshot{display_image(pixels, look), Image<PixelKind>(pixels.size), {}};
+    std::ranges::transform(pixels.pixels, snapshot.kinds.pixels.begin(), kind_of);
+    return snapshot;
+}
+
+std::string encode_golden(const Snapshot& snapshot) {
+    PngExtras extras;
+    extras.text[format_keyword] = std::to_string(golden_format);
+    for (const auto& [key, text] : snapshot.made_with) extras.text[keyword_prefix + key] = text;
+    const std::vector<PixelKind>& kinds = snapshot.kinds.pixels;
+    extras.data[mask_name].assign(reinterpret_cast<const char*>(kinds.data()), kinds.size());
+    return encode_png(snapshot.colors, extras);
+}
+
+Snapshot decode_golden(std::string_view bytes, std::string_view name) {
+    Png png = decode_png(bytes, name);
+    check_golden_format(png.extras, name);
+
+    const std::string& mask = png.extras.data[mask_name];
+    if (mask.empty()) fail("{} has lost its masks: an image editor or optimiser saved it", name);
+    const auto is_kind = [](unsigned char byte) { return PixelKind{byte} <= PixelKind::inf; };
+    if (mask.size() != png.image.size.area() || !std::ranges::all_of(mask, is_kind)) {
+        fail("{} is damaged: its masks don't fit its picture", name);
+    }
+
+    Snapshot snapshot{{}, Image<PixelKind>(png.image.size), {}};
+    snapshot.colors = std::move(png.image);
+    std::ranges::transform(mask, snapshot.kinds.pixels.begin(),
+                           [](unsigned char byte) { return PixelKind{byte}; });
+    for (const auto& [keyword, text] : png.extras.text) {
+        if (keyword == format_keyword || !keyword.starts_with(keyword_prefix)) continue;
+        snapshot.made_with[keyword.substr(keyword_prefix.size())] = text;
+    }
+    return snapshot;
+}
+
+}  // namespace nancast
