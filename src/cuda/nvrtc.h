@@ -31,6 +31,9 @@ bool has_nvrtc();
 
 Path nvrtc_path();
 
+/// The headers of the toolkit that the library belongs to; none if it came alone.
+std::vector<Path> toolkit_include_folders();
+
 /// Changes whenever the library does, and is had without loading it.
 std::string nvrtc_identity();
 

@@ -25,7 +25,7 @@ std::span<const Example> examples();
 /// Null if there is none.
 const Example* find_example(std::string_view name);
 
-/// Fills in the camera and params that the user left unset. Fails, listing the examples, for an
+/// Fills in the camera, if the user set neither it nor a mesh. Fails, listing the examples, for an
 /// unknown one. A request with no example comes back as it is.
 Request with_example(Request request);
 
@@ -33,5 +33,11 @@ Mesh example_mesh(std::string_view name);
 
 /// None where the fault is the mesh's, and the built-in kernel runs.
 std::optional<UserKernel> example_kernel(std::string_view name);
+
+/// The OBJ file of an example whose mesh is one; the others' are generated.
+std::optional<std::string> example_mesh_text(std::string_view name);
+
+/// The lines that a fault's twin takes out ("-") and puts in ("+").
+std::string_view example_fix(std::string_view name);
 
 }  // namespace nancast

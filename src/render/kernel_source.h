@@ -26,19 +26,25 @@ constexpr const char* settings_variable_name = "nancast_settings";
 /// prints nothing; the call itself stays, with all that it does to the optimiser.
 constexpr const char* printing_variable_name = "nancast_printing";
 
+/// The program is `prelude`, the user's text, then `epilogue`. It builds with nvcc too, given
+/// `kernel_headers()`.
 struct KernelSource {
-    /// Defines the switches, then includes `kernel_headers()` and the user's file. It builds with
-    /// nvcc too, given the installed headers.
-    std::string text;
-
-    /// The variant's flags, as both nvcc and NVRTC spell them.
-    std::vector<std::string> flags;
+    std::string prelude;  ///< The switches, nancast's headers, and the user's -D.
+    std::string epilogue;
+    std::vector<std::string> flags;  ///< As both nvcc and NVRTC spell them; no arch, no -I.
 };
 
 /// `pin_scratch` stands in for scratch=volatile where the user's code can't take a volatile array.
 KernelSource kernel_source(const Job& job, Entry entry, bool pin_scratch = false);
 
 std::vector<std::string> compiler_flags(const Variant& variant);
+
+/// Stand-ins for <cmath> and the other standard headers, which only NVRTC needs.
+const std::vector<cuda::SourceFile>& standard_headers();
+
+/// The names under which NVRTC gets the prelude, and a program with no user's file.
+constexpr const char* prelude_file_name = "nancast/prelude.h";
+constexpr const char* built_in_file_name = "nancast/built_in.cu";
 
 /// <nancast/kernel.h> and all else of nancast's that a kernel includes, named as in an #include.
 const std::vector<cuda::SourceFile>& kernel_headers();
@@ -47,19 +53,23 @@ enum class FileOwner {
     user,
     nancast,  ///< The built-in kernel, and the Vec3 helpers.
     math,     ///< The wrapper of a math function: a call is one operation.
-    toolkit,  ///< NVRTC's own header.
+    toolkit,  ///< The CUDA Toolkit's headers.
 };
 
-/// `file` is a name from a line table or a Diagnostic.
+/// `file` is a name from a line table or a Diagnostic. There the user's file is UserKernel::name,
+/// and nancast's own are named as in `kernel_headers()`.
 FileOwner owner_of_file(std::string_view file);
 
-/// The name to show: for the user's file, UserKernel::name.
-std::string shown_file_name(const Job& job, std::string_view file);
+/// Line tables hold the names to show.
+inline std::string shown_file_name(const Job&, std::string_view file) {
+    return std::string(file);
+}
 
 /// The text of any file in a line table, from memory or from disk.
 std::optional<std::string> text_of_file(const Job& job, std::string_view file);
 
-/// "powf" for the function, mangled or not, that wraps it; else empty.
+/// "powf" for a math function's name, mangled or not; else empty. It is the inlined function of
+/// a FileOwner::math line, or under -G the function called.
 std::string math_function_name(std::string_view function);
 
 }  // namespace nancast

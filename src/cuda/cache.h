@@ -1,0 +1,37 @@
+// The compiler's outputs, kept on disk and shared between processes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "cuda/nvrtc.h"
+
+namespace nancast::cuda {
+
+/// Never fails: a damaged entry is a miss, and a folder that can't be written keeps nothing.
+class DiskCache {
+public:
+    /// NANCAST_CACHE_DIR, else nancast/ in the user's cache folder; empty if there is neither.
+    static Path usual_folder();
+
+    explicit DiskCache(Path folder = usual_folder(), uint64_t capacity = 256 << 20)
+        : folder_(std::move(folder)), capacity_(capacity) {}
+
+    std::optional<NvrtcOutput> find(const std::string& key) const;
+
+    /// Makes room by removing the entries that have gone unused for longest.
+    void store(const std::string& key, const NvrtcOutput& output) const;
+
+private:
+    Path path_of(const std::string& key) const;
+    void make_room() const;
+
+    Path folder_;
+    uint64_t capacity_;
+};
+
+/// A hash of the input and the compiler. `from_disk` must stand for all that the input includes.
+std::string cache_key(const NvrtcInput& input, std::string_view from_disk);
+
+}  // namespace nancast::cuda

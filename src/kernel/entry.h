@@ -1,0 +1,41 @@
+// Follows the user's file, so it uses no name that one of their macros might have.
+#pragma once
+
+#undef occluded
+#undef trace
+
+using namespace nancast_glue::nancast_stand_ins;
+
+#define NANCAST_BIND(nancast_name, nancast_bound)                                    \
+    template <class nancast_type>                                                    \
+    static constexpr auto nancast_bound##_found = nancast_glue::nancast_state(       \
+        requires { nancast_glue::nancast_takes<nancast_type>(&::nancast_name); },    \
+        requires(nancast_type * nancast_unused) {                                    \
+            nancast_glue::nancast_takes_stand_in(&::nancast_name, nancast_unused);   \
+        });                                                                          \
+    static constexpr auto nancast_bound##_state =                                    \
+        nancast_bound##_found<nancast_glue::nancast_bound##_type>;                   \
+    template <class... nancast_types>                                                \
+    static NANCAST_DEVICE_FN auto nancast_bound(nancast_types&&... nancast_values) { \
+        return ::nancast_name(nancast_values...);                                    \
+    }
+
+struct nancast_functions {
+    NANCAST_BIND(shade, nancast_shade)
+    NANCAST_BIND(intersect, nancast_intersect)
+};
+
+#ifndef NANCAST_USER_ONLY
+NANCAST_DEFINE_SCENE_CASTS(nancast_glue::nancast_casting<nancast_functions>)
+#endif
+
+extern "C" {
+
+__device__ int nancast_shade_state = nancast_functions::nancast_shade_state;
+__device__ int nancast_intersect_state = nancast_functions::nancast_intersect_state;
+
+__global__ void nancast_frame(nancast_glue::nancast_data nancast_given_data,
+                              nancast_glue::nancast_frame_settings nancast_given_settings) {
+    nancast_glue::nancast_run<nancast_functions>(nancast_given_data, nancast_given_settings);
+}
+}

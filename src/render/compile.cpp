@@ -1,0 +1,198 @@
+#include "render/compile.h"
+
+#include <algorithm>
+#include <bit>
+#include <future>
+#include <list>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "cuda/cache.h"
+#include "render/compile_errors.h"
+#include "render/includes.h"
+#include "render/line_table.h"
+
+namespace nancast {
+namespace {
+
+using SharedKernel = std::shared_ptr<const CompiledKernel>;
+
+/// One job's way through the disk cache and the compiler.
+class Compilation {
+public:
+    Compilation(const Job& job, Entry entry, Stage stage)
+        : job_(job),
+          entry_(entry),
+          stage_(stage),
+          includes_(job.kernel ? find_includes(*job.kernel) : Includes{}) {}
+
+    CompiledKernel run() {
+        cuda::NvrtcOutput output = build(kernel_source(job_, entry_));
+        if (!output.compiled && job_.variant.scratch == Scratch::volatile_local) {
+            output = build(kernel_source(job_, entry_, true));
+            result_.notes.emplace_back(
+                "The kernel can't take a volatile array, so scratch=volatile hides the array from "
+                "the optimiser instead.");
+        }
+        if (!output.compiled) fail_to_compile(job_, clearest_log(output));
+        result_.ptx = std::move(output.ptx);
+        result_.cubin = std::move(output.cubin);
+        result_.included_files = includes_.files;
+        for (Diagnostic& warning : parse_diagnostics(output.log)) {
+            if (owner_of_file(warning.file) != FileOwner::nancast) {
+                result_.warnings.push_back(std::move(warning));
+            }
+        }
+        if (job_.kernel) check_user_functions(job_, result_);
+        return std::move(result_);
+    }
+
+private:
+    cuda::NvrtcInput input_for(const KernelSource& source) const {
+        const UserKernel* kernel = job_.kernel.get();
+        cuda::NvrtcInput input{{kernel ? kernel->name : built_in_file_name,
+                                (kernel ? kernel->text : "") + source.epilogue},
+                               kernel_headers(),
+                               source.flags};
+        input.headers.push_back({prelude_file_name, source.prelude});
+        input.options.insert(
+            input.options.end(),
+            {"-default-device", fmt::format("--pre-include={}", prelude_file_name)});
+        if (kernel == nullptr) return input;
+        // A header in memory would hide a user's own "math.h".
+        for (const cuda::SourceFile& header : standard_headers()) {
+            if (std::ranges::count(includes_.spellings, header.name) == 0) {
+                input.headers.push_back(header);
+            }
+        }
+        for (const auto& folders : {kernel->include_folders, cuda::toolkit_include_folders()}) {
+            for (const Path& folder : folders) input.options.push_back("-I" + folder.string());
+        }
+        return input;
+    }
+
+    cuda::NvrtcOutput build(const KernelSource& source) {
+        cuda::NvrtcInput input = input_for(source);
+        const std::string key = cuda::cache_key(input, job_.arch + includes_.digest);
+        const std::string own_key = stage_ == Stage::cubin ? key : key + "-ptx";
+        result_.source = source;
+        result_.key = key;
+
+        const cuda::DiskCache cache;
+        std::optional<cuda::NvrtcOutput> kept = cache.find(own_key);
+        if (!kept && stage_ == Stage::ptx) {
+            // A failure there may be ptxas's alone.
+            if (auto whole = cache.find(key); whole && whole->compiled) kept = std::move(whole);
+        }
+        result_.from_disk_cache = kept.has_value();
+        if (kept) return std::move(*kept);
+
+        const bool stops_at_ptx = stage_ == Stage::ptx && job_.arch.starts_with("sm_");
+        input.options.push_back("-arch=" +
+                                (stops_at_ptx ? "compute_" + job_.arch.substr(3) : job_.arch));
+        cuda::NvrtcOutput output = cuda::run_nvrtc(input);
+        output.ptx = with_given_file_names(output.ptx, input.source.name);
+        // A header saved while the compiler ran leaves an output that is not the key's.
+        if (includes_.complete &&
+            (!job_.kernel || find_includes(*job_.kernel).digest == includes_.digest)) {
+            cache.store(own_key, output);
+        } else {
+            result_.key = content_hash(output.ptx);
+        }
+        return output;
+    }
+
+    /// An unclosed brace is better reported where the user's file ends than in what follows it,
+    /// and a missing body is better reported from the PTX than by ptxas.
+    std::string clearest_log(const cuda::NvrtcOutput& failed) {
+        if (!job_.kernel) return failed.log;
+        KernelSource source = result_.source;
+        const bool assembler_failed = failed.log.find("ptxas ") != std::string::npos;
+        if (!assembler_failed && failed.log.find("nancast/kernel/") == std::string::npos) {
+            return failed.log;
+        }
+        stage_ = Stage::ptx;
+        if (!assembler_failed) source.epilogue = "\n";
+        const cuda::NvrtcOutput again = build(source);
+        if (!again.compiled) return again.log;
+        result_.ptx = again.ptx;
+        result_.included_files = includes_.files;
+        if (assembler_failed) check_user_functions(job_, result_);
+        return failed.log;
+    }
+
+    const Job& job_;
+    Entry entry_;
+    Stage stage_;
+    Includes includes_;
+    CompiledKernel result_;
+};
+
+/// The last kernels asked for, some perhaps still being compiled by another thread.
+class RecentKernels {
+public:
+    SharedKernel get(const Job& job, Entry entry, Stage stage) {
+        const bool has_literals = job.variant.params == ParamPassing::literal;
+        std::promise<SharedKernel> promise;
+        Slot wanted{job.kernel, job.variant, job.arch,
+                    entry,      stage,       has_literals ? frame_settings(job) : FrameSettings{},
+                    {}};
+        std::unique_lock lock(mutex_);
+        const auto found =
+            std::ranges::find_if(slots_, [&](const Slot& slot) { return slot.serves(wanted); });
+        if (found != slots_.end()) {
+            slots_.splice(slots_.begin(), slots_, found);
+            const std::shared_future<SharedKernel> result = found->result;
+            lock.unlock();
+            return result.get();
+        }
+        wanted.result = promise.get_future().share();
+        slots_.push_front(wanted);
+        if (slots_.size() > capacity) slots_.pop_back();
+        lock.unlock();
+        try {
+            promise.set_value(
+                std::make_shared<CompiledKernel>(Compilation(job, entry, stage).run()));
+        } catch (...) {
+            promise.set_exception(std::current_exception());
+        }
+        return wanted.result.get();
+    }
+
+private:
+    static constexpr size_t capacity = 96;
+
+    struct Slot {
+        std::shared_ptr<const UserKernel> kernel;
+        Variant variant;
+        std::string arch;
+        Entry entry;
+        Stage stage;
+        FrameSettings literals;
+        std::shared_future<SharedKernel> result;
+
+        bool serves(const Slot& wanted) const {
+            using Bytes = std::array<char, sizeof literals>;
+            return kernel == wanted.kernel && variant == wanted.variant && arch == wanted.arch &&
+                   entry == wanted.entry && stage >= wanted.stage &&
+                   std::bit_cast<Bytes>(literals) == std::bit_cast<Bytes>(wanted.literals);
+        }
+    };
+
+    std::mutex mutex_;
+    std::list<Slot> slots_;  ///< The last used comes first.
+};
+
+}  // namespace
+
+std::shared_ptr<const CompiledKernel> compile_kernel(const Job& job, Entry entry, Stage stage) {
+    static RecentKernels recent;
+    if (entry != Entry::passes) return recent.get(job, entry, stage);
+    Job built_in = job;
+    built_in.kernel = nullptr;
+    built_in.variant.params = ParamPassing::argument;
+    return recent.get(built_in, entry, stage);
+}
+
+}  // namespace nancast
