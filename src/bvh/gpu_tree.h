@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "bvh/gpu/build.h"
 #include "bvh/tree.h"
 #include "cuda/buffer.h"
 
@@ -10,6 +13,7 @@ struct GpuTree {
     cuda::Buffer nodes;
     cuda::Buffer triangles;
     U32 triangle_count = 0;
+    double build_milliseconds = 0;  ///< Of the GPU's own work.
 
     TreeView view() const {
         return {nodes.as<Node>(), triangles.as<LeafTriangle>(), triangle_count};
@@ -17,8 +21,10 @@ struct GpuTree {
     size_t bytes() const { return nodes.size() + triangles.size(); }
 };
 
-inline GpuTree upload_tree(const Tree& tree) {
-    return {cuda::Buffer(tree.nodes), cuda::Buffer(tree.triangles), tree.view().triangle_count};
-}
+GpuTree upload_tree(const Tree& tree);
+
+/// None for a mesh with nothing to draw, or whose tree would pass `max_tree_depth`; the host's
+/// builder takes those.
+std::optional<GpuTree> build_gpu_tree(const gpu_build::Input& input);
 
 }  // namespace nancast

@@ -2,6 +2,7 @@
 #include "devices/gpu/resident_model.h"
 
 #include "base/stopwatch.h"
+#include "render/compile.h"
 
 namespace nancast::gpu {
 
@@ -11,17 +12,34 @@ ResidentModel::ResidentModel(const std::shared_ptr<const Model>& model) : model_
     });
 }
 
+GpuTree ResidentModel::build_own_tree(const Model& model) const {
+    const auto faces = static_cast<U32>(model.mesh().faces.size());
+    const auto drawable = faces - static_cast<U32>(model.undrawable_faces().size());
+    if (std::optional<GpuTree> built = build_gpu_tree({mesh_, faces, drawable, model.bounds()}))
+        return std::move(*built);
+    const Stopwatch stopwatch;
+    GpuTree tree = upload_tree(build_tree(model.mesh()));
+    tree.build_milliseconds = stopwatch.milliseconds();
+    return tree;
+}
+
 TreeView ResidentModel::tree_for(const Job& job) {
+    const bool depends_on_tree = job.show == Show::cost ||
+                                 job.variant.triangle != TriangleTest::watertight ||
+                                 (job.kernel && compile_kernel(job)->user_intersect);
     const std::lock_guard lock(mutex_);
-    if (!host_tree_) host_tree_ = upload_tree(job.model->host_tree());
-    return host_tree_->view();
+    if (depends_on_tree) {
+        if (!host_tree_) host_tree_ = upload_tree(job.model->host_tree());
+        return host_tree_->view();
+    }
+    if (!own_tree_) own_tree_ = build_own_tree(*job.model);
+    return own_tree_->view();
 }
 
 TreeCost ResidentModel::rebuild_tree(const Job& job) {
     const std::lock_guard lock(mutex_);
-    const Stopwatch stopwatch;
-    host_tree_ = upload_tree(build_tree(job.model->mesh()));
-    return {stopwatch.milliseconds(), host_tree_->bytes()};
+    own_tree_ = build_own_tree(*job.model);
+    return {own_tree_->build_milliseconds, own_tree_->bytes()};
 }
 
 }  // namespace nancast::gpu

@@ -24,6 +24,8 @@ public:
     TreeCost rebuild_tree(const Job& job);
 
 private:
+    GpuTree build_own_tree(const Model& model) const;
+
     std::weak_ptr<const Model> model_;
     std::vector<cuda::Buffer> arrays_;
     MeshView mesh_;
