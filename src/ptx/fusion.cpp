@@ -1,0 +1,173 @@
+#include "ptx/fusion.h"
+
+#include <algorithm>
+#include <set>
+
+#include "ptx/semantics/evaluate.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr size_t max_relays = 8;
+
+/// Instructions that ptxas turns into code with a branch or a call.
+bool hides_branch(const Instruction& instruction) {
+    const Op op = instruction.op;
+    if (op == Op::call) return true;
+    if (op == Op::rsqrt) return instruction.type == Type::f64 && !instruction.has(Flag::ftz);
+    if (op != Op::div && op != Op::rem && op != Op::rcp && op != Op::sqrt) return false;
+    return is_float(instruction.type) ? !is_approximate(instruction)
+                                      : size_of(instruction.type) == 8;
+}
+
+/// Numbers each instruction's stretch: code that runs straight through once ptxas has expanded it.
+std::vector<uint32_t> number_stretches(const Function& function, const ControlFlow& flow) {
+    std::vector<uint32_t> stretches(function.body.size(), no_index);
+    std::vector<uint32_t> at_end(flow.blocks.size(), no_index);
+    uint32_t count = 0;
+    for (const uint32_t index : flow.order) {
+        const Block& block = flow.blocks[index];
+        std::set<uint32_t> from(block.predecessors.begin(), block.predecessors.end());
+        const auto leads_here = [&](uint32_t next) { return next == index; };
+        const bool continues =
+            from.size() == 1 &&
+            std::ranges::all_of(flow.blocks[*from.begin()].successors, leads_here);
+        uint32_t stretch = continues ? at_end[*from.begin()] : ++count;
+        for (uint32_t i = block.begin; i < block.end; ++i) {
+            const Instruction& instruction = function.body[i];
+            stretches[i] = stretch;
+            const bool may_end = instruction.op == Op::ret || instruction.op == Op::exit ||
+                                 instruction.op == Op::trap;
+            if (may_end || hides_branch(instruction)) stretch = ++count;
+        }
+        at_end[index] = stretch;
+    }
+    return stretches;
+}
+
+/// Which registers can affect memory or control. ptxas drops the rest before it fuses.
+std::vector<bool> find_needed(const Function& function) {
+    std::vector<bool> needed(function.registers.size());
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (auto instruction = function.body.rbegin(); instruction != function.body.rend();
+             ++instruction) {
+            const bool is_pure = instruction->op > Op::pragma && instruction->op <= Op::ldu &&
+                                 !instruction->has(Flag::cc);
+            const auto is_needed = [&](uint32_t reg) { return needed[reg]; };
+            if (is_pure && std::ranges::none_of(instruction->registers_written(), is_needed))
+                continue;
+            for (const uint32_t reg : instruction->registers_read()) {
+                changed = changed || !needed[reg];
+                needed[reg] = true;
+            }
+        }
+    }
+    return needed;
+}
+
+class FusionFinder {
+public:
+    FusionFinder(const Function& function, const ControlFlow& flow, const Definitions& definitions)
+        : body_(function.body),
+          definitions_(definitions),
+          stretches_(number_stretches(function, flow)),
+          needed_(find_needed(function)) {}
+
+    std::map<uint32_t, Fusion> find() {
+        for (uint32_t i = 0; i < body_.size(); ++i) {
+            const Instruction& product = body_[i];
+            if (product.op != Op::mul || !may_contract(product) || product.is_guarded() ||
+                product.has(Flag::sat))
+                continue;
+            std::vector<Fusion> uses;
+            if (!follow({i, 0, 0, false, {}}, i, uses)) continue;
+            use_counts_[i] = uses.size();
+            for (Fusion& use : uses) offers_[use.sum].push_back(std::move(use));
+        }
+        choose(1);
+        choose(SIZE_MAX);
+        return std::move(chosen_);
+    }
+
+private:
+    bool is_dropped(const Instruction& instruction) const {
+        return instruction.has_destination() && instruction.op < Op::ld &&
+               instruction.operands[0].is_reg() && !needed_[instruction.operands[0].index];
+    }
+
+    static bool relays(const Instruction& use, Type type) {
+        return (use.op == Op::mov || (use.op == Op::neg && use.type == type)) &&
+               !use.is_guarded() && use.operands.size() == 2 && use.operands[0].is_reg() &&
+               use.operands[1].is_reg();
+    }
+
+    /// Collects the sums that read what `writer` writes. False if anything else reads it.
+    bool follow(const Fusion& path, uint32_t writer, std::vector<Fusion>& uses) const {
+        const Instruction& product = body_[path.product];
+        const uint32_t reg = body_[writer].operands[0].index;
+        for (const uint32_t reader : definitions_.readers(writer, reg)) {
+            const Instruction& use = body_[reader];
+            if (is_dropped(use)) continue;
+            if (definitions_.only_writer(reader, reg) != writer) return false;
+            Fusion next = path;
+            if (relays(use, product.type)) {
+                next.negated ^= use.op == Op::neg;
+                next.relays.push_back(reader);
+                if (next.relays.size() > max_relays || !follow(next, reader, uses)) return false;
+                continue;
+            }
+            if (!may_contract(use) || use.op == Op::mul || use.type != product.type ||
+                use.has(Flag::ftz) != product.has(Flag::ftz) ||
+                use.operands[1] == use.operands[2] ||
+                stretches_[reader] != stretches_[path.product]) {
+                return false;
+            }
+            next.sum = reader;
+            next.operand = use.operands[1] == Operand::reg(reg) ? 1 : 2;
+            uses.push_back(std::move(next));
+        }
+        return true;
+    }
+
+    /// A sum takes the product with the fewest uses, else its first. The one that it passes over
+    /// must be computed anyway, and so is fused nowhere from then on.
+    void choose(size_t most_uses) {
+        const auto preference = [&](const Fusion& offer) {
+            return std::pair(use_counts_[offer.product], offer.operand);
+        };
+        for (auto& [sum, offers] : offers_) {
+            std::erase_if(
+                offers, [&](const Fusion& offer) { return passed_over_.contains(offer.product); });
+            std::ranges::sort(offers, {}, preference);
+            if (offers.empty() || use_counts_[offers[0].product] > most_uses) continue;
+            chosen_.emplace(sum, offers[0]);
+            if (offers.size() > 1) passed_over_.insert(offers[1].product);
+        }
+    }
+
+    const std::vector<Instruction>& body_;
+    const Definitions& definitions_;
+    std::vector<uint32_t> stretches_;
+    std::vector<bool> needed_;
+    std::map<uint32_t, size_t> use_counts_;
+    std::map<uint32_t, std::vector<Fusion>> offers_;
+    std::set<uint32_t> passed_over_;
+    std::map<uint32_t, Fusion> chosen_;
+};
+
+}  // namespace
+
+bool may_contract(const Instruction& instruction) {
+    const Op op = instruction.op;
+    return (op == Op::add || op == Op::sub || op == Op::mul) && is_float(instruction.type) &&
+           instruction.rounding == Rounding::none && instruction.operands.size() == 3 &&
+           instruction.has_destination() && instruction.operands[0].is_reg();
+}
+
+std::map<uint32_t, Fusion> find_fusions(const Function& function, const ControlFlow& flow,
+                                        const Definitions& definitions) {
+    return FusionFinder(function, flow, definitions).find();
+}
+
+}  // namespace nancast::ptx
