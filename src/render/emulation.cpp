@@ -91,7 +91,7 @@ PixelPosition EmulatedLaunch::pixel_of(const ptx::ThreadId& thread) const {
     return pixel;
 }
 
-std::string describe_stop(const Job& job, const ptx::Module& module, const ptx::Stop& stop,
+std::string describe_stop(const Job& /*job*/, const ptx::Module& module, const ptx::Stop& stop,
                           PixelPosition pixel) {
     std::vector<ptx::SourceLine> lines = ptx::source_lines(module, stop.stack);
     const auto is_users = [](const ptx::SourceLine& line) {
@@ -101,7 +101,7 @@ std::string describe_stop(const Job& job, const ptx::Module& module, const ptx::
     std::vector<std::string> places;
     places.reserve(lines.size());
     for (const ptx::SourceLine& line : lines)
-        places.push_back(fmt::format("{}:{}", shown_file_name(job, line.file), line.line));
+        places.push_back(fmt::format("{}:{}", line.file, line.line));
     places.erase(std::unique(places.begin(), places.end()), places.end());
 
     constexpr size_t most_places = 6;

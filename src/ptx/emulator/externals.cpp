@@ -24,8 +24,9 @@ public:
         return characters;
     }
 
-    /// Returns what CUDA's printf does: the number of values that it took.
+    /// Returns what CUDA's printf does: the number of values that it took, or -1 for a null format.
     uint32_t format(std::string& out) {
+        if (pointer(0) == 0) return ~0U;
         const std::string pattern = text(pointer(0));
         next_value_ = pointer(1);
         for (size_t i = 0; i < pattern.size(); ++i) {
@@ -111,7 +112,7 @@ void call_external(Warp& warp, const Operation& call, const Function& callee, ui
             callee.results.size() == 1) {
             std::string text;
             external.set_result(external.format(text));
-            if (warp.block().observer) warp.block().observer->print(text);
+            if (warp.block().observer && !text.empty()) warp.block().observer->print(text);
         } else if (callee.name == "__assertfail" && !callee.parameters.empty()) {
             warp.stop(Stop::Kind::assertion, call, lane,
                       fmt::format("the assertion `{}` failed", external.text(external.pointer(0))));
