@@ -1,0 +1,161 @@
+#include "ptx/debug/debug_info.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace nancast::ptx {
+namespace {
+
+using dwarf::Entry;
+using dwarf::Tag;
+
+struct LabelPlace {
+    uint32_t function, instruction;
+};
+
+std::unordered_map<std::string, LabelPlace> label_places(const Module& module) {
+    std::unordered_map<std::string, LabelPlace> places;
+    for (uint32_t f = 0; f < module.functions.size(); ++f) {
+        const Function& function = module.functions[f];
+        for (uint32_t i = 0; i < function.body.size(); ++i) {
+            if (function.body[i].op != Op::label) continue;
+            places[function.labels[function.body[i].operands[0].index]] = {f, i};
+        }
+    }
+    return places;
+}
+
+/// The code of an inlined call: the function's name, and the location of the call.
+struct InlinedBody {
+    std::string function;
+    uint32_t call = no_index;
+};
+
+void relocate(Module& module, Function& function, const std::vector<uint32_t>& body_of,
+              const std::vector<InlinedBody>& bodies) {
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> made;
+    for (size_t i = 0; i < body_of.size(); ++i) {
+        uint32_t& location = function.body[i].location;
+        if (body_of[i] == no_index || location == no_index) continue;
+        const auto next = static_cast<uint32_t>(module.locations.size());
+        const auto [found, is_new] = made.try_emplace({location, body_of[i]}, next);
+        if (is_new) {
+            Location inlined = module.locations[location];
+            inlined.inlined_at = bodies[body_of[i]].call;
+            inlined.function = bodies[body_of[i]].function;
+            module.locations.push_back(std::move(inlined));
+        }
+        location = found->second;
+    }
+}
+
+}  // namespace
+
+DebugInfo::DebugInfo(Module& module) : entries_(dwarf::read_entries(module)) {
+    const auto labels = label_places(module);
+    std::vector<uint32_t> function_of(entries_.size(), no_index);
+    std::vector<InlinedBody> bodies(entries_.size());
+    std::vector<std::vector<uint32_t>> body_of(module.functions.size());
+    for (uint32_t index = 0; index < entries_.size(); ++index) {
+        const Entry& entry = entries_[index];
+        if (entry.parent != no_index) {
+            function_of[index] = function_of[entry.parent];
+            bodies[index] = bodies[entry.parent];
+        }
+        if (entry.tag == Tag::variable || entry.tag == Tag::parameter) {
+            add_declaration(entry, function_of[index]);
+        }
+        const auto first = labels.find(entry.first_label), end = labels.find(entry.end_label);
+        if (first == labels.end() || end == labels.end()) continue;
+        const uint32_t function = function_of[index] = first->second.function;
+        if (entry.tag != Tag::inlined_call || entry.origin == no_index) continue;
+
+        const Entry& callee = entries_[entry.origin];
+        InlinedBody& body = bodies[index];
+        module.locations.push_back({entry.file, entry.line, 0, body.call, body.function, ""});
+        body = {callee.linkage_name.empty() ? callee.name : callee.linkage_name,
+                static_cast<uint32_t>(module.locations.size() - 1)};
+        body_of[function].resize(module.functions[function].body.size(), no_index);
+        for (uint32_t i = first->second.instruction; i < end->second.instruction; ++i) {
+            body_of[function][i] = index;
+        }
+    }
+    for (size_t f = 0; f < body_of.size(); ++f) {
+        relocate(module, module.functions[f], body_of[f], bodies);
+    }
+    for (auto& [symbol, variables] : in_memory_) {
+        std::ranges::stable_sort(variables, {}, &Declaration::offset);
+    }
+}
+
+void DebugInfo::add_declaration(const Entry& entry, uint32_t function) {
+    const Entry& declared = entry.origin == no_index ? entry : entries_[entry.origin];
+    const Declaration variable{declared.name, declared.file,        declared.line,
+                               declared.type, entry.storage.offset, size_of_type(declared.type)};
+    if (variable.name.empty()) return;
+    if (!entry.storage.symbol.empty()) in_memory_[entry.storage.symbol].push_back(variable);
+    for (const std::string& name : entry.storage.registers) {
+        in_registers_.try_emplace({function, name}, variable);
+    }
+}
+
+uint64_t DebugInfo::size_of_type(uint32_t type) const {
+    if (type == no_index) return 0;
+    const Entry& entry = entries_[type];
+    if (entry.tag == Tag::pointer_type || entry.tag == Tag::reference_type) return 8;
+    if (entry.size != 0) return entry.size;
+    uint64_t size = size_of_type(entry.type);
+    if (entry.tag == Tag::array_type) {
+        for (const uint32_t range : entry.children) size *= entries_[range].size;
+    }
+    return size;
+}
+
+const std::vector<Declaration>& DebugInfo::declarations_in(const std::string& symbol) const {
+    static const std::vector<Declaration> none;
+    const auto found = in_memory_.find(symbol);
+    return found == in_memory_.end() ? none : found->second;
+}
+
+const Declaration* DebugInfo::at(const std::string& symbol, uint64_t offset) const {
+    for (const Declaration& variable : declarations_in(symbol)) {
+        if (offset - variable.offset < variable.size) return &variable;
+    }
+    return nullptr;
+}
+
+const Declaration* DebugInfo::in_register(uint32_t function, const std::string& name) const {
+    const auto found = in_registers_.find({function, name});
+    return found == in_registers_.end() ? nullptr : &found->second;
+}
+
+std::string DebugInfo::part_name(const Declaration& variable, int64_t offset) const {
+    std::string name = variable.name;
+    for (uint32_t type = variable.type; type != no_index;) {
+        const Entry& entry = entries_[type];
+        if (entry.tag == Tag::pointer_type || entry.tag == Tag::reference_type) break;
+        auto stride = static_cast<int64_t>(size_of_type(type));
+        type = entry.type;
+        for (const uint32_t index : entry.children) {
+            const Entry& part = entries_[index];
+            if (part.tag == Tag::subrange && part.size != 0 && stride != 0) {
+                stride /= static_cast<int64_t>(part.size);
+                const int64_t element = (offset < 0 ? offset - stride + 1 : offset) / stride;
+                name += fmt::format("[{}]", element);
+                offset -= element * stride;
+            } else if ((part.tag == Tag::member || part.tag == Tag::inheritance) &&
+                       static_cast<uint64_t>(offset) - part.storage.offset <
+                           size_of_type(part.type)) {
+                if (!part.name.empty() && !part.name.starts_with("__")) name += "." + part.name;
+                offset -= static_cast<int64_t>(part.storage.offset);
+                type = part.type;
+                break;
+            }
+        }
+    }
+    return name;
+}
+
+}  // namespace nancast::ptx

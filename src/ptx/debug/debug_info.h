@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ptx/debug/dwarf.h"
+
+namespace nancast::ptx {
+
+/// A variable of the source.
+struct Declaration {
+    std::string name;
+    uint32_t file = 0, line = 0;
+    uint32_t type = no_index;
+    uint64_t offset = 0, size = 0;  ///< In its PTX variable.
+};
+
+/// What a -G module says about its source. Of any other module it knows nothing.
+class DebugInfo {
+public:
+    DebugInfo() = default;
+
+    /// Also gives the module's locations their `inlined_at`, as -lineinfo would have.
+    explicit DebugInfo(Module& module);
+
+    /// Those that lie in a local depot or a shared array, by rising offset.
+    const std::vector<Declaration>& declarations_in(const std::string& symbol) const;
+
+    /// Each gives null where no variable is known.
+    const Declaration* at(const std::string& symbol, uint64_t offset) const;
+    const Declaration* in_register(uint32_t function, const std::string& name) const;
+
+    /// "h[2]" or "m.layers[1].weight", for a byte of the variable, or for one outside an array.
+    std::string part_name(const Declaration& variable, int64_t offset) const;
+
+private:
+    uint64_t size_of_type(uint32_t type) const;
+    void add_declaration(const dwarf::Entry& entry, uint32_t function);
+
+    std::vector<dwarf::Entry> entries_;
+    std::map<std::string, std::vector<Declaration>> in_memory_;
+    std::map<std::pair<uint32_t, std::string>, Declaration> in_registers_;
+};
+
+}  // namespace nancast::ptx

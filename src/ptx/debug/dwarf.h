@@ -1,0 +1,49 @@
+// The tree of entries in a -G module's .debug_info, with the attributes that nancast uses.
+#pragma once
+
+#include <optional>
+
+#include "ptx/module.h"
+
+namespace nancast::ptx::dwarf {
+
+// NOLINTBEGIN(performance-enum-size)
+enum class Tag : uint32_t {
+    array_type = 0x01,
+    parameter = 0x05,
+    member = 0x0d,
+    pointer_type = 0x0f,
+    reference_type = 0x10,
+    inheritance = 0x1c,
+    inlined_call = 0x1d,
+    subrange = 0x21,
+    subprogram = 0x2e,
+    variable = 0x34,
+};
+// NOLINTEND(performance-enum-size)
+
+/// An address in a variable, or the registers that hold a value at one time or another.
+struct Storage {
+    std::string symbol;
+    uint64_t offset = 0;
+    std::vector<std::string> registers;
+};
+
+/// Other entries are named by their index.
+struct Entry {
+    Tag tag{};
+    uint32_t parent = no_index;
+    std::vector<uint32_t> children;
+    uint32_t type = no_index;
+    uint32_t origin = no_index;  ///< The entry that has what this one leaves out.
+    std::string name, linkage_name;
+    std::string first_label, end_label;  ///< Of its code.
+    uint32_t file = 0, line = 0;         ///< Of a declaration, or of an inlined call.
+    uint64_t size = 0;                   ///< In bytes; for a subrange, in elements.
+    Storage storage;                     ///< A member has only an offset.
+};
+
+/// In the order of the file, so parents come first. Ends early at what it can't read.
+std::vector<Entry> read_entries(const Module& module);
+
+}  // namespace nancast::ptx::dwarf

@@ -1,0 +1,211 @@
+#include "ptx/debug/inlining.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace nancast::ptx {
+namespace {
+
+using OperandKind = Operand::Kind;
+
+/// The param variable that a load or store names, or null.
+const Operand* param_accessed(const Instruction& instruction) {
+    if (instruction.space != Space::param) return nullptr;
+    if (instruction.op != Op::ld && instruction.op != Op::st) return nullptr;
+    const Operand& address = instruction.operands[instruction.op == Op::ld ? 1 : 0];
+    return address.kind == OperandKind::variable ? &address : nullptr;
+}
+
+/// For each variable, whether it is only ever loaded and stored whole, so that a register will do.
+std::vector<bool> scalar_params(const Function& function) {
+    std::vector<bool> scalar;
+    for (const Variable& variable : function.variables) {
+        scalar.push_back(variable.space == Space::param && !variable.is_array);
+    }
+    for (const Instruction& instruction : function.body) {
+        const Operand* address = param_accessed(instruction);
+        for (const Operand& operand : instruction.operands) {
+            if (operand.kind != OperandKind::variable) continue;
+            const uint64_t size = function.variables[operand.index].size();
+            const auto fits = [&](const Operand& value) {
+                return !value.is_reg() || size_of(function.registers[value.index].type) == size;
+            };
+            if (&operand != address || operand.value != 0 || instruction.elements != 1 ||
+                size_of(instruction.type) != size ||
+                !std::ranges::all_of(instruction.operands, fits)) {
+                scalar[operand.index] = false;
+            }
+        }
+    }
+    return scalar;
+}
+
+class Inliner {
+public:
+    Inliner(Module& module, const std::function<bool(const Function&)>& is_library)
+        : module_(module), seen_(module.functions.size()), ready_(module.functions.size()) {
+        for (const Function& function : module.functions) {
+            wanted_.push_back(function.is_defined && !function.is_kernel && is_library(function));
+        }
+    }
+
+    /// Callees first. A function that is still being expanded, as in a recursion, stays a call.
+    void expand(uint32_t index) {
+        if (seen_[index]) return;
+        seen_[index] = true;
+        Function& function = module_.functions[index];
+        for (const Instruction& instruction : function.body) {
+            if (callee_of(instruction) != no_index) expand(callee_of(instruction));
+        }
+        expand_calls(function);
+        const std::vector<bool> scalar = scalar_params(function);
+        const auto is_scalar = [&](uint32_t variable) { return scalar[variable]; };
+        ready_[index] = wanted_[index] && function.body.size() < largest_body &&
+                        std::ranges::all_of(function.parameters, is_scalar) &&
+                        std::ranges::all_of(function.results, is_scalar);
+    }
+
+private:
+    static constexpr size_t largest_body = 4000;
+
+    static uint32_t callee_of(const Instruction& call) {
+        const bool direct = call.op == Op::call && call.operands[1].kind == OperandKind::function;
+        return direct ? call.operands[1].index : no_index;
+    }
+
+    /// Turns loads and stores of the variables that have a register into moves.
+    static Instruction through_registers(Instruction instruction,
+                                         const std::vector<uint32_t>& register_of) {
+        const Operand* address = param_accessed(instruction);
+        if (address == nullptr || register_of[address->index] == no_index) return instruction;
+        instruction.operands[instruction.op == Op::ld ? 1 : 0] =
+            Operand::reg(register_of[address->index]);
+        static_cast<Opcode&>(instruction) = Opcode("mov." + std::string(name_of(instruction.type)));
+        return instruction;
+    }
+
+    void expand_calls(Function& function) {
+        const std::vector<bool> scalar = scalar_params(function);
+        const auto is_scalar = [&](const Operand& param) {
+            return param.kind == OperandKind::variable && scalar[param.index];
+        };
+        const auto is_inlined = [&](const Instruction& call) {
+            return callee_of(call) != no_index && ready_[callee_of(call)] && !call.is_guarded() &&
+                   std::ranges::all_of(call.operands[0].elements, is_scalar) &&
+                   std::ranges::all_of(call.operands[2].elements, is_scalar);
+        };
+        std::vector<uint32_t> register_of(function.variables.size(), no_index);
+        for (const Instruction& call : function.body) {
+            if (!is_inlined(call)) continue;
+            const auto hold = [&](const Operand& param, const std::string& stem) {
+                const bool wide = function.variables[param.index].size() == 8;
+                register_of[param.index] =
+                    function.add_register(wide ? Type::b64 : Type::b32, stem);
+            };
+            for (const Operand& result : call.operands[0].elements) hold(result, "%result");
+            for (size_t i = 0; i < call.operands[2].elements.size(); ++i) {
+                hold(call.operands[2].elements[i], std::string(argument_stem) + std::to_string(i));
+            }
+        }
+        for (Instruction& instruction : std::exchange(function.body, {})) {
+            if (is_inlined(instruction)) {
+                append_callee(function, instruction, register_of);
+            } else {
+                function.body.push_back(through_registers(std::move(instruction), register_of));
+            }
+        }
+    }
+
+    void append_callee(Function& function, const Instruction& call,
+                       const std::vector<uint32_t>& callers_registers) {
+        const Function& callee = module_.functions[callee_of(call)];
+        const auto registers = static_cast<uint32_t>(function.registers.size());
+        const auto labels = static_cast<uint32_t>(function.labels.size());
+        const auto variables = static_cast<uint32_t>(function.variables.size());
+        for (const Register& reg : callee.registers) function.add_register(reg.type, "%inlined");
+        for (size_t i = 0; i < callee.labels.size(); ++i) function.add_label("$inlined");
+        const Operand end = Operand::label(function.add_label("$returned"));
+        for (Variable variable : callee.variables) {
+            variable.name = "inlined_" + std::to_string(function.variables.size());
+            if (variable.space == Space::param) variable.scope += first_scope + variables;
+            function.variables.push_back(std::move(variable));
+        }
+        std::vector<uint32_t> register_of(function.variables.size(), no_index);
+        const auto bind = [&](const std::vector<uint32_t>& inner, const Operand& outer) {
+            for (size_t i = 0; i < inner.size() && i < outer.elements.size(); ++i) {
+                register_of[variables + inner[i]] = callers_registers[outer.elements[i].index];
+            }
+        };
+        bind(callee.results, call.operands[0]);
+        bind(callee.parameters, call.operands[2]);
+
+        const std::function<void(Operand&)> shift = [&](Operand& operand) {
+            if (operand.is_reg()) operand.index += registers;
+            if (operand.kind == OperandKind::label) operand.index += labels;
+            if (operand.kind == OperandKind::variable) operand.index += variables;
+            std::ranges::for_each(operand.elements, shift);
+        };
+        std::map<uint32_t, uint32_t> moved;
+        for (Instruction instruction : callee.body) {
+            std::ranges::for_each(instruction.operands, shift);
+            shift(instruction.guard);
+            if (instruction.op == Op::ret) {
+                static_cast<Opcode&>(instruction) = Opcode("bra");
+                instruction.operands = {end};
+            }
+            instruction.location = inside(instruction.location, callee.name, call.location, moved);
+            function.body.push_back(through_registers(std::move(instruction), register_of));
+        }
+        function.body.push_back(Instruction::label(end.index));
+    }
+
+    /// `location` of the callee, as seen through `call`.
+    uint32_t inside(uint32_t location, const std::string& callee, uint32_t call,
+                    std::map<uint32_t, uint32_t>& moved) {
+        if (const auto found = moved.find(location); found != moved.end()) return found->second;
+        Location copy = location == no_index ? Location{} : module_.locations[location];
+        if (copy.inlined_at == no_index) {
+            copy.inlined_at = call;
+            copy.function = callee;
+        } else {
+            copy.inlined_at = inside(copy.inlined_at, callee, call, moved);
+        }
+        module_.locations.push_back(std::move(copy));
+        return moved[location] = static_cast<uint32_t>(module_.locations.size() - 1);
+    }
+
+    static constexpr uint32_t first_scope = 1U << 20;
+
+    Module& module_;
+    std::vector<bool> wanted_, seen_, ready_;
+};
+
+}  // namespace
+
+void inline_calls(Module& module, const std::function<bool(const Function&)>& is_library) {
+    Inliner inliner(module, is_library);
+    for (uint32_t i = 0; i < module.functions.size(); ++i) inliner.expand(i);
+}
+
+void keep_only(Module& module, std::string_view kernel) {
+    std::vector<bool> reached(module.functions.size());
+    const std::function<void(uint32_t)> reach = [&](uint32_t index) {
+        if (index == no_index || reached[index]) return;
+        reached[index] = true;
+        for (const Instruction& instruction : module.functions[index].body) {
+            for (const Operand& operand : instruction.operands) {
+                if (operand.kind == OperandKind::function) reach(operand.index);
+            }
+        }
+    };
+    reach(module.find_function(kernel));
+    for (const Variable& table : module.variables) {
+        for (const Reference& entry : table.references) reach(module.find_function(entry.symbol));
+    }
+    for (size_t i = 0; i < reached.size(); ++i) {
+        Function& function = module.functions[i];
+        if (!reached[i] && function.is_defined) function.body = {Instruction("ret", {})};
+    }
+}
+
+}  // namespace nancast::ptx

@@ -1,0 +1,69 @@
+// The observer behind `record_history`.
+#pragma once
+
+#include "ptx/debug/debug_info.h"
+#include "ptx/shadow/shadow_memory.h"
+
+namespace nancast::ptx {
+
+class Recorder final : public Observer {
+public:
+    Recorder(const Module& module, const Contexts& contexts, const DebugInfo& debug,
+             const Approximator& approximator);
+
+    void before(const Step& step) override;
+    void after(const Step& step) override;
+    void enter(const Activation& callee, std::span<const Copy> arguments) override;
+    void leave(std::span<const Copy> results) override;
+    void print(std::string_view text) override;
+    std::optional<uint64_t> approximate(const Step& step) override;
+
+    History history;
+
+private:
+    /// A 64-bit register may hold two floats.
+    struct Shadow {
+        EventId low = ShadowMemory::never_stored, high = ShadowMemory::never_stored;
+    };
+
+    struct Frame {
+        Activation activation;
+        std::vector<Shadow> registers;
+        uint32_t callers = 0;
+    };
+
+    const Function& function() const {
+        return module_.functions[frames_.back().activation.function];
+    }
+    bool is(EventId event, Event::Kind kind) const { return history.events[event].kind == kind; }
+    EventId add(const Step& step, Event event);
+    EventId add_operation(const Step& step, Event::Kind kind);
+    Shadow shadow_of(const Step& step, const Value& source);
+    void set(const Step& step, const Value& result, Shadow shadow);
+
+    void copy(const Step& step);
+    void load(const Step& step);
+    void store(const Step& step);
+    void compute(const Step& step);
+
+    // recorder_variables.cpp
+    EventId add_unwritten(const Step& step);
+    void name_by_register(EventId value, uint32_t reg);
+    void name_by_memory(EventId value, const Extent& memory, uint64_t offset);
+    void note_copy(const Step& step, EventId value);
+    void note_unwritten_uses(const Step& step, EventId use);
+    void check_bounds(const Step& step);
+    bool is_among_first(const Step& step);
+
+    const Module& module_;
+    const Contexts& contexts_;
+    const DebugInfo& debug_;
+    const Approximator& approximator_;
+    std::vector<Frame> frames_;
+    ShadowMemory memory_;
+    std::vector<const Declaration*> addressed_;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> listed_;
+    Site last_call_, last_users_;
+};
+
+}  // namespace nancast::ptx

@@ -1,0 +1,82 @@
+#include "ptx/watch/blame.h"
+
+#include <algorithm>
+
+namespace nancast::ptx {
+namespace {
+
+Operand halves(const Operand& low, const Operand& high) {
+    return Operand::group(Operand::Kind::vector, {low, high});
+}
+
+void read_top_word(Patcher& patcher, const Operand& word, const RealOperand& value) {
+    if (value.type == Type::f32) {
+        patcher.emit("mov.b32", {word, value.operand});
+    } else {
+        patcher.emit("mov.b64", {halves(patcher.new_register(Type::b32), word), value.operand});
+    }
+}
+
+}  // namespace
+
+std::vector<RealOperand> possible_nans(const Instruction& instruction) {
+    std::vector<RealOperand> values;
+    // The third source of a setp is a predicate.
+    const bool compares = instruction.op == Op::setp || instruction.op == Op::set;
+    for (size_t i = 1; i < (compares ? 3 : instruction.operands.size()); ++i) {
+        const Operand& source = instruction.operands[i];
+        if ((source.is_reg() || is_nan(source.value, source.literal)) &&
+            std::ranges::count(values, source, &RealOperand::operand) == 0) {
+            values.push_back({source, instruction.source_type});
+        }
+    }
+    return values;
+}
+
+void test_for_nan(Patcher& patcher, std::span<const RealOperand> values) {
+    for (size_t i = 0; i < values.size(); i += 2) {
+        std::vector<Operand> operands{patcher.flag, values[i].operand,
+                                      values[std::min(i + 1, values.size() - 1)].operand};
+        if (i > 0) operands.push_back(patcher.flag);
+        patcher.emit(typed(i > 0 ? "setp.nan.or" : "setp.nan", values[i].type), operands);
+    }
+}
+
+void read_blame(Patcher& patcher, std::span<const RealOperand> values) {
+    Operand lowest;
+    for (const RealOperand& value : values) {
+        if (!value.operand.is_reg()) continue;
+        if (!lowest.is_reg()) lowest = patcher.new_register(Type::b32);
+        const Operand& word = patcher.spare;
+        const bool is_first =
+            &value == &*std::ranges::find_if(values, &Operand::is_reg, &RealOperand::operand);
+        // The doubling drops the sign.
+        read_top_word(patcher, word, value);
+        patcher.emit("mad.lo.u32",
+                     {is_first ? lowest : word, word, number(2), number(0U - 2 * blame_pattern)});
+        if (!is_first) patcher.emit("min.u32", {lowest, lowest, word});
+    }
+    if (!lowest.is_reg()) return;
+    patcher.emit("setp.lt.u32", {patcher.flag, lowest, number(0x20000)});
+    patcher.emit("shr.u32", {patcher.word, lowest, number(1)}, patcher.flag);
+}
+
+void write_blame(Patcher& patcher, const RealOperand& nan) {
+    const Operand& word = patcher.spare;
+    read_top_word(patcher, word, nan);
+    patcher.emit("and.b32", {word, word, number(0x80000000)});
+    patcher.emit("or.b32", {word, word, number(blame_pattern)});
+    patcher.emit("or.b32", {word, word, patcher.word});
+    if (nan.type == Type::f32) {
+        patcher.emit("mov.b32", {nan.operand, word});
+    } else {
+        patcher.emit("mov.b64", {nan.operand, halves(patcher.word, word)});
+    }
+}
+
+Operand blamed_literal(uint64_t suspect, Type type) {
+    const uint64_t word = blame_pattern | suspect;
+    return Operand::immediate(type == Type::f64 ? word << 32 : word, type);
+}
+
+}  // namespace nancast::ptx

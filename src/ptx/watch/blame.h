@@ -1,0 +1,31 @@
+// The suspect's number in a NaN's payload. A float and the high word of a double hold it alike.
+#pragma once
+
+#include <span>
+
+#include "ptx/watch/patcher.h"
+
+namespace nancast::ptx {
+
+/// A register or a literal, of a real type.
+struct RealOperand {
+    Operand operand;
+    Type type;
+};
+
+/// The registers among an instruction's real sources, each once, and its NaN literals.
+std::vector<RealOperand> possible_nans(const Instruction& instruction);
+
+/// Sets `patcher.flag`. `values` has at least one, and all are of one type.
+void test_for_nan(Patcher& patcher, std::span<const RealOperand> values);
+
+/// Puts the lowest suspect that any of `values` carries in `patcher.word`, if one carries any.
+void read_blame(Patcher& patcher, std::span<const RealOperand> values);
+
+/// Gives a NaN the suspect in `patcher.word`, and keeps its sign.
+void write_blame(Patcher& patcher, const RealOperand& nan);
+
+/// The NaN that carries `suspect`.
+Operand blamed_literal(uint64_t suspect, Type type);
+
+}  // namespace nancast::ptx

@@ -1,0 +1,176 @@
+#include "ptx/watch/context.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <ranges>
+
+namespace nancast::ptx {
+namespace {
+
+/// Library functions that are a comparison, a cast or one instruction, and so need no hiding.
+bool is_plain_operation(std::string_view name) {
+    constexpr std::string_view parts[] = {"min",   "max",   "clamp",  "saturate", "abs",   "finite",
+                                          "isnan", "isinf", "2int",   "2uint",    "2ll",   "2ull",
+                                          "_as_",  "lrint", "lround", "fma",      "add_r", "sub_r",
+                                          "mul_r", "div_r", "rcp_r",  "operator", "nan"};
+    const auto has = [&](std::string_view part) { return name.find(part) != name.npos; };
+    return std::ranges::any_of(parts, has) || (has("sqrt") && !has("rsqrt"));
+}
+
+void fill_missing_lines(const Module& module, Function& function) {
+    std::vector<uint32_t> read_at(function.registers.size(), no_index);
+    uint32_t following = no_index;
+    for (Instruction& instruction : function.body | std::views::reverse) {
+        if (instruction.location == no_index) continue;
+        const Location& at = module.locations[instruction.location];
+        if (at.line == 0 && at.file != 0) {
+            uint32_t known = following;
+            for (const uint32_t reg : instruction.registers_written()) {
+                if (read_at[reg] != no_index) known = read_at[reg];
+            }
+            if (known != no_index) instruction.location = known;
+        }
+        following = instruction.location;
+        for (const uint32_t reg : instruction.registers_read()) read_at[reg] = following;
+    }
+}
+
+bool moves_to(const Function& function, const Instruction& instruction, std::string_view stem) {
+    return instruction.op == Op::mov && instruction.operands[0].is_reg() &&
+           function.registers[instruction.operands[0].index].name.starts_with(stem);
+}
+
+uint64_t magnitude_bits(uint64_t bits, Type type) {
+    return type == Type::f64 ? bits << 1 >> 1 : bits & 0x7fffffff;
+}
+
+uint64_t infinity_bits(Type type) {
+    return type == Type::f64 ? 0x7ffULL << 52 : 0x7f800000;
+}
+
+}  // namespace
+
+Contexts::Contexts(Module& module, const FileKinds& kind_of) {
+    for (const auto& [number, name] : module.files) files_[number] = kind_of(name);
+    for (Function& function : module.functions) fill_missing_lines(module, function);
+    for (uint32_t i = 0; i < module.locations.size(); ++i) {
+        by_location_.push_back(classify(module, i));
+    }
+}
+
+FileKind Contexts::kind_of_file(uint32_t file) const {
+    const auto found = files_.find(file);
+    return found == files_.end() ? FileKind::math : found->second;
+}
+
+bool Contexts::is_users(uint32_t file) const {
+    return kind_of_file(file) == FileKind::user;
+}
+
+Context Contexts::classify(const Module& module, uint32_t location) const {
+    Context context;
+    context.kind = FileKind::user;
+    uint32_t math_frame = no_index;
+    for (uint32_t i = location; i != no_index; i = module.locations[i].inlined_at) {
+        const FileKind kind = kind_of_file(module.locations[i].file);
+        context.in_search = context.in_search || kind == FileKind::search;
+        if (context.blames_user || kind == FileKind::helper) continue;
+        if (kind == FileKind::math) {
+            if (context.blamed == no_index) math_frame = i;
+        } else if (kind == FileKind::user) {
+            context.blamed = i;
+            context.blames_user = true;
+        } else {
+            context.kind = std::max(context.kind, kind);
+            if (context.blamed == no_index) context.blamed = i;
+        }
+    }
+    if (context.blamed == no_index) {
+        context.kind = FileKind::built_in;
+        context.blamed = location;
+    }
+    if (math_frame != no_index && context.is_watched()) {
+        const Location& frame = module.locations[math_frame];
+        context.call = plain_function_name(frame.function);
+        if (is_plain_operation(context.call)) context.call.clear();
+        context.call_site = frame.inlined_at;
+    }
+    return context;
+}
+
+std::string plain_function_name(const std::string& mangled) {
+    if (!mangled.starts_with("_Z")) return mangled;
+    const std::unique_ptr<char, decltype(&std::free)> full(
+        abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+    if (!full) return mangled;
+    std::string name;
+    int depth = 0;
+    for (const char c : std::string_view(full.get())) {
+        const bool is_operator = depth == 0 && name.starts_with("operator");
+        if (is_operator && c == '(') return name == "operator" ? "operator()" : name;
+        if (!is_operator && (c == '<' || c == '(' || c == '{')) ++depth;
+        if (depth == 0 && c == ':') name.clear();
+        if (depth == 0 && c != ':') name += c;
+        if (!is_operator && (c == '>' || c == ')' || c == '}')) --depth;
+    }
+    if (name.ends_with(" const")) name.resize(name.size() - 6);
+    return name.substr(name.rfind(' ') + 1);
+}
+
+std::string operation_name(const Instruction& instruction, const Context& context) {
+    if (!context.call.empty()) return context.call;
+    if (instruction.has(Flag::sat)) return "saturate";
+    // clang-format off
+    switch (instruction.op) {
+        case Op::set: case Op::setp: case Op::testp: return "compare";
+        case Op::cvt: return "cast";
+        case Op::mov: case Op::selp: return "copy";
+        case Op::ld: return "read";
+        case Op::st: return "write";
+        default: return instruction.text.substr(0, instruction.text.find('.'));
+    }
+    // clang-format on
+}
+
+bool is_nan(uint64_t bits, Type type) {
+    return is_real(type) && magnitude_bits(bits, type) > infinity_bits(type);
+}
+
+bool is_inf(uint64_t bits, Type type) {
+    return is_real(type) && magnitude_bits(bits, type) == infinity_bits(type);
+}
+
+bool passes_nan(const Instruction& instruction) {
+    if (!is_real(instruction.type) || instruction.has(Flag::sat)) return false;
+    // clang-format off
+    switch (instruction.op) {
+        case Op::add: case Op::sub: case Op::mul: case Op::mad: case Op::fma: case Op::div:
+        case Op::abs: case Op::neg: case Op::rcp: case Op::sqrt: case Op::rsqrt: case Op::sin:
+        case Op::cos: case Op::lg2: case Op::ex2: case Op::tanh:
+            return true;
+        case Op::cvt: return is_real(instruction.source_type);
+        case Op::min: case Op::max: return instruction.has(Flag::nan);
+        default: return false;
+    }
+    // clang-format on
+}
+
+bool swallows_nan(const Instruction& instruction) {
+    if (!is_real(instruction.source_type) || passes_nan(instruction)) return false;
+    const Op op = instruction.op;
+    return op == Op::set || op == Op::setp || op == Op::testp || op == Op::min || op == Op::max ||
+           (op == Op::cvt && !is_float(instruction.type)) || instruction.has(Flag::sat);
+}
+
+bool marks_output(const Function& function, const Instruction& instruction) {
+    return moves_to(function, instruction, "nancast_output");
+}
+
+bool marks_record(const Function& function, const Instruction& instruction) {
+    return moves_to(function, instruction, "nancast_record");
+}
+
+}  // namespace nancast::ptx

@@ -1,0 +1,166 @@
+// Arithmetic passes a NaN on, so only the last result of an expression is tested. Where that is
+// NaN, a detour looks at the expression's parts and writes the blame into the result.
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "ptx/watch/blame.h"
+#include "ptx/watch/swallowing.h"
+
+namespace nancast::ptx {
+namespace {
+
+class NanPass {
+public:
+    explicit NanPass(Patcher& patcher)
+        : patcher_(patcher),
+          body_(patcher.original.body),
+          uses_(patcher.original),
+          inner_size_(body_.size()),
+          leaves_(body_.size()) {}
+
+    void run() {
+        Swallowing swallowing(patcher_, uses_);
+        for (uint32_t i = 0; i < body_.size(); ++i) {
+            const Instruction& instruction = body_[i];
+            swallowing.before(instruction);
+            if (is_arithmetic(instruction) || picks(instruction)) {
+                patch_arithmetic(i);
+            } else {
+                patcher_.keep(with_blamed_literals(instruction));
+            }
+            if (marks_output(patcher_.original, instruction)) patch_output(instruction);
+        }
+    }
+
+private:
+    /// A part with several readers is looked at in the detour of each, so it must be small.
+    static constexpr uint32_t largest_part = 24, largest_shared_part = 3;
+
+    bool is_watched(const Instruction& instruction) const {
+        return !instruction.is_guarded() && patcher_.context_of(instruction).is_watched();
+    }
+
+    bool is_arithmetic(const Instruction& instruction) const {
+        return passes_nan(instruction) && is_watched(instruction);
+    }
+
+    /// Gives a NaN only of two, and then without the payload.
+    bool picks(const Instruction& instruction) const {
+        return (instruction.op == Op::min || instruction.op == Op::max) &&
+               is_real(instruction.type) && is_watched(instruction);
+    }
+
+    /// The instruction that computes `operand` as an untested part of an expression, or `no_index`.
+    uint32_t part_for(const Operand& operand) const {
+        const uint32_t writer = operand.is_reg() ? uses_.only_writer(operand.index) : no_index;
+        return writer != no_index && inner_size_[writer] > 0 ? writer : no_index;
+    }
+
+    bool can_stay_untested(uint32_t index, uint32_t size) const {
+        const uint32_t reg = body_[index].operands[0].index;
+        const std::vector<uint32_t>& readers = uses_.readers[reg];
+        const auto passes_it_on = [&](uint32_t reader) {
+            return reader > index && is_arithmetic(body_[reader]) &&
+                   uses_.flow.block_of[reader] == uses_.flow.block_of[index];
+        };
+        return is_arithmetic(body_[index]) && uses_.only_writer(reg) == index &&
+               size <= (readers.size() > 1 ? largest_shared_part : largest_part) &&
+               std::ranges::all_of(readers, passes_it_on);
+    }
+
+    void patch_arithmetic(uint32_t index) {
+        const Instruction& instruction = body_[index];
+        uint32_t size = 1;
+        for (RealOperand source : possible_nans(instruction)) {
+            if (const uint32_t part = part_for(source.operand); part != no_index) {
+                size += inner_size_[part];
+            } else if (source.operand.is_reg()) {
+                if (uses_.only_writer(source.operand.index) >= index) source = snapshot(source);
+                leaves_[index].push_back(source);
+            }
+        }
+        patcher_.keep(instruction);
+        if (can_stay_untested(index, size)) {
+            inner_size_[index] = size;
+            return;
+        }
+        const RealOperand result{instruction.operands[0], instruction.type};
+        test_for_nan(patcher_, {&result, 1});
+        patcher_.only_if(patcher_.flag, [&] {
+            find_blame(index);
+            write_blame(patcher_, result);
+        });
+    }
+
+    /// For a register that may be written again before the detour reads it.
+    RealOperand snapshot(const RealOperand& value) {
+        RealOperand copy{patcher_.new_register(value.type), value.type};
+        patcher_.emit(typed("mov", value.type), {copy.operand, value.operand});
+        return copy;
+    }
+
+    /// The blame that came in, else the first part that is NaN.
+    void find_blame(uint32_t root) {
+        std::set<uint32_t, std::greater<>> parts{root};
+        std::vector<RealOperand> leaves;
+        Operand everywhere = patcher_.suspect_of(body_[root]);
+        patcher_.emit("mov.b32", {patcher_.word, everywhere});
+        // A part's own parts come before it in the body, so they join the set behind it.
+        for (const uint32_t part : parts) {
+            const Instruction& instruction = body_[part];
+            for (const Operand& source : instruction.operands | std::views::drop(1)) {
+                if (part_for(source) != no_index) parts.insert(part_for(source));
+            }
+            for (const RealOperand& leaf : leaves_[part]) {
+                if (std::ranges::count(leaves, leaf.operand, &RealOperand::operand) == 0) {
+                    leaves.push_back(leaf);
+                }
+            }
+            const Operand suspect = patcher_.suspect_of(instruction);
+            if (suspect == everywhere) continue;
+            everywhere = {};
+            const RealOperand value{instruction.operands[0], instruction.type};
+            test_for_nan(patcher_, {&value, 1});
+            patcher_.emit("selp.b32", {patcher_.word, suspect, patcher_.word, patcher_.flag});
+        }
+        read_blame(patcher_, leaves);
+    }
+
+    /// A math function returns a literal for an argument out of its domain.
+    Instruction with_blamed_literals(Instruction instruction) {
+        const bool copies = instruction.op == Op::mov || instruction.op == Op::selp;
+        if (!copies || patcher_.context_of(instruction).call.empty()) return instruction;
+        for (Operand& operand : instruction.operands) {
+            if (operand.kind == Operand::Kind::immediate &&
+                is_nan(operand.value, operand.literal)) {
+                operand = blamed_literal(patcher_.suspect_of(instruction).value, operand.literal);
+            }
+        }
+        return instruction;
+    }
+
+    void patch_output(const Instruction& mark) {
+        const RealOperand output{mark.operands[0], Type::f32};
+        test_for_nan(patcher_, {&output, 1});
+        patcher_.only_if(patcher_.flag, [&] {
+            patcher_.emit("mov.b32", {patcher_.word, patcher_.suspect_of(mark)});
+            read_blame(patcher_, {&output, 1});
+            patcher_.record(RecordList::reached, patcher_.word);
+        });
+    }
+
+    Patcher& patcher_;
+    const std::vector<Instruction>& body_;
+    RegisterUses uses_;
+    std::vector<uint32_t> inner_size_;  ///< For an untested part, its operations; else 0.
+    std::vector<std::vector<RealOperand>> leaves_;
+};
+
+}  // namespace
+
+Suspects watch_nans(const WatchTarget& target) {
+    return patch_functions(target, [](Patcher& patcher) { NanPass(patcher).run(); });
+}
+
+}  // namespace nancast::ptx

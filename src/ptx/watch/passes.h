@@ -1,0 +1,71 @@
+// PTX-to-PTX passes that make a kernel say, for each pixel, where things went wrong. They change no
+// value but a NaN's payload and an unwritten one, so `contract` the module first.
+#pragma once
+
+#include <tuple>
+
+#include "ptx/debug/debug_info.h"
+#include "ptx/watch/context.h"
+
+namespace nancast::ptx {
+
+/// Numbers the places that a pass can name, from 1: one for each operation of each line.
+class Suspects {
+public:
+    struct Suspect {
+        uint32_t location;
+        std::string operation;
+    };
+
+    uint32_t add(const Module& module, const Instruction& instruction, const Context& context);
+
+    /// 0 if it has none.
+    uint32_t find(const Module& module, const Instruction& instruction,
+                  const Context& context) const;
+
+    /// Null for a number that names none.
+    const Suspect* at(uint32_t number) const;
+
+private:
+    using Key = std::tuple<uint32_t, uint32_t, std::string>;
+    static Key key_of(const Module& module, const Instruction& instruction, const Context& context);
+
+    std::map<Key, uint32_t> numbers_;
+    std::vector<Suspect> suspects_;
+};
+
+/// A thread's record: two lists of 16-bit numbers of suspects, which start out as zeros. A list
+/// takes each number once, and when it is full its last entry is replaced.
+struct RecordLayout {
+    uint32_t reached_count, noted_count;
+    uint32_t block_size;
+};
+
+/// A module to patch, and what is known about it.
+struct WatchTarget {
+    Module& module;
+    const Contexts& contexts;
+    const DebugInfo& debug;
+    RecordLayout layout;
+};
+
+/// Lists as `reached` the origin of each NaN among the outputs, and as `noted` that of each NaN
+/// that the user's code swallowed. A NaN carries its origin in its payload, so blame follows it
+/// through memory and calls at no cost. One that came from outside gets the place that met it
+/// first.
+Suspects watch_nans(const WatchTarget& target);
+
+/// Lists as `noted` each place that made an Inf of finite numbers. `reached` is `inf_output` or
+/// `nan_output` for each such output.
+Suspects watch_infinities(const WatchTarget& target);
+constexpr uint32_t inf_output = 1, nan_output = 2;
+
+/// For a -G module. Fills variables with a pattern, and lists as `noted` each place that does more
+/// than copy it, or that overruns an array of its own function. A written value may have the
+/// pattern by chance, so replay must confirm these.
+Suspects watch_unwritten(const WatchTarget& target);
+
+/// The top half of a NaN that carries blame; the suspect is in the lower half.
+constexpr uint32_t blame_pattern = 0x7ffd0000;
+
+}  // namespace nancast::ptx

@@ -1,0 +1,224 @@
+#include <algorithm>
+#include <set>
+
+#include "ptx/watch/patcher.h"
+#include "ptx/watch/unwritten.h"
+#include "ptx/watch/uses.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr uint64_t poison = 0xa5a5a5a5a5a5a5a5;
+
+Operand poison_of(uint32_t bytes) {
+    return number(poison >> (64 - 8 * bytes));
+}
+
+Type bits_type(uint32_t bytes) {
+    return bytes == 8 ? Type::b64 : bytes == 4 ? Type::b32 : Type::b16;
+}
+
+bool is_copy(const Instruction& instruction) {
+    return instruction.op == Op::mov || instruction.op == Op::selp;
+}
+
+bool is_depot(const Variable& variable) {
+    return variable.space == Space::local && variable.name.starts_with("__local_depot");
+}
+
+class UnwrittenPass {
+public:
+    explicit UnwrittenPass(Patcher& patcher)
+        : patcher_(patcher),
+          function_(patcher.original),
+          uses_(function_),
+          width_(function_.registers.size()),
+          cursor_(patcher.new_register(Type::b64)),
+          end_(patcher.new_register(Type::b64)) {}
+
+    void run() {
+        poison_registers();
+        poison_memory();
+        std::set<uint32_t> checked;
+        for (const Instruction& instruction : function_.body) {
+            if (instruction.op == Op::label) checked.clear();
+            const Context& context = patcher_.context_of(instruction);
+            if (context.kind != FileKind::trusted) {
+                for (const uint32_t reg : registers_used(function_, instruction)) {
+                    if (width_[reg] != 0 && checked.insert(reg).second) check(instruction, reg);
+                }
+            }
+            if (context.kind == FileKind::user) check_bounds(instruction);
+            patcher_.keep(instruction);
+            for (const uint32_t reg : instruction.registers_written()) checked.erase(reg);
+        }
+    }
+
+private:
+    /// Marks `reg`, and all that copy it, as holding the pattern perhaps, in that many low bytes.
+    void spread(uint32_t reg, uint32_t width) {
+        width = std::min(width, size_of(function_.registers[reg].type));
+        if (width_[reg] != 0 && width_[reg] <= width) return;
+        width_[reg] = width;
+        for (const uint32_t reader : uses_.readers[reg]) {
+            if (!is_copy(function_.body[reader])) continue;
+            for (const uint32_t copy : function_.body[reader].registers_written()) {
+                spread(copy, width);
+            }
+        }
+    }
+
+    void poison_registers() {
+        for (uint32_t reg = 0; reg < function_.registers.size(); ++reg) {
+            const Type type = function_.registers[reg].type;
+            if (size_of(type) < 2 || !uses_.may_be_unwritten(reg)) continue;
+            patcher_.emit(typed("mov", bits_type(size_of(type))),
+                          {Operand::reg(reg), poison_of(size_of(type))});
+            spread(reg, size_of(type) == 2 ? 1 : 8);
+        }
+        for (const Instruction& load : function_.body) {
+            if (load.op != Op::ld || load.space == Space::constant) continue;
+            for (const uint32_t reg : load.registers_written()) spread(reg, size_of(load.type));
+        }
+    }
+
+    void poison_memory() {
+        for (uint32_t i = 0; i < function_.variables.size(); ++i) {
+            const Variable& variable = function_.variables[i];
+            if (is_depot(variable)) poison_depot(variable, Operand::of(Operand::Kind::variable, i));
+            if (function_.is_kernel && variable.space == Space::shared) {
+                poison_shared(variable, Operand::of(Operand::Kind::variable, i));
+            }
+        }
+        const std::vector<Variable>& variables = patcher_.target.module.variables;
+        for (uint32_t i = 0; function_.is_kernel && i < variables.size(); ++i) {
+            if (variables[i].space != Space::shared) continue;
+            poison_shared(variables[i], Operand::of(Operand::Kind::module_variable, i));
+        }
+    }
+
+    /// Passes over what is large and not the user's: a traversal's stack.
+    void poison_depot(const Variable& depot, const Operand& symbol) {
+        constexpr uint64_t large = 64;
+        uint64_t start = 0;
+        for (const Declaration& variable : patcher_.target.debug.declarations_in(depot.name)) {
+            if (variable.size <= large || patcher_.target.contexts.is_users(variable.file))
+                continue;
+            fill(depot, symbol, start, variable.offset);
+            start = variable.offset + variable.size;
+        }
+        fill(depot, symbol, start, depot.size());
+    }
+
+    void poison_shared(const Variable& variable, const Operand& symbol) {
+        patcher_.emit("mov.u32", {patcher_.word, patcher_.target.module.special("%tid.x")});
+        patcher_.emit("setp.eq.u32", {patcher_.flag, patcher_.word, number(0)});
+        patcher_.only_if(patcher_.flag, [&] { fill(variable, symbol, 0, variable.size()); });
+        patcher_.emit("bar.sync", {number(0)});
+    }
+
+    void fill(const Variable& variable, const Operand& symbol, uint64_t begin, uint64_t end) {
+        if (begin >= end) return;
+        const uint64_t aligned = begin | end | variable.alignment;
+        const uint32_t step = aligned % 8 == 0 ? 8 : aligned % 4 == 0 ? 4 : 1;
+        const std::string store = typed("st." + std::string(name_of(variable.space)),
+                                        step == 1 ? Type::b8 : bits_type(step));
+        constexpr uint64_t most_unrolled = 1024;
+        if ((end - begin) / step <= most_unrolled) {
+            for (uint64_t at = begin; at < end; at += step) {
+                patcher_.emit(store, {symbol.at(static_cast<int64_t>(at)), poison_of(step)});
+            }
+            return;
+        }
+        patcher_.emit("mov.u64", {cursor_, symbol});
+        patcher_.emit("add.u64", {end_, cursor_, number(end - begin)});
+        const Operand again = patcher_.new_label();
+        patcher_.place(again);
+        patcher_.emit(store, {cursor_.at(static_cast<int64_t>(begin)), poison_of(step)});
+        patcher_.emit("add.u64", {cursor_, cursor_, number(step)});
+        patcher_.emit("setp.lt.u64", {patcher_.flag, cursor_, end_});
+        patcher_.emit("bra", {again}, patcher_.flag);
+    }
+
+    void check(const Instruction& use, uint32_t index) {
+        const Operand reg = Operand::reg(index);
+        const uint32_t size = size_of(patcher_.type_of(reg)), width = width_[index];
+        if (size < 2) return;
+        const Type type = bits_type(size);
+        Operand low = reg;
+        if (width < size) {
+            low = patcher_.new_register(type);
+            patcher_.emit(typed("and", type), {low, reg, number((1ULL << 8 * width) - 1)});
+        }
+        patcher_.emit(typed("setp.eq", type), {patcher_.flag, low, poison_of(width)});
+        patcher_.only_if(patcher_.flag, [&] {
+            patcher_.record(RecordList::noted, patcher_.suspect_of(use));
+            // It may be a pointer, and a fault would cost the GPU. Else go on as replay does, with
+            // a zero, unless the value is so short that it may well be a written one.
+            if (width == 8 && !is_float(use.source_type)) patcher_.emit("exit", {});
+            if (width >= 4) patcher_.emit(typed("mov", type), {reg, number(0)});
+        });
+    }
+
+    /// The instruction that took the address of the variable that `reg` points into.
+    const Instruction* base_of(uint32_t reg, int depth = 0) const {
+        const uint32_t writer = uses_.only_writer(reg);
+        if (writer == no_index || depth > 16) return nullptr;
+        const Instruction& step = function_.body[writer];
+        if (addressed_variable(function_, step, patcher_.target.debug) != nullptr) return &step;
+        if (step.op != Op::add && step.op != Op::mov) return nullptr;
+        return step.operands[1].is_reg() ? base_of(step.operands[1].index, depth + 1) : nullptr;
+    }
+
+    /// A thread that overruns ends there, before it does harm.
+    void check_bounds(const Instruction& access) {
+        if (access.op != Op::ld && access.op != Op::st) return;
+        const Operand& address = access.operands[access.op == Op::ld ? 1 : 0];
+        const Instruction* base = address.is_reg() ? base_of(address.index) : nullptr;
+        if (base == nullptr) return;
+        const uint64_t size = addressed_variable(function_, *base, patcher_.target.debug)->size;
+        patcher_.emit("sub.s64", {cursor_, Operand::reg(address.index), base->operands[0]});
+        patcher_.emit("add.s64", {cursor_, cursor_, number(address.value)});
+        patcher_.emit("setp.ge.u64", {patcher_.flag, cursor_, number(size)});
+        patcher_.only_if(patcher_.flag, [&] {
+            patcher_.record(RecordList::noted, patcher_.suspect_of(access));
+            patcher_.emit("exit", {});
+        });
+    }
+
+    Patcher& patcher_;
+    const Function& function_;
+    RegisterUses uses_;
+    std::vector<uint32_t> width_;
+    Operand cursor_, end_;
+};
+
+}  // namespace
+
+std::vector<uint32_t> registers_used(const Function& function, const Instruction& instruction) {
+    if (instruction.op == Op::ld || instruction.op == Op::st) {
+        const Operand& address = instruction.operands[instruction.op == Op::ld ? 1 : 0];
+        return address.is_reg() ? std::vector{address.index} : std::vector<uint32_t>{};
+    }
+    if (is_copy(instruction) && !marks_output(function, instruction)) return {};
+    return instruction.registers_read();
+}
+
+const Declaration* addressed_variable(const Function& function, const Instruction& instruction,
+                                      const DebugInfo& debug) {
+    const std::vector<Operand>& operands = instruction.operands;
+    if (instruction.op != Op::add || !operands[1].is_reg() || operands[2].is_reg() ||
+        function.registers[operands[1].index].name != "%SP") {
+        return nullptr;
+    }
+    const auto depot = std::ranges::find_if(function.variables, is_depot);
+    if (depot == function.variables.end()) return nullptr;
+    const Declaration* variable = debug.at(depot->name, operands[2].value);
+    return variable != nullptr && variable->offset == operands[2].value ? variable : nullptr;
+}
+
+Suspects watch_unwritten(const WatchTarget& target) {
+    return patch_functions(target, [](Patcher& patcher) { UnwrittenPass(patcher).run(); });
+}
+
+}  // namespace nancast::ptx
