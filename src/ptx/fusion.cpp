@@ -69,7 +69,8 @@ std::vector<bool> find_needed(const Function& function) {
 class FusionFinder {
 public:
     FusionFinder(const Function& function, const ControlFlow& flow, const Definitions& definitions)
-        : body_(function.body),
+        : function_(function),
+          body_(function.body),
           definitions_(definitions),
           stretches_(number_stretches(function, flow)),
           needed_(find_needed(function)) {}
@@ -102,6 +103,30 @@ private:
                use.operands[1].is_reg();
     }
 
+    /// A literal, a kernel's parameter or a fixed place in constant memory: it needs no register.
+    bool is_constant(uint32_t reader, const Operand& operand, size_t depth = 0) const {
+        if (operand.kind == Operand::Kind::variable)
+            return function_.is_kernel && operand.index < function_.parameters.size();
+        if (!operand.is_reg()) return operand.kind != Operand::Kind::special;
+        const uint32_t writer = definitions_.only_writer(reader, operand.index);
+        if (writer == no_index || depth > max_relays) return false;
+        const Instruction& source = body_[writer];
+        const Op op = source.op;
+        const bool keeps_constant =
+            op == Op::mov || op == Op::neg || op == Op::abs ||
+            (op == Op::add && !is_float(source.type)) ||
+            (op == Op::ld && (source.space == Space::constant || source.space == Space::param));
+        return keeps_constant &&
+               std::ranges::all_of(std::span(source.operands).subspan(1), [&](const Operand& from) {
+                   return from.elements.empty() && is_constant(writer, from, depth + 1);
+               });
+    }
+
+    bool has_constant_factor(uint32_t product) const {
+        return is_constant(product, body_[product].operands[1]) ||
+               is_constant(product, body_[product].operands[2]);
+    }
+
     /// Collects the sums that read what `writer` writes. False if anything else reads it.
     bool follow(const Fusion& path, uint32_t writer, std::vector<Fusion>& uses) const {
         const Instruction& product = body_[path.product];
@@ -120,7 +145,8 @@ private:
             if (!may_contract(use) || use.op == Op::mul || use.type != product.type ||
                 use.has(Flag::ftz) != product.has(Flag::ftz) ||
                 use.operands[1] == use.operands[2] ||
-                stretches_[reader] != stretches_[path.product]) {
+                (stretches_[reader] != stretches_[path.product] &&
+                 !has_constant_factor(path.product))) {
                 return false;
             }
             next.sum = reader;
@@ -146,6 +172,7 @@ private:
         }
     }
 
+    const Function& function_;
     const std::vector<Instruction>& body_;
     const Definitions& definitions_;
     std::vector<uint32_t> stretches_;
