@@ -7,15 +7,6 @@
 #include "cli/devices.h"
 
 namespace nancast::bench {
-
-std::span<const Section> sections() {
-    static constexpr Section all[] = {
-        {"gpu", "Ray casting and tree building, beside Vulkan", measure_gpu_casting},
-        {"cpu", "The same on the CPU, beside Embree", measure_cpu_casting},
-    };
-    return all;
-}
-
 namespace {
 
 int run_sections(const Options& options) {

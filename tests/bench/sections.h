@@ -16,6 +16,15 @@ struct Bench {
     Workspace& workspace;
 
     int repeats(int usual) const { return options.repeats.value_or(usual); }
+
+    /// The bunny, or the user's own mesh.
+    Job subject() const;
+
+    /// The same, split until it has a million triangles.
+    Job large_subject() const;
+
+    /// The GPU, or else `fallback`.
+    Device& best_device(DeviceKind fallback) const;
 };
 
 struct Section {
@@ -30,5 +39,10 @@ std::span<const Section> sections();
 
 void measure_gpu_casting(const Bench& bench);
 void measure_cpu_casting(const Bench& bench);
+void measure_emulator(const Bench& bench);
+void measure_explaining(const Bench& bench);
+void measure_start_up(const Bench& bench);
+void measure_variant_loading(const Bench& bench);
+void measure_golden_suite(const Bench& bench);
 
 }  // namespace nancast::bench
