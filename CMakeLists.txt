@@ -26,7 +26,7 @@ if(NANCAST_CUDA)
 endif()
 
 add_subdirectory(src)
-include(Install OPTIONAL)
+include(Install)
 if(NANCAST_TESTS)
     enable_testing()
 endif()

@@ -56,7 +56,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
     app.add_option("--repeats", options.repeats, "How many timings each median is of")
         ->check(CLI::Range(1, 10000))
         ->option_text("N");
-    app.add_flag("!--no-peers", options.peers, "Time nancast alone, as under a profiler");
+    app.add_flag_callback(
+        "--no-peers", [&] { options.peers = false; }, "Time nancast alone, as under a profiler");
     app.add_flag("--json", options.json, "One JSON object on standard output");
     try {
         app.parse(argc, argv);
