@@ -1,0 +1,91 @@
+#version 330 core
+// Maps raw pixels to the screen, with the very bytes that `nancast render` puts in a PNG.
+// Pixels come as bits, since GLSL promises nothing about NaN. The presenter defines the names in
+// capitals, and builds one program for each MODE.
+
+// A picture's finished rows, and a coarse one that stands in for the rest.
+uniform usampler2D pixels_a, preview_a, pixels_b, preview_b;
+uniform int rows_a, rows_b;
+
+uniform sampler2D overlay;  // Drawn over A where it is opaque.
+uniform sampler2D steps;    // Texel n holds the least values that show as bytes n and n + 1.
+
+uniform ivec2 size;     // Of the picture.
+uniform vec2 corner;    // Where the picture's top left lies in the framebuffer.
+uniform vec2 scale;     // Picture pixels for each of the screen's.
+uniform float split;    // The framebuffer's x where B starts.
+uniform float exposure;
+uniform bool encode_srgb;
+uniform bool highlight;
+
+out vec4 color;
+
+uvec4 fetch(usampler2D pixels, usampler2D preview, int rows, ivec2 at) {
+#if REFINING
+    if (at.y >= rows) {
+        vec2 coarse = (vec2(at) + 0.5) * vec2(textureSize(preview, 0)) / vec2(size);
+        return texelFetch(preview, ivec2(coarse), 0);
+    }
+#endif
+    return texelFetch(pixels, at, 0);
+}
+
+// `pow` is only near enough to guess the byte; the table settles it.
+float byte_of(uint bits) {
+    float value = bits > 0x7f800000u ? 0.0 : min(uintBitsToFloat(bits) * exposure, 1.0);
+    float curved = value < 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1.0 / 2.4) - 0.055;
+    int guess = int((encode_srgb ? curved : value) * 255.0 + 0.5);
+    vec2 range = texelFetch(steps, ivec2(guess, 0), 0).xy;
+    return float(guess - int(value < range.x) + int(value >= range.y)) / 255.0;
+}
+
+vec3 shown(uvec4 pixel) {
+    if (highlight && (pixel.w & FLAG_NAN) != 0u) return NAN_COLOR;
+    if (highlight && (pixel.w & FLAG_INF) != 0u) return INF_COLOR;
+    return vec3(byte_of(pixel.x), byte_of(pixel.y), byte_of(pixel.z));
+}
+
+// A dim A where the two agree, and a colour for each way to differ.
+vec3 difference(uvec4 a, uvec4 b) {
+    uint kinds = FLAG_NAN | FLAG_INF;
+    if (((a.w ^ b.w) & FLAG_NAN) != 0u) return NAN_COLOR;
+    if (((a.w ^ b.w) & FLAG_INF) != 0u) return INF_COLOR;
+    if (((a.w ^ b.w) & FLAG_HIT) != 0u) return COVERAGE_COLOR;
+    if ((a.w & kinds) != 0u) return vec3(0.3);
+    vec3 from = shown(a);
+    if (a.xyz == b.xyz) return vec3(dot(from, vec3(0.1)));
+    return from == shown(b) ? LAST_BITS_COLOR : VALUE_COLOR;
+}
+
+vec3 color_at(ivec2 at) {
+    uvec4 a = fetch(pixels_a, preview_a, rows_a, at);
+#if MODE == DIFFERENCE
+    return difference(a, fetch(pixels_b, preview_b, rows_b, at));
+#else
+#if MODE == SPLIT
+    if (gl_FragCoord.x >= split) return shown(fetch(pixels_b, preview_b, rows_b, at));
+#endif
+#if OVERLAY
+    vec4 mark = texelFetch(overlay, at, 0);
+    if (mark.a > 0.5) return mark.rgb;
+#endif
+    return shown(a);
+#endif
+}
+
+void main() {
+    vec2 centre = vec2(gl_FragCoord.x - corner.x, corner.y - gl_FragCoord.y) * scale;
+    vec3 result = color_at(clamp(ivec2(centre), ivec2(0), size - 1));
+#if SHRUNK
+    // A screen pixel stands for several of the picture's, and a highlight among them wins.
+    ivec2 first = max(ivec2(centre - 0.5 * scale), ivec2(0));
+    ivec2 last = min(ivec2(centre + 0.5 * scale), min(size - 1, first + 15));
+    for (int y = first.y; y <= last.y; ++y) {
+        for (int x = first.x; x <= last.x; ++x) {
+            vec3 other = color_at(ivec2(x, y));
+            if (other == NAN_COLOR || (other == INF_COLOR && result != NAN_COLOR)) result = other;
+        }
+    }
+#endif
+    color = vec4(result, 1);
+}

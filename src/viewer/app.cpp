@@ -1,0 +1,182 @@
+#include "viewer/app.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "render/options.h"
+#include "viewer/panels/actions.h"
+
+namespace nancast {
+namespace viewer {
+namespace {
+
+/// Dear ImGui needs a frame to take an event, and more to fit its windows to the outcome.
+constexpr int frames_to_settle = 3;
+
+/// How long a frame waits for its picture, so that a fast device's is never a frame late.
+constexpr double patience_milliseconds = 8;
+constexpr double notice_milliseconds = 6000;
+
+std::unique_ptr<Window> open_window(Workspace& workspace, const ViewerOptions& options) {
+    try {
+        auto window = std::make_unique<Window>();
+        // A mistake on the command line is better told there than in a window.
+        workspace.job_for(options.request);
+        const float scale = options.ui_scale.value_or(window->desktop_scale());
+        const Size desktop = window->desktop_size();
+        window->open(
+            options.window.value_or(Size{std::min(int(1600 * scale), desktop.width * 19 / 20),
+                                         std::min(int(940 * scale), desktop.height * 9 / 10)}),
+            true);
+        return window;
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::input) throw;
+        fail_device("{}; `nancast render -o picture.png` needs none", error.what());
+    }
+}
+
+std::string title_of(const Request& request) {
+    std::string title;
+    for (const Path& part : {request.kernel, request.mesh, Path(request.example)}) {
+        if (!part.empty()) title += part.filename().string() + " - ";
+    }
+    return title + "nancast";
+}
+
+}  // namespace
+
+App& App::open(Workspace& workspace, const DeviceFactory& make_device,
+               const ViewerOptions& options) {
+    if (!options.state_file.empty()) require_writable(options.state_file);
+    std::unique_ptr<Window> window = open_window(workspace, options);
+    if (options.request.device) workspace.device(*options.request.device);
+    static App* const app = new App(std::move(window), workspace, make_device, options);
+    return *app;
+}
+
+App::App(std::unique_ptr<Window> window, Workspace& workspace, const DeviceFactory& make_device,
+         const ViewerOptions& options)
+    : options_(options),
+      window_(std::move(window)),
+      interface_(*window_, options.ui_scale),
+      session_(workspace, make_device, options, Window::wake),
+      frames_owed_(frames_to_settle) {}
+
+void App::invalidate() {
+    frames_owed_ = std::max(frames_owed_, 1);
+}
+
+bool App::step() {
+    const bool is_minimised = window_->is_minimised();
+    const Input input =
+        window_->wait(frames_owed_ > 0 && !is_minimised ? 0 : session_.loader.seconds_to_wait());
+    if (input.any) frames_owed_ = frames_to_settle;
+    if (!session_.notice.text.empty() && session_.notice.age.milliseconds() > notice_milliseconds) {
+        session_.notice = {};
+        invalidate();
+    }
+    try {
+        if (session_.update(0)) frames_owed_ = std::max(frames_owed_, frames_to_settle - 1);
+        save_waiting_png(session_, desk_);
+        for (const Path& file : input.dropped) session_.open_file(file);
+    } catch (const Error& error) {
+        session_.tell(error.what(), true);
+    }
+    if (window_->is_minimised()) {
+        frames_owed_ = 0;
+    } else if (frames_owed_ > 0) {
+        --frames_owed_;
+        draw(input);
+    }
+    if (std::exchange(desk_.wants_restart, false)) restart();
+    write_state();
+    return !desk_.wants_quit && !window_->should_close();
+}
+
+void App::draw(const Input& input) {
+    const Stopwatch stopwatch;
+    interface_.begin_frame();
+    for (const char32_t pressed : input.keys) press_key(session_, desk_, pressed);
+    if (before_panels) before_panels();
+    draw_panels(session_, desk_);
+    try {
+        if (session_.update(patience_milliseconds)) invalidate();
+    } catch (const Error& error) {
+        session_.tell(error.what(), true);
+    }
+    draw_marks(session_, desk_);
+    draw_magnifier(session_, desk_);
+
+    const Size framebuffer = window_->framebuffer_size();
+    presenter_.clear(framebuffer, backdrop_color);
+    if (session_.picture().shot) presenter_.draw(framebuffer, presentation_of(session_, desk_));
+    interface_.end_frame();
+    if (on_frame) {
+        window_->finish();
+        on_frame(stopwatch.milliseconds());
+    }
+    window_->swap();
+    window_->set_title(title_of(session_.loader.wanted()));
+    ++frames_;
+}
+
+void App::write_state() {
+    if (options_.state_file.empty()) return;
+    std::string text = state();
+    if (text == written_state_) return;
+    // A reader must find the screen as the state describes it.
+    window_->finish();
+    write_file(options_.state_file, text);
+    written_state_ = std::move(text);
+}
+
+/// A process that has lost its GPU never gets it back, so this one becomes a new one.
+void App::restart() {
+    const Controls& controls = session_.controls;
+    const Size size = window_->size();
+    std::vector<std::string> words{"nancast", "view"};
+    const auto add = [&](std::string_view option, const auto& value) {
+        words.push_back(fmt::format("--{}={}", option, value));
+    };
+    for (std::string& word : command_words(session_.request_to_resume()))
+        words.push_back(std::move(word));
+    add("window", fmt::format("{}x{}", size.width, size.height));
+    add("exposure", controls.exposure);
+    if (controls.against) add("against", variant_name(*controls.against));
+    if (const auto& selection = session_.selection)
+        add("pixel", fmt::format("{},{}", selection->pixel.x, selection->pixel.y));
+    if (options_.ui_scale) add("ui-scale", *options_.ui_scale);
+    if (!options_.state_file.empty()) add("state", options_.state_file.string());
+
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    // The driver keeps a context, and any kernel still running in it, until its files are closed.
+    close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
+    execv("/proc/self/exe", arguments.data());
+    session_.tell(fmt::format("nancast can't restart: {}", std::strerror(errno)), true);
+}
+
+void App::close() {
+    while (session_.inspector.has_errands()) {
+        session_.inspector.update();
+        session_.inspector.worker().collect(100);
+    }
+}
+
+}  // namespace viewer
+
+ViewerOutcome run_viewer(Workspace& workspace, const DeviceFactory& make_device,
+                         const ViewerOptions& options) {
+    viewer::App& app = viewer::App::open(workspace, make_device, options);
+    while (app.step()) {
+    }
+    app.close();
+    const viewer::Survey* survey = app.session().current_survey();
+    return {app.state(), app.session().picture().counts.flags() |
+                             (survey != nullptr ? survey->counts.flags() : 0)};
+}
+
+}  // namespace nancast

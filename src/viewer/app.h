@@ -1,0 +1,59 @@
+#pragma once
+
+#include "viewer/gl/interface.h"
+#include "viewer/panels/panels.h"
+
+namespace nancast::viewer {
+
+/// The window and its frame loop.
+class App {
+public:
+    /// Never destroyed, since a worker may be in a kernel that doesn't end; call `close`.
+    static App& open(Workspace& workspace, const DeviceFactory& make_device,
+                     const ViewerOptions& options);
+
+    /// Waits for something to happen, and draws a frame if it has. False once the user has quit.
+    bool step();
+
+    /// Lets files that are being saved be finished.
+    void close();
+
+    /// Makes the next `step` draw.
+    void invalidate();
+
+    bool is_idle() const { return frames_owed_ == 0 && !session_.busy() && !desk_.png_to_save; }
+
+    /// As JSON.
+    std::string state() const;
+
+    Window& window() { return *window_; }
+    Session& session() { return session_; }
+    Desk& desk() { return desk_; }
+    uint64_t frames() const { return frames_; }
+
+    /// Runs where the keys are taken, for those who work the window by program.
+    std::function<void()> before_panels;
+
+    /// Set to wait for OpenGL before each swap, and to get the time up to there.
+    std::function<void(double milliseconds)> on_frame;
+
+private:
+    App(std::unique_ptr<Window> window, Workspace& workspace, const DeviceFactory& make_device,
+        const ViewerOptions& options);
+
+    void draw(const Input& input);
+    void write_state();
+    void restart();
+
+    ViewerOptions options_;
+    std::unique_ptr<Window> window_;
+    Interface interface_;
+    Presenter presenter_;
+    Session session_;
+    Desk desk_;
+    uint64_t frames_ = 0;
+    int frames_owed_ = 0;
+    std::string written_state_;
+};
+
+}  // namespace nancast::viewer

@@ -1,0 +1,191 @@
+#include "viewer/canvas.h"
+
+#include <algorithm>
+
+#include "base/stopwatch.h"
+#include "render/options.h"
+
+namespace nancast::viewer {
+namespace {
+
+std::string cost_key(const Shot& shot) {
+    return fmt::format("{} {} {} {} {}", device_name(shot.setup->device->kind()),
+                       variant_name(shot.job.variant), shot.job.ao,
+                       shot.job.model->mesh().faces.size(), shot.job.kernel != nullptr);
+}
+
+/// Milliseconds for a pixel, on the safe side wherever a wrong guess would hold up the view.
+double guessed_cost(const Shot& shot) {
+    const DeviceKind kind = shot.setup->device->kind();
+    const double ray = kind == DeviceKind::gpu ? 1e-7 : kind == DeviceKind::cpu ? 2e-4 : 1e-2;
+    const auto faces = double(shot.job.model->mesh().faces.size());
+    return ray * (1 + shot.job.ao) *
+           (shot.job.variant.accel == Accel::all_pairs ? 1 + faces / 30 : 1);
+}
+
+ResidentFrame render_and_copy(Device& device, const Job& job, Pixel* target) {
+    Frame frame = device.render(job);
+    if (job.show == Show::problems) paint_problems(*job.model, frame);
+    std::ranges::copy(frame.pixels.pixels, target);
+    return {frame, flagged_pixels(frame.pixels.pixels, flag::trouble)};
+}
+
+void add_counts(PixelCounts& sum, const PixelCounts& more, double weight) {
+    sum.hit += uint64_t(double(more.hit) * weight);
+    sum.nan += uint64_t(double(more.nan) * weight);
+    sum.inf += uint64_t(double(more.inf) * weight);
+}
+
+}  // namespace
+
+Canvas::Canvas(Events events, const std::function<void()>& wake)
+    : events_(std::move(events)), worker_(wake) {}
+
+void Canvas::update(const std::array<Shot, sides>& wanted) {
+    if (worker_.busy()) return;
+    const auto is_blank = [](const Task& task) {
+        return task.is_pending() && !task.refinement.started();
+    };
+    // While the camera moves, both sides get a picture of one moment before either gets the next.
+    if (std::ranges::none_of(tasks_, is_blank)) {
+        for (size_t side = 0; side < sides; ++side) {
+            if (wanted[side] != tasks_[side].shot) restart(tasks_[side], wanted[side]);
+        }
+    }
+    auto next = std::ranges::find_if(tasks_, is_blank);
+    if (next == tasks_.end()) next = std::ranges::find_if(tasks_, &Task::is_pending);
+    if (next != tasks_.end()) {
+        const auto side = size_t(next - tasks_.begin());
+        try {
+            start_pass(side);
+        } catch (const Error& error) {
+            fail_pass(side, error);
+        }
+    } else if (probe_.shot && !probe_.asked) {
+        start_probe();
+    }
+}
+
+void Canvas::restart(Task& task, const Shot& shot) {
+    task = {};
+    task.shot = shot;
+    if (!shot) return;
+    const double cost = pixel_costs_.try_emplace(cost_key(shot), guessed_cost(shot)).first->second;
+    // With literal params, each size of picture would be compiled apart.
+    const bool can_preview = !shot.job.rays && shot.job.variant.params != ParamPassing::literal;
+    task.refinement = Refinement(shot.job.size, cost, can_preview);
+}
+
+void Canvas::start_pass(size_t side) {
+    const Task& task = tasks_[side];
+    const Pass pass = task.refinement.next();
+    Job job = task.shot.job;
+    job.size = pass.size;
+    job.part = pass.region;
+
+    Device& device = *task.shot.setup->device;
+    auto* resident = dynamic_cast<ResidentDevice*>(&device);
+    const bool is_painted = job.show == Show::problems;
+    const PixelTarget target =
+        buffer_.map(job.region_size().area(), resident != nullptr && !is_painted);
+    reason_for_copy_ =
+        target.on_gpu != 0 ? ""
+        : resident == nullptr
+            ? fmt::format("the {} renders in host memory", device_name(device.kind()))
+        : is_painted ? "problems are painted on the host"
+                     : "CUDA can't share this OpenGL's buffers (" + buffer_.interop_failure() + ")";
+    is_quick_ = !pass.is_preview && pass.region.height == pass.size.height;
+    ++passes_;
+    worker_.start(
+        [=, this, &device]() -> Worker::Finish {
+            device.prepare(job);
+            const Stopwatch stopwatch;
+            ResidentFrame frame = target.on_gpu != 0 ? resident->render_into(job, target.on_gpu)
+                                                     : render_and_copy(device, job, target.on_host);
+            return [this, side, pass, frame = std::move(frame), time = stopwatch.milliseconds()] {
+                try {
+                    take_pass(side, pass, frame, time);
+                } catch (const Error& error) {
+                    fail_pass(side, error);
+                }
+            };
+        },
+        [this, side](const Error& error) { fail_pass(side, error); });
+}
+
+void Canvas::take_pass(size_t side, const Pass& pass, const ResidentFrame& frame,
+                       double milliseconds) {
+    Task& task = tasks_[side];
+    Picture& picture = pictures_[side];
+    Layer& layer = picture.layer;
+    const Size size = task.shot.job.size;
+    buffer_.unmap();
+    if (!task.refinement.started()) {
+        layer.pixels.resize(size);
+        const Pixel blank{{0, 0, 0}, 0};
+        if (!pass.is_preview && pass.region.height < size.height)
+            layer.preview.write({1, 1}, &blank);
+        layer.rows = 0;
+        picture.shot = task.shot;
+        picture.spots.clear();
+    }
+    task.refinement.record(pass, milliseconds);
+    pixel_costs_[cost_key(task.shot)] = task.refinement.pixel_cost();
+
+    if (pass.is_preview) {
+        layer.preview.resize(pass.size);
+        layer.preview.write_from_buffer(pass.region, buffer_.name());
+        picture.counts = {};
+        add_counts(picture.counts, frame.counts, double(size.area()) / double(pass.size.area()));
+        return;
+    }
+    layer.pixels.write_from_buffer(pass.region, buffer_.name());
+    layer.rows = pass.region.y + pass.region.height;
+    add_counts(task.counts, frame.counts, 1);
+    task.milliseconds += frame.milliseconds;
+    for (const U32 index : frame.troubled)
+        task.troubled.push_back(index + U32(pass.region.y * size.width));
+    if (!layer.finished()) return;
+    picture.counts = task.counts;
+    picture.milliseconds = task.milliseconds;
+    picture.spots = find_spots(task.troubled, size);
+    events_.finished(picture);
+}
+
+void Canvas::fail_pass(size_t side, const Error& error) {
+    tasks_[side].failure = error;
+    try {
+        if (error.kind() == ErrorKind::device_lost) throw error;
+        buffer_.unmap();
+    } catch (const Error& worse) {
+        buffer_.abandon();
+        if (worse.kind() == ErrorKind::device_lost) events_.gpu_lost(worse);
+    }
+}
+
+std::optional<PixelHit> Canvas::hit_at(size_t side, PixelPosition pixel) {
+    const Shot& shot = pictures_[side].shot;
+    if (probe_.shot != shot || probe_.pixel.x != pixel.x || probe_.pixel.y != pixel.y) {
+        probe_ = {shot, pixel, false, std::nullopt};
+    }
+    return probe_.hit;
+}
+
+void Canvas::start_probe() {
+    probe_.asked = true;
+    is_quick_ = true;
+    Job job = probe_.shot.job;
+    job.part = Region{probe_.pixel.x, probe_.pixel.y, 1, 1};
+    worker_.start(
+        [this, job, &device = *probe_.shot.setup->device]() -> Worker::Finish {
+            return [this, hit = device.render(job).hits.pixels.front()] {
+                // `hit_at` clears `asked` when it moves on to another pixel.
+                if (probe_.asked) probe_.hit = hit;
+            };
+        },
+        [this](const Error& error) {
+            if (error.kind() == ErrorKind::device_lost) events_.gpu_lost(error);
+        });
+}
+
+}  // namespace nancast::viewer

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "viewer/gl/pixel_buffer.h"
+#include "viewer/gl/presenter.h"
+#include "viewer/refinement.h"
+#include "viewer/shot.h"
+#include "viewer/spots.h"
+#include "viewer/worker.h"
+
+namespace nancast::viewer {
+
+/// One side of a comparison: what is on screen, finished or not.
+struct Picture {
+    Shot shot;  ///< Empty until the first pass is in.
+    Layer layer;
+    PixelCounts counts;       ///< Estimated from the preview until `finished`.
+    double milliseconds = 0;  ///< The kernels alone, once finished.
+    std::vector<Spot> spots;  ///< Once finished. A zero-copy frame lists only the first ones.
+
+    bool finished() const { return shot && layer.finished(); }
+};
+
+/// Renders pictures into the PBO pass by pass, off the UI thread.
+class Canvas {
+public:
+    static constexpr size_t sides = 2;
+
+    struct Events {
+        std::function<void(const Picture&)> finished;
+        std::function<void(const Error&)> gpu_lost;
+    };
+
+    Canvas(Events events, const std::function<void()>& wake);
+
+    /// Starts the next pass toward these, if none is running. An empty shot needs nothing.
+    void update(const std::array<Shot, sides>& wanted);
+
+    const Picture& picture(size_t side) const { return pictures_[side]; }
+
+    /// The shot that is being rendered, or was last; and why it stopped, if it did.
+    const Shot& attempt(size_t side) const { return tasks_[side].shot; }
+    const std::optional<Error>& failure(size_t side) const { return tasks_[side].failure; }
+
+    /// What a pixel's ray hit. Asks for it, and returns it on a later call.
+    std::optional<PixelHit> hit_at(size_t side, PixelPosition pixel);
+
+    /// Empty while the kernel writes straight into the PBO.
+    const std::string& reason_for_copy() const { return reason_for_copy_; }
+
+    uint64_t passes() const { return passes_; }
+    bool busy() const { return worker_.busy(); }
+
+    /// Whether the running pass is a whole picture, and so worth waiting a moment for.
+    bool is_quick() const { return busy() && is_quick_; }
+    Worker& worker() { return worker_; }
+
+private:
+    struct Task {
+        Shot shot;
+        Refinement refinement;
+        std::optional<Error> failure;
+        PixelCounts counts;
+        double milliseconds = 0;
+        std::vector<U32> troubled;
+
+        bool is_pending() const { return shot && !failure && !refinement.finished(); }
+    };
+
+    struct Probe {
+        Shot shot;
+        PixelPosition pixel{};
+        bool asked = false;
+        std::optional<PixelHit> hit;
+    };
+
+    void restart(Task& task, const Shot& shot);
+    void start_pass(size_t side);
+    void take_pass(size_t side, const Pass& pass, const ResidentFrame& frame, double milliseconds);
+    void fail_pass(size_t side, const Error& error);
+    void start_probe();
+
+    Events events_;
+    PixelBuffer buffer_;
+    std::array<Picture, sides> pictures_;
+    std::array<Task, sides> tasks_;
+    Probe probe_;
+    std::map<std::string, double> pixel_costs_;
+    std::string reason_for_copy_;
+    uint64_t passes_ = 0;
+    bool is_quick_ = false;
+    Worker worker_;
+};
+
+}  // namespace nancast::viewer

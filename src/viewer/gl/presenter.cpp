@@ -1,0 +1,143 @@
+#include "viewer/gl/presenter.h"
+
+#include <glad/gl.h>
+
+#include <array>
+#include <bit>
+
+#include "base/embedded.h"
+#include "base/error.h"
+
+namespace nancast {
+EmbeddedFiles shader_files();
+}
+
+namespace nancast::viewer {
+namespace {
+
+/// Asks `display_color` itself where each byte starts, so that the screen can't differ from a PNG.
+void write_steps(Texture& texture, Show show) {
+    std::array<std::array<float, 2>, 256> steps{};
+    for (size_t byte = 1; byte < steps.size(); ++byte) {
+        U32 below = 0;
+        auto reached = std::bit_cast<U32>(1.0F);
+        while (reached - below > 1) {
+            const U32 middle = below + (reached - below) / 2;
+            const Pixel pixel{{std::bit_cast<float>(middle), 0, 0}, flag::hit};
+            (display_color(pixel, {.show = show}).r >= byte ? reached : below) = middle;
+        }
+        steps[byte][0] = steps[byte - 1][1] = std::bit_cast<float>(reached);
+    }
+    steps.back()[1] = 2;
+    texture.write({256, 1}, steps.data());
+}
+
+std::string glsl_constants() {
+    const auto color = [](const char* name, Rgb8 c) {
+        return fmt::format("#define {} vec3({:#}, {:#}, {:#})\n", name, c.r / 255.0, c.g / 255.0,
+                           c.b / 255.0);
+    };
+    return fmt::format(
+               "#define FLAG_HIT {}u\n#define FLAG_NAN {}u\n#define FLAG_INF {}u\n"
+               "#define SPLIT {}\n#define DIFFERENCE {}\n",
+               flag::hit, flag::nan, flag::inf, int(Blend::split), int(Blend::difference)) +
+           color("NAN_COLOR", nan_color) + color("INF_COLOR", inf_color) +
+           color("COVERAGE_COLOR", coverage_color) + color("VALUE_COLOR", value_color) +
+           color("LAST_BITS_COLOR", last_bits_color);
+}
+
+void attach_shader(GLuint program, GLenum stage, std::string_view file,
+                   const std::string& defines) {
+    std::string source(find_embedded(shader_files(), file)->contents);
+    source.insert(source.find('\n') + 1, defines + "#line 2\n");
+    const GLuint shader = glCreateShader(stage);
+    const char* text = source.c_str();
+    glShaderSource(shader, 1, &text, nullptr);
+    glCompileShader(shader);
+    GLint compiled = 0;
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled == 0) {
+        std::array<char, 2048> log{};
+        glGetShaderInfoLog(shader, GLsizei(log.size()), nullptr, log.data());
+        fail_device("OpenGL can't compile {}: {}", file, log.data());
+    }
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+}
+
+}  // namespace
+
+Presenter::Presenter() {
+    glGenVertexArrays(1, &vertex_array_);
+    write_steps(srgb_steps_, Show::shaded);
+    write_steps(linear_steps_, Show::normal);
+}
+
+Presenter::~Presenter() {
+    for (const auto& [defines, program] : programs_) glDeleteProgram(program);
+    glDeleteVertexArrays(1, &vertex_array_);
+}
+
+// Software OpenGL pays for every branch, taken or not, so each case has a program of its own.
+unsigned Presenter::program_for(const Presentation& p) {
+    const bool refining = !p.a->finished() || (p.blend != Blend::single && !p.b->finished());
+    const std::string defines = fmt::format(
+        "#define MODE {}\n#define REFINING {:d}\n#define OVERLAY {:d}\n#define SHRUNK {:d}\n",
+        int(p.blend), refining, p.overlay != nullptr, p.place.width < p.a->size().width);
+    if (const auto known = programs_.find(defines); known != programs_.end()) return known->second;
+
+    const GLuint program = glCreateProgram();
+    attach_shader(program, GL_VERTEX_SHADER, "present.vert", "");
+    attach_shader(program, GL_FRAGMENT_SHADER, "present.frag", glsl_constants() + defines);
+    glLinkProgram(program);
+    GLint linked = 0;
+    glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    if (linked == 0) fail_device("OpenGL can't link the viewer's shaders");
+    return programs_[defines] = program;
+}
+
+void Presenter::clear(Size framebuffer, Rgb8 color) {
+    glViewport(0, 0, framebuffer.width, framebuffer.height);
+    glClearColor(float(color.r) / 255, float(color.g) / 255, float(color.b) / 255, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+}
+
+void Presenter::draw(Size framebuffer, const Presentation& p) {
+    const GLuint program = program_for(p);
+    glUseProgram(program);
+    const auto uniform = [&](const char* name) { return glGetUniformLocation(program, name); };
+    int unit = 0;
+    const auto sampler = [&](const char* name, const Texture& texture) {
+        texture.bind(unit);
+        glUniform1i(uniform(name), unit++);
+    };
+
+    const bool shaded = p.look.show == Show::shaded;
+    const Layer& b = p.blend == Blend::single ? *p.a : *p.b;
+    sampler("pixels_a", p.a->pixels);
+    sampler("preview_a", p.a->preview);
+    sampler("pixels_b", b.pixels);
+    sampler("preview_b", b.preview);
+    sampler("steps", shaded ? srgb_steps_ : linear_steps_);
+    if (p.overlay != nullptr) sampler("overlay", *p.overlay);
+    glUniform1i(uniform("rows_a"), p.a->rows);
+    glUniform1i(uniform("rows_b"), b.rows);
+
+    const Size size = p.a->size();
+    const int top = framebuffer.height - p.place.y;
+    glUniform2i(uniform("size"), size.width, size.height);
+    glUniform2f(uniform("corner"), float(p.place.x), float(top));
+    glUniform2f(uniform("scale"), float(size.width) / float(p.place.width),
+                float(size.height) / float(p.place.height));
+    glUniform1f(uniform("split"), float(p.split));
+    glUniform1f(uniform("exposure"), shaded ? p.look.exposure : 1);
+    glUniform1i(uniform("encode_srgb"), shaded);
+    glUniform1i(uniform("highlight"), p.look.highlight && p.look.show != Show::origin);
+
+    glViewport(p.place.x, top - p.place.height, p.place.width, p.place.height);
+    glDisable(GL_DITHER);
+    glBindVertexArray(vertex_array_);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+}  // namespace nancast::viewer

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "render/picture.h"
+#include "viewer/gl/texture.h"
+
+namespace nancast::viewer {
+
+/// The colours of the difference view, beside those of NaN and Inf.
+constexpr Rgb8 coverage_color{255, 64, 48};
+constexpr Rgb8 value_color{255, 214, 64};
+constexpr Rgb8 last_bits_color{52, 92, 170};
+
+/// A picture as OpenGL holds it.
+struct Layer {
+    Texture pixels{Texture::Format::pixel};
+    Texture preview{Texture::Format::pixel};  ///< Coarse; stands in for the unfinished rows.
+    int rows = 0;                             ///< How many are finished.
+
+    Size size() const { return pixels.size(); }
+    bool finished() const { return rows == size().height; }
+};
+
+enum class Blend { single, split, difference };
+
+struct Presentation {
+    const Layer* a = nullptr;
+    const Layer* b = nullptr;  ///< Of the same size; unused in `single`.
+    const Texture* overlay = nullptr;
+    Blend blend = Blend::single;
+    Look look;
+    Region place{};  ///< In the framebuffer, from its top left.
+    int split = 0;   ///< The framebuffer's x where B starts.
+};
+
+/// Runs the GLSL of shaders/.
+class Presenter {
+public:
+    Presenter();
+    Presenter(const Presenter&) = delete;
+    Presenter& operator=(const Presenter&) = delete;
+    ~Presenter();
+
+    void clear(Size framebuffer, Rgb8 color);
+    void draw(Size framebuffer, const Presentation& presentation);
+
+private:
+    unsigned program_for(const Presentation& presentation);
+
+    unsigned vertex_array_ = 0;
+    std::map<std::string, unsigned> programs_;  ///< By their defines.
+    Texture srgb_steps_{Texture::Format::two_floats};
+    Texture linear_steps_{Texture::Format::two_floats};
+};
+
+}  // namespace nancast::viewer

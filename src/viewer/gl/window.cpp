@@ -1,0 +1,192 @@
+#include "viewer/gl/window.h"
+
+#include <GLFW/glfw3.h>
+#include <glad/gl.h>
+
+#include <cstdlib>
+#include <utility>
+
+#include "base/error.h"
+#include "viewer/gl/glfw_library.h"
+
+namespace nancast::viewer {
+namespace {
+
+std::string glfw_error() {
+    const char* description = nullptr;
+    glfwGetError(&description);
+    return description != nullptr ? description : "GLFW gives no reason";
+}
+
+/// Also notes that something has happened.
+Input& input_of(GLFWwindow* window) {
+    Input& input = *static_cast<Input*>(glfwGetWindowUserPointer(window));
+    input.any = true;
+    return input;
+}
+
+std::optional<char32_t> silent_key(int code, int scancode, int modifiers) {
+    switch (code) {
+        case GLFW_KEY_ESCAPE:
+            return key::escape;
+        case GLFW_KEY_F1:
+            return key::f1;
+        case GLFW_KEY_LEFT:
+            return key::left;
+        case GLFW_KEY_RIGHT:
+            return key::right;
+        case GLFW_KEY_UP:
+            return key::up;
+        case GLFW_KEY_DOWN:
+            return key::down;
+        default:
+            break;
+    }
+    if ((modifiers & GLFW_MOD_CONTROL) == 0) return std::nullopt;
+    const char* name = glfwGetKeyName(code, scancode);
+    if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') return key::control(name[0]);
+    return std::nullopt;
+}
+
+bool is_set(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value != nullptr && *value != '\0';
+}
+
+}  // namespace
+
+Window::Window() {
+    if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) fail_device("there is no display");
+    open_glfw();
+    if (glfwInit() == GLFW_FALSE) fail_device("the display won't open: {}", glfw_error());
+}
+
+Window::~Window() {
+    if (handle_ != nullptr) glfwDestroyWindow(handle_);
+    glfwTerminate();
+}
+
+Size Window::desktop_size() const {
+    Size size;
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &size.width, &size.height);
+    }
+    return size.area() > 0 ? size : Size{1920, 1080};
+}
+
+float Window::desktop_scale() const {
+    float scale = 1;
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    }
+    return scale;
+}
+
+void Window::open(Size size, bool visible) {
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+    handle_ = glfwCreateWindow(size.width, size.height, "nancast", nullptr, nullptr);
+    if (handle_ == nullptr) fail_device("the display offers no OpenGL 3.3: {}", glfw_error());
+    glfwMakeContextCurrent(handle_);
+    if (gladLoadGL(glfwGetProcAddress) == 0) fail_device("OpenGL's functions won't load");
+    glfwSetWindowSizeLimits(handle_, 320, 240, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    set_vsync(true);
+    listen();
+}
+
+// Dear ImGui installs its own callbacks later, and calls these from them.
+void Window::listen() {
+    glfwSetWindowUserPointer(handle_, &input_);
+    const auto notice = [](GLFWwindow* window, auto...) { input_of(window); };
+    glfwSetCursorPosCallback(handle_, notice);
+    glfwSetCursorEnterCallback(handle_, notice);
+    glfwSetMouseButtonCallback(handle_, notice);
+    glfwSetScrollCallback(handle_, notice);
+    glfwSetFramebufferSizeCallback(handle_, notice);
+    glfwSetWindowContentScaleCallback(handle_, notice);
+    glfwSetWindowFocusCallback(handle_, notice);
+    glfwSetWindowIconifyCallback(handle_, notice);
+    glfwSetWindowRefreshCallback(handle_, notice);
+    glfwSetCharCallback(handle_, [](GLFWwindow* window, unsigned character) {
+        input_of(window).keys += static_cast<char32_t>(character);
+    });
+    glfwSetKeyCallback(handle_,
+                       [](GLFWwindow* window, int code, int scancode, int action, int modifiers) {
+                           Input& input = input_of(window);
+                           if (action == GLFW_RELEASE) return;
+                           if (const auto pressed = silent_key(code, scancode, modifiers))
+                               input.keys += *pressed;
+                       });
+    glfwSetDropCallback(handle_, [](GLFWwindow* window, int count, const char** paths) {
+        std::vector<Path>& dropped = input_of(window).dropped;
+        dropped.insert(dropped.end(), paths, paths + count);
+    });
+}
+
+std::string Window::renderer() const {
+    const auto* name = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+    return name != nullptr ? name : "";
+}
+
+Size Window::size() const {
+    Size size;
+    glfwGetWindowSize(handle_, &size.width, &size.height);
+    return size;
+}
+
+Size Window::framebuffer_size() const {
+    Size size;
+    glfwGetFramebufferSize(handle_, &size.width, &size.height);
+    return size;
+}
+
+float Window::content_scale() const {
+    float scale = 1;
+    glfwGetWindowContentScale(handle_, &scale, nullptr);
+    return scale;
+}
+
+bool Window::is_minimised() const {
+    return glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) != 0 || framebuffer_size().area() == 0;
+}
+
+bool Window::should_close() const {
+    return glfwWindowShouldClose(handle_) != 0;
+}
+
+void Window::set_title(const std::string& title) {
+    if (title == title_) return;
+    title_ = title;
+    glfwSetWindowTitle(handle_, title.c_str());
+}
+
+void Window::set_vsync(bool on) {
+    glfwSwapInterval(on ? 1 : 0);
+}
+
+void Window::swap() {
+    glfwSwapBuffers(handle_);
+}
+
+void Window::finish() {
+    glFinish();
+}
+
+Input Window::wait(double seconds) {
+    if (seconds > 0 && !input_.any) {
+        glfwWaitEventsTimeout(seconds);
+    } else {
+        glfwPollEvents();
+    }
+    return std::exchange(input_, {});
+}
+
+void Window::wake() {
+    glfwPostEmptyEvent();
+}
+
+}  // namespace nancast::viewer

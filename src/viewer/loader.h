@@ -1,0 +1,78 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "render/workspace.h"
+#include "viewer/file_watch.h"
+#include "viewer/shot.h"
+#include "viewer/worker.h"
+
+namespace nancast::viewer {
+
+/// Reads and compiles off the UI thread, and again whenever a file is saved. What fails to load
+/// changes nothing: the last good setups stay.
+class Loader {
+public:
+    struct Events {
+        /// New files are in use. `is_new_scene` if they call for a camera of their own.
+        std::function<void(const Setup&, bool is_new_scene)> loaded;
+        std::function<void(const Error&)> gpu_lost;
+    };
+
+    Loader(Workspace& workspace, Events events, const std::function<void()>& wake);
+
+    /// The files and the device that the user last asked for, good or not.
+    const Request& wanted() const { return wanted_; }
+    void open(Request request, bool is_new_scene);
+    void reload() { must_read_ = true; }
+
+    /// Moves the work on. `needed` are the variants on show; with `time_to_spare`, the neighbours
+    /// of the first are compiled ahead.
+    void update(const std::vector<Variant>& needed, bool time_to_spare);
+
+    /// Null until it is ready.
+    std::shared_ptr<const Setup> setup(const Variant& variant) const;
+
+    /// Why the wanted files aren't in use, or else why `variant` won't compile; or empty.
+    std::string error(const Variant& variant) const;
+
+    bool busy() const { return must_read_ || worker_.busy(); }
+    bool is_reading() const { return must_read_ || is_reading_; }
+
+    /// Whether the error is about a file that is no longer wanted.
+    bool has_given_up() const { return has_given_up_; }
+
+    double seconds_to_wait() const { return files_.seconds_to_wait(); }
+    Worker& worker() { return worker_; }
+
+private:
+    struct Attempt {
+        std::shared_ptr<const Setup> setup;
+        std::string error;
+    };
+
+    void start_reading(const Variant& variant);
+    void start_preparing(Worker& worker, const Variant& variant);
+    void accept(const std::shared_ptr<const Setup>& setup);
+    void reject(const Error& error, bool was_read);
+    std::optional<Variant> untried_neighbour(const Variant& variant) const;
+
+    Workspace& workspace_;
+    Events events_;
+    Request wanted_;
+    uint64_t openings_ = 0;  ///< Tells the result of a superseded `open`.
+    bool must_read_ = false;
+    bool is_reading_ = false;
+    bool is_new_scene_ = false;
+    bool has_given_up_ = false;
+    Variant read_with_;
+    std::string error_;
+    std::shared_ptr<const Setup> good_;
+    std::map<std::string, Attempt> attempts_;  ///< With the files of `good_`, by variant name.
+    FileWatch files_;
+    Worker worker_;
+    Worker ahead_;
+};
+
+}  // namespace nancast::viewer

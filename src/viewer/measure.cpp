@@ -1,0 +1,179 @@
+// `view --measure`: works the real window through its own frame loop, and times it.
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "render/options.h"
+#include "viewer/app.h"
+#include "viewer/orbit.h"
+
+namespace nancast {
+namespace viewer {
+namespace {
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+class Measurement {
+public:
+    explicit Measurement(App& app) : app_(app), session_(app.session()) {
+        app.window().set_vsync(false);
+        app.desk().magnifier = false;
+        app.on_frame = [this](double milliseconds) { frame_times_.push_back(milliseconds); };
+        run_until([this] { return app_.is_idle(); });
+    }
+
+    /// Turns the camera a little for each frame.
+    void orbit_for(int frames, nlohmann::ordered_json& figures) {
+        constexpr int warm_up = 3;
+        const Camera start = session_.camera();
+        std::vector<double> whole_frames, kernel_times;
+        for (int i = -warm_up; i < frames; ++i) {
+            if (i == 0) frame_times_.clear();
+            // From inside the frame, as the mouse does, so that the frame's time covers the render.
+            app_.before_panels = [&] {
+                session_.set_camera(orbit(start, 1e-3 * (i + warm_up + 1), 0));
+            };
+            draw_one();
+            if (i < 0 || !is_up_to_date()) continue;
+            whole_frames.push_back(frame_times_.back());
+            kernel_times.push_back(session_.picture().milliseconds);
+        }
+        app_.before_panels = nullptr;
+        figures["frames"] = frames;
+        figures["whole_frames"] = whole_frames.size();
+        figures["frame_ms"] = median(frame_times_);
+        figures["slowest_frame_ms"] = std::ranges::max(frame_times_);
+        if (!kernel_times.empty()) figures["kernel_ms"] = median(kernel_times);
+
+        const Stopwatch refining;
+        const uint64_t before = app_.frames();
+        // As though the mouse were moving over a panel.
+        while (!is_up_to_date()) draw_one();
+        figures["refine_ms"] = refining.milliseconds();
+        if (app_.frames() > before)
+            figures["refining_fps"] =
+                1000 * double(app_.frames() - before) / refining.milliseconds();
+        session_.set_camera(start);
+        settle();
+    }
+
+    /// To a variant that has been compiled.
+    void switch_variant(nlohmann::ordered_json& figures) {
+        const Variant first = session_.controls.variant;
+        Variant other = first;
+        other.fmad = !other.fmad;
+        for (const Variant& variant : {other, first}) {
+            const uint64_t before = app_.frames();
+            const Stopwatch stopwatch;
+            app_.before_panels = [&] { session_.controls.variant = variant; };
+            draw_one();
+            app_.before_panels = nullptr;
+            while (session_.picture().shot.job.variant != variant) draw_one();
+            figures["switch_frames"] = app_.frames() - before;
+            figures["switch_ms"] = stopwatch.milliseconds();
+            settle();
+        }
+    }
+
+    void stand_idle(nlohmann::ordered_json& figures) {
+        const uint64_t frames = app_.frames();
+        const uint64_t passes = session_.canvas.passes();
+        const Stopwatch stopwatch;
+        run_until([&] { return stopwatch.milliseconds() > 500; });
+        figures["idle_frames"] = app_.frames() - frames;
+        figures["idle_passes"] = session_.canvas.passes() - passes;
+    }
+
+    /// With a kernel of its own, each time a new one that no cache holds.
+    void save_kernel(const Path& file, nlohmann::ordered_json& figures) {
+        std::vector<double> times;
+        std::random_device random;
+        for (int i = 0; i < 4; ++i) {
+            const std::string source = fmt::format(
+                "#include <nancast/kernel.h>\n"
+                "__device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene&) "
+                "{{\n"
+                "    return s.color * powf(fabsf(nancast::math::dot(s.normal, s.view)), "
+                "1.{}f);\n}}\n",
+                random());
+            const Stopwatch stopwatch;
+            write_file(file, source);
+            if (i == 0) session_.open_kernel(file);
+            run_until([&] {
+                const auto& kernel = session_.picture().shot.job.kernel;
+                return kernel && kernel->text == source;
+            });
+            if (i > 0) times.push_back(stopwatch.milliseconds());
+        }
+        figures["reload_ms"] = median(times);
+    }
+
+private:
+    bool is_up_to_date() const {
+        const Job& job = session_.picture().shot.job;
+        return session_.picture().finished() && job.camera.eye == session_.camera().eye;
+    }
+
+    void step() {
+        if (!app_.step()) fail("the window was closed before the measurement ended");
+        if (const std::string error = session_.error(); !error.empty()) fail("{}", error);
+        if (!session_.gpu_fault.empty()) fail_device("{}", session_.gpu_fault);
+    }
+
+    void draw_one() {
+        app_.invalidate();
+        step();
+    }
+
+    void run_until(const std::function<bool()>& is_done) {
+        while (!is_done()) step();
+    }
+
+    void settle() {
+        draw_one();
+        run_until([this] { return app_.is_idle(); });
+    }
+
+    App& app_;
+    Session& session_;
+    std::vector<double> frame_times_;
+};
+
+}  // namespace
+}  // namespace viewer
+
+nlohmann::ordered_json measure_viewer(Workspace& workspace, const DeviceFactory& make_device,
+                                      const ViewerOptions& options, int frames) {
+    if (!options.request.rays.empty()) fail("--measure turns the camera, and so can't take --rays");
+    viewer::App& app = viewer::App::open(workspace, make_device, options);
+    viewer::Measurement measurement(app);
+    const viewer::Picture& picture = app.session().picture();
+    const Region shown = viewer::place_picture(app.session(), app.desk()).framebuffer;
+    nlohmann::ordered_json figures;
+    figures["device"] = device_name(picture.shot.setup->device->kind());
+    figures["renderer"] = app.window().renderer();
+    figures["zero_copy"] = app.session().canvas.reason_for_copy().empty();
+    figures["triangles"] = picture.shot.job.model->mesh().faces.size();
+    figures["size"] = {picture.shot.job.size.width, picture.shot.job.size.height};
+    figures["shown_size"] = {shown.width, shown.height};
+    measurement.orbit_for(frames, figures);
+    measurement.stand_idle(figures);
+    measurement.switch_variant(figures);
+
+    std::string folder = std::filesystem::temp_directory_path() / "nancast-XXXXXX";
+    if (mkdtemp(folder.data()) == nullptr) fail("can't make the folder {}", folder);
+    const std::shared_ptr<void> removal(nullptr, [&](void*) {
+        std::error_code ignored;
+        std::filesystem::remove_all(folder, ignored);
+    });
+    measurement.save_kernel(Path(folder) / "measure.cu", figures);
+    app.on_frame = nullptr;
+    return figures;
+}
+
+}  // namespace nancast

@@ -1,0 +1,155 @@
+#include "viewer/panels/actions.h"
+
+#include <cmath>
+#include <utility>
+
+#include "base/text.h"
+#include "diagnose/reproducer.h"
+#include "golden/add_test.h"
+#include "image/png.h"
+#include "render/options.h"
+
+namespace nancast::viewer {
+namespace {
+
+using Use = FileQuestion::Use;
+
+bool has_picture(Session& session) {
+    if (!session.picture().shot) session.tell("There is no picture yet.", true);
+    return bool(session.picture().shot);
+}
+
+std::string subject_of(const Request& request) {
+    if (!request.example.empty()) return request.example;
+    const Path& file = request.kernel.empty() ? request.mesh : request.kernel;
+    return file.empty() ? "demo" : file.stem().string();
+}
+
+void require_output(const Path& file, std::string_view extension) {
+    if (extension_of(file) != extension) fail("The name must end in {}.", extension);
+    require_writable(file);
+}
+
+}  // namespace
+
+void ask_for_mesh(Session& session, Desk& desk) {
+    desk.dialog.ask(
+        {"Open a mesh",
+         Use::open,
+         {".obj", ".ply", ".stl", ".gltf", ".glb"},
+         "",
+         "",
+         "",
+         [&session](const Path& file, const std::string&) { session.open_file(file); }});
+}
+
+void ask_for_kernel(Session& session, Desk& desk) {
+    desk.dialog.ask(
+        {"Open a kernel",
+         Use::open,
+         {".cu", ".cuh"},
+         "",
+         "",
+         "",
+         [&session](const Path& file, const std::string&) { session.open_kernel(file); }});
+}
+
+void ask_to_save_png(Session& session, Desk& desk) {
+    if (!has_picture(session)) return;
+    const std::string name = subject_of(session.picture().shot.setup->request) + ".png";
+    desk.dialog.ask({"Save the picture",
+                     Use::save,
+                     {".png"},
+                     name,
+                     "",
+                     "",
+                     [&desk](const Path& file, const std::string&) {
+                         require_output(file, ".png");
+                         desk.png_to_save = file;
+                     }});
+}
+
+void save_waiting_png(Session& session, Desk& desk) {
+    if (!desk.png_to_save) return;
+    const Picture& picture = session.picture();
+    if (!picture.finished()) {
+        if (!session.canvas.failure(0)) return;
+        desk.png_to_save.reset();
+        return session.tell("The picture can't be finished, so it wasn't saved.", true);
+    }
+    const Look look = presentation_of(session, desk).look;
+    const Survey* survey = session.current_survey();
+    if (look.show == Show::origin && survey == nullptr) return;
+    const Size size = picture.layer.size();
+    session.inspector.run(
+        [file = *std::exchange(desk.png_to_save, std::nullopt), look,
+         pixels = picture.layer.pixels.read({0, 0, size.width, size.height}),
+         marks = look.show == Show::origin ? survey->marks : Image<Rgba8>()](Workspace&) {
+            Image<Rgb8> image = display_image(pixels, look);
+            for (size_t i = 0; marks.size == image.size && i < marks.pixels.size(); ++i) {
+                const Rgba8 mark = marks.pixels[i];
+                if (mark.a != 0) image.pixels[i] = {mark.r, mark.g, mark.b};
+            }
+            write_file(file, encode_png(image));
+            return "Saved " + file.string();
+        });
+}
+
+void ask_to_export_reproducer(Session& session, Desk& desk) {
+    if (!has_picture(session)) return;
+    if (!session.selection && !session.spots().empty()) session.select_next_spot(false);
+    if (!session.selection) return session.tell("Click the pixel to reproduce first.", true);
+    const PixelPosition pixel = session.selection->pixel;
+    const Shot shot = session.selection->shot ? session.selection->shot : session.picture().shot;
+    const auto write = [&session, shot, pixel](const Path& file, const std::string&) {
+        require_output(file, ".cu");
+        session.inspector.run([=](Workspace& workspace) {
+            const auto [device, job] = diagnosis_of(workspace, shot);
+            write_file(file, reproducer_source(device, job, pixel, file.filename()));
+            return fmt::format("Saved {}; its first lines say how to build it", file.string());
+        });
+    };
+    desk.dialog.ask({fmt::format("Export pixel {},{} as one file for nvcc", pixel.x, pixel.y),
+                     Use::save,
+                     {".cu"},
+                     subject_of(shot.setup->request) + "-repro.cu",
+                     "",
+                     "",
+                     write});
+}
+
+void ask_to_add_test(Session& session, Desk& desk) {
+    if (!has_picture(session)) return;
+    const Request request = session.request_for(session.picture().shot);
+    const auto add = [&session, request](const Path& suite, const std::string& name) {
+        require_output(suite, ".toml");
+        add_test(suite, name, request);
+        session.tell(fmt::format("Added. `nancast test {} --update` makes its golden",
+                                 shell_quote(suite.string())));
+    };
+    desk.dialog.ask({"Add this view to a golden suite",
+                     Use::append,
+                     {".toml"},
+                     "suite.toml",
+                     "Test name",
+                     subject_of(request),
+                     add});
+}
+
+void copy_render_command(Session& session) {
+    if (!has_picture(session)) return;
+    const Request request = session.request_for(session.picture().shot);
+    const std::string command = fmt::format("{} -o {}", command_line("render", request),
+                                            shell_quote(subject_of(request) + ".png"));
+    ImGui::SetClipboardText(command.c_str());
+    session.tell(session.controls.exposure == 0
+                     ? "Copied the render command"
+                     : "Copied the render command, which has no exposure");
+}
+
+void toggle_comparison(Controls& controls) {
+    const Variant likeliest = parse_variant(controls.variant.debug ? "default" : "debug");
+    controls.against = controls.against ? std::nullopt : std::optional(likeliest);
+}
+
+}  // namespace nancast::viewer

@@ -1,0 +1,152 @@
+#include "base/text.h"
+#include "viewer/panels/panels.h"
+
+namespace nancast::viewer {
+namespace {
+
+/// The innermost line of the user's, or else the innermost.
+const CodeLine* line_of(const Link& link) {
+    for (const CodeLine& place : link.stack) {
+        if (place.is_users) return &place;
+    }
+    return link.stack.empty() ? nullptr : &link.stack.front();
+}
+
+/// A click shows the link's line in the source.
+void link_row(const Link& link, Desk& desk) {
+    const CodeLine* place = line_of(link);
+    ImGui::BeginGroup();
+    const bool is_bad = link.result && (link.result->is_nan() || link.result->is_inf());
+    paragraph(formula(link),
+              !is_bad                 ? ink::text
+              : link.result->is_nan() ? ink::nan
+                                      : ink::inf,
+              Face::mono);
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.25F));
+    ImGui::Indent(em(1));
+    if (place != nullptr) text(short_place(*place), ink::link);
+    if (place != nullptr && !link.remark.empty()) same_line_if_room(link.remark);
+    if (place == nullptr || !link.remark.empty()) paragraph(link.remark, ink::dim);
+    ImGui::Unindent(em(1));
+    ImGui::EndGroup();
+    if (place == nullptr || !ImGui::IsItemHovered()) return;
+    ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    if (ImGui::IsItemClicked()) desk.marked_line = *place;
+}
+
+void fact_row(std::string_view label, const std::string& value) {
+    const float start = ImGui::GetCursorPosX();
+    text(label, ink::dim);
+    ImGui::SameLine(start + em(5.5F));
+    paragraph(value, ink::text, Face::mono);
+}
+
+std::string triple_text(Vec3 v) {
+    return fmt::format("{}, {}, {}", v.x, v.y, v.z);
+}
+
+void finding_details(const Finding& finding, Desk& desk) {
+    fact_row("Cause", std::string(name_of(finding.cause)));
+    if (!finding.variable.empty()) fact_row("Variable", finding.variable);
+    for (size_t i = 0; i < finding.operands.size(); ++i) {
+        const Number& operand = finding.operands[i];
+        fact_row(i > 0                         ? ""
+                 : finding.operands.size() > 1 ? "Operands"
+                                               : "Operand",
+                 fmt::format("{:<15} {}", operand.decimal(), operand.hex()));
+    }
+    for (const std::string& note : finding.notes) paragraph(note, ink::dim);
+    if (!finding.fix.empty()) paragraph("Fix: " + finding.fix, ink::good);
+    if (finding.chain.empty()) return;
+    heading("How it came about");
+    for (const Link& link : finding.chain) link_row(link, desk);
+}
+
+void parting_section(const Parting& parting, Desk& desk) {
+    heading("Where " + variant_name(parting.other) + " parts from it");
+    if (parting.earlier)
+        paragraph("They differ already in nancast's own " + short_place(*parting.earlier),
+                  ink::dim);
+    if (parting.ours) link_row(*parting.ours, desk);
+    if (parting.theirs) link_row(*parting.theirs, desk);
+    if (!parting.ours && !parting.theirs) paragraph("No line's values differ.", ink::dim);
+    fact_row("Its colour", triple_text(parting.other_color));
+}
+
+void story_section(const Inspected& inspected, const PixelStory& story, Desk& desk) {
+    heading("The pixel");
+    fact_row("Colour", triple_text(story.color));
+    if (const int triangle = inspected.triangle(); triangle != no_triangle) {
+        const Mesh& mesh = inspected.shot.job.model->mesh();
+        const std::string place = mesh.describe(mesh.face_places.at(size_t(triangle)));
+        fact_row("Triangle", std::to_string(triangle) + (place.empty() ? "" : ", " + place));
+    }
+    fact_row("Hit", story.triangle == no_triangle
+                        ? "none"
+                        : fmt::format("t {}, u {}, v {}", story.hit.t, story.hit.u, story.hit.v));
+    fact_row("Origin", triple_text(story.ray.origin));
+    fact_row("Direction", triple_text(story.ray.direction));
+    if (!story.printed.empty()) fact_row("printf", std::string(trim(story.printed)));
+    if (story.values.empty() || !ImGui::TreeNode("The last value on each line")) return;
+    for (const Link& link : story.values) link_row(link, desk);
+    ImGui::TreePop();
+}
+
+void inspected_body(const Inspected& inspected, Desk& desk) {
+    const Explanation& explanation = inspected.explanation;
+    if (!inspected.error.empty()) return paragraph(inspected.error, ink::error);
+    if (explanation.findings.empty()) paragraph("Nothing is wrong in this pixel.", ink::good);
+    for (const Finding& finding : explanation.findings) {
+        const bool is_first = &finding == explanation.findings.data();
+        if (!is_first) ImGui::Separator();
+        paragraph(finding.summary, ink_of_flags(finding.flag), Face::bold);
+        if (is_first) {
+            source_panel(inspected, desk.marked_line.value_or(finding.where), desk);
+        } else {
+            text(short_place(finding.where), ink::link);
+            if (ImGui::IsItemClicked()) desk.marked_line = finding.where;
+        }
+        finding_details(finding, desk);
+    }
+    if (explanation.findings.empty() && desk.marked_line)
+        source_panel(inspected, *desk.marked_line, desk);
+    if (explanation.parting) parting_section(*explanation.parting, desk);
+    if (explanation.story) story_section(inspected, *explanation.story, desk);
+    for (const std::string& note : explanation.notes) paragraph(note, ink::dim);
+}
+
+}  // namespace
+
+std::string short_place(const CodeLine& place) {
+    const std::string name = Path(place.file).filename();
+    return place.line == 0 ? name : fmt::format("{}:{}", name, place.line);
+}
+
+void explanation_panel(Session& session, Desk& desk) {
+    if (!session.selection) return;
+    const PixelPosition pixel = session.selection->pixel;
+    const std::optional<Inspected>& inspected = session.inspector.inspected();
+    const bool is_explaining = session.inspector.is_explaining() || !session.selection->shot;
+    if (is_explaining) desk.marked_line.reset();
+
+    ImGui::Separator();
+    ImGui::AlignTextToFramePadding();
+    text(fmt::format("Pixel {},{}", pixel.x, pixel.y), ink::text, Face::bold);
+    ImGui::SameLine();
+    if (is_explaining) {
+        text("explaining…", ink::dim);
+    } else if (inspected) {
+        const bool has_moved = !same_rays(inspected->shot.job, session.picture().shot.job);
+        text(has_moved ? "of an earlier view" : variant_name(inspected->shot.variant()), ink::dim);
+    }
+    ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::GetFrameHeight());
+    const bool closes = button("×", ImGui::GetFrameHeight(), "close explanation");
+    tooltip("Close (Esc)");
+
+    ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_explaining ? 0.5F : 1);
+    if (inspected) inspected_body(*inspected, desk);
+    ImGui::PopStyleVar();
+    if (closes) session.deselect();
+}
+
+}  // namespace nancast::viewer

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace nancast::viewer {
+
+struct FileQuestion {
+    enum class Use { open, save, append };
+
+    std::string title;
+    Use use = Use::open;
+    std::vector<std::string> extensions;  ///< Those listed, as ".ply".
+    std::string name;                     ///< To start with.
+    std::string detail_label;             ///< Asks for one more word, if not empty.
+    std::string detail;
+
+    /// If it throws an Error, the dialog shows that and stays open.
+    std::function<void(const Path& file, const std::string& detail)> answer;
+};
+
+class FileDialog {
+public:
+    void ask(FileQuestion question);
+    bool is_open() const { return question_.answer != nullptr; }
+    void close() { question_ = {}; }
+    void draw();
+
+private:
+    struct Entry {
+        bool is_file;
+        std::string name;
+        auto operator<=>(const Entry&) const = default;
+    };
+
+    void enter(const Path& folder);
+    bool draw_entries();
+    void confirm();
+
+    FileQuestion question_;
+    Path folder_;
+    std::vector<Entry> entries_;
+    std::string error_;
+    Path to_replace_;  ///< The user has been warned that this exists.
+    bool wants_focus_ = false;
+};
+
+}  // namespace nancast::viewer

@@ -1,0 +1,79 @@
+// Errors, warnings and notes, above the findings.
+#include "viewer/panels/panels.h"
+
+namespace nancast::viewer {
+namespace {
+
+/// What `body` draws, with a coloured bar at its side.
+void callout(ImU32 color, std::string_view name, const std::function<void()>& body) {
+    const ImVec2 from = ImGui::GetCursorScreenPos();
+    ImGui::Indent(em(0.7F));
+    ImGui::BeginGroup();
+    body();
+    ImGui::EndGroup();
+    name_widget(name);
+    ImGui::Unindent(em(0.7F));
+    ImGui::GetWindowDrawList()->AddRectFilled(from, {from.x + em(0.2F), ImGui::GetItemRectMax().y},
+                                              color);
+    ImGui::Spacing();
+}
+
+/// A compiler can say far more than a panel should.
+std::string_view first_lines(std::string_view message, int count) {
+    size_t end = 0;
+    while (count-- > 0 && end != std::string_view::npos) end = message.find('\n', end + 1);
+    return message.substr(0, end);
+}
+
+void error_message(Session& session, const std::string& error) {
+    const bool has_stopped = session.canvas.failure(0) || session.canvas.failure(1);
+    text(has_stopped              ? "The kernel stopped"
+         : session.picture().shot ? "Not loaded; this is the last good picture"
+                                  : "Not loaded",
+         ink::error, Face::bold);
+    paragraph(first_lines(error, 14), ink::text, Face::mono);
+    if (button("Copy", 0, "copy error")) ImGui::SetClipboardText(error.c_str());
+    ImGui::SameLine();
+    if (button(session.loader.has_given_up() ? "Dismiss" : "Try again", 0, "reload"))
+        session.loader.reload();
+}
+
+void fault_message(const Session& session, Desk& desk) {
+    text("The GPU is lost; the emulator has taken over", ink::warning, Face::bold);
+    paragraph(session.gpu_fault, ink::dim);
+    if (choice_button("Back to the GPU", true)) desk.wants_restart = true;
+    tooltip("Restarts nancast with this same view. Mend the kernel first, or it will fault again.");
+}
+
+void setup_notes(const Shot& shot) {
+    std::vector<std::string> notes = shot.job.notes;
+    if (const CompiledKernel* compiled = shot.setup->compiled.get()) {
+        notes.insert(notes.end(), compiled->notes.begin(), compiled->notes.end());
+        constexpr size_t most_warnings = 4;
+        for (size_t i = 0; i < std::min(compiled->warnings.size(), most_warnings); ++i) {
+            const Diagnostic& warning = compiled->warnings[i];
+            callout(ink::warning, "warning", [&] {
+                paragraph(fmt::format("{}:{}: {}", Path(warning.file).filename().string(),
+                                      warning.line, warning.message),
+                          ink::warning);
+            });
+        }
+        if (compiled->warnings.size() > most_warnings)
+            notes.push_back(fmt::format("{} more warnings; `nancast render` prints them all",
+                                        compiled->warnings.size() - most_warnings));
+    }
+    for (const std::string& note : notes)
+        callout(ink::dim, "note", [&] { paragraph(note, ink::dim); });
+}
+
+}  // namespace
+
+void messages_panel(Session& session, Desk& desk) {
+    if (!session.gpu_fault.empty())
+        callout(ink::warning, "fault", [&] { fault_message(session, desk); });
+    const std::string error = session.error();
+    if (!error.empty()) callout(ink::error, "error", [&] { error_message(session, error); });
+    if (const Shot& shot = session.canvas.attempt(0)) setup_notes(shot);
+}
+
+}  // namespace nancast::viewer

@@ -1,0 +1,77 @@
+// The window's parts, one file each. They read the session and set its controls.
+#pragma once
+
+#include "viewer/panels/file_dialog.h"
+#include "viewer/panels/widgets.h"
+#include "viewer/session.h"
+
+namespace nancast::viewer {
+
+/// Where the picture lies in the window.
+struct Placement {
+    Region framebuffer{};
+    ImVec2 corner;
+    ImVec2 pixel;  ///< The size of one of the picture's.
+
+    ImVec2 point(double x, double y) const {
+        return {corner.x + float(x) * pixel.x, corner.y + float(y) * pixel.y};
+    }
+};
+
+/// What only the panels need to remember.
+struct Desk {
+    FileDialog dialog;
+    bool help = false;
+    bool sidebars = true;
+    bool magnifier = true;
+    float findings_width = 28;  ///< In ems.
+    int params_shown = 2;
+    bool wants_display_tab = false;
+    bool wants_quit = false;
+    bool wants_restart = false;
+
+    Bounds stage{};  ///< The room for the picture.
+    std::optional<PixelPosition> hovered;
+    size_t hovered_side = 0;
+    std::vector<std::string> readings;  ///< The magnifier's.
+
+    std::optional<CodeLine> marked_line;  ///< In the source; unset for the finding's own.
+    std::string scrolled_to;              ///< The line that the source was last moved to.
+    std::optional<Path> png_to_save;      ///< Once the picture is finished.
+};
+
+/// Lays out and runs every panel. The picture's marks come later, when the picture is known.
+void draw_panels(Session& session, Desk& desk);
+void press_key(Session& session, Desk& desk, char32_t pressed);
+
+void menu_bar(Session& session, Desk& desk);
+void scene_panel(Session& session, Desk& desk);
+void variants_panel(Session& session);
+void display_panel(Session& session, Desk& desk);
+void messages_panel(Session& session, Desk& desk);
+void findings_panel(Session& session);
+void explanation_panel(Session& session, Desk& desk);
+void source_panel(const Inspected& inspected, const CodeLine& marked, Desk& desk);
+void status_bar(const Session& session);
+void help_panel(Desk& desk);
+
+/// Takes the mouse over the picture.
+void stage_panel(Session& session, Desk& desk);
+Placement place_picture(const Session& session, const Desk& desk);
+Presentation presentation_of(const Session& session, const Desk& desk);
+void draw_marks(const Session& session, const Desk& desk);
+void draw_magnifier(Session& session, Desk& desk);
+
+/// Whether it is too small to be seen without one.
+bool needs_marker(const Spot& spot, const Placement& place);
+
+/// What the viewer is working on, or empty.
+std::string activity_of(const Session& session);
+
+/// "mine.cu:14", with no folders.
+std::string short_place(const CodeLine& place);
+
+/// The colour that stands for the gravest of `flags`.
+ImU32 ink_of_flags(U32 flags);
+
+}  // namespace nancast::viewer

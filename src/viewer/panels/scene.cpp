@@ -1,0 +1,93 @@
+#include "base/text.h"
+#include "render/examples.h"
+#include "render/options.h"
+#include "viewer/panels/actions.h"
+
+namespace nancast::viewer {
+namespace {
+
+enum class FileClick { none, open, close };
+
+FileClick file_field(const std::string& label, const Path& file, const std::string& otherwise,
+                     const std::string& help) {
+    field(label, 4);
+    const ImGuiStyle& style = ImGui::GetStyle();
+    const float cross = file.empty() ? 0 : ImGui::GetFrameHeight() + style.ItemInnerSpacing.x;
+    const float width = std::max(em(1), ImGui::GetContentRegionAvail().x - cross);
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    FileClick click = button("", width, label) ? FileClick::open : FileClick::none;
+    tooltip(help);
+    const std::string name = tail_that_fits(file.empty() ? otherwise : file.filename().string(),
+                                            width - 2 * style.FramePadding.x);
+    ImGui::GetWindowDrawList()->AddText({at.x + style.FramePadding.x, at.y + style.FramePadding.y},
+                                        ink::text, name.c_str());
+    if (file.empty()) return click;
+    ImGui::SameLine(0, style.ItemInnerSpacing.x);
+    if (button("×", ImGui::GetFrameHeight(), "close " + label)) click = FileClick::close;
+    tooltip("Close this file");
+    return click;
+}
+
+void device_field(Session& session) {
+    field("Device", 4);
+    const std::optional<DeviceKind> current = session.loader.wanted().device;
+    const auto label = [](std::optional<DeviceKind> kind) {
+        return std::string(kind ? device_name(*kind) : "auto");
+    };
+    if (!begin_combo("device", label(current))) return;
+    for (const auto kind : std::initializer_list<std::optional<DeviceKind>>{
+             std::nullopt, DeviceKind::gpu, DeviceKind::cpu, DeviceKind::emulator}) {
+        if (combo_item(label(kind), kind == current)) session.use_device(kind);
+    }
+    ImGui::EndCombo();
+}
+
+/// Which of its functions are the user's, and how large the mesh is.
+std::string scene_summary(const Setup& setup) {
+    std::string summary = counted(setup.job.model->mesh().faces.size(), "triangle");
+    if (setup.job.rays) summary += ", rays of " + setup.request.rays.filename().string();
+    if (setup.compiled == nullptr) return summary;
+    const CompiledKernel& kernel = *setup.compiled;
+    return summary + (!kernel.user_intersect ? "; its own shade"
+                      : kernel.user_shade    ? "; its own shade and intersect"
+                                             : "; its own intersect");
+}
+
+void example_note(Session& session, const Example& example) {
+    paragraph(example.summary);
+    constexpr std::string_view suffix = "-fixed";
+    const std::string twin = example.is_fixed
+                                 ? example.name.substr(0, example.name.size() - suffix.size())
+                                 : example.name + std::string(suffix);
+    if (button(example.is_fixed ? "Back to the fault" : "See it fixed", -FLT_MIN, "twin"))
+        session.open_twin(twin);
+}
+
+}  // namespace
+
+void scene_panel(Session& session, Desk& desk) {
+    const Request wanted = session.loader.wanted();
+    const Example* example = find_example(wanted.example);
+    const Shot& shot = session.picture().shot;
+
+    const FileClick mesh =
+        file_field("Mesh", wanted.mesh, example != nullptr ? example->name : "demo scene",
+                   "Open an OBJ, PLY, STL, glTF or GLB file, or drop one on the window");
+    if (mesh == FileClick::open) ask_for_mesh(session, desk);
+    if (mesh == FileClick::close) session.open_mesh({});
+
+    const bool runs_example = example != nullptr && shot && shot.job.kernel;
+    const FileClick kernel =
+        file_field("Kernel", wanted.kernel,
+                   runs_example ? Path(shot.job.kernel->name).filename().string() : "built-in",
+                   "Open a .cu file that defines shade or intersect, or drop one on the window. It "
+                   "is reloaded whenever you save it.");
+    if (kernel == FileClick::open) ask_for_kernel(session, desk);
+    if (kernel == FileClick::close) session.open_kernel({});
+
+    device_field(session);
+    if (shot) paragraph(scene_summary(*shot.setup), ink::dim);
+    if (example != nullptr) example_note(session, *example);
+}
+
+}  // namespace nancast::viewer

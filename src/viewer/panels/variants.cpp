@@ -1,0 +1,163 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "viewer/panels/actions.h"
+
+namespace nancast::viewer {
+namespace {
+
+void preset_buttons(Variant& variant) {
+    const float width = share_of_line(3);
+    int column = 0;
+    for (const Preset& preset : presets()) {
+        if (column++ % 3 != 0) ImGui::SameLine();
+        if (choice_button(std::string(preset.name), variant == preset.variant, width))
+            variant = preset.variant;
+        tooltip(preset.help);
+    }
+}
+
+bool is_on_or_off(const Switch& each) {
+    return std::ranges::count(each.values, "on") == 1 && each.values.size() == 2;
+}
+
+/// A switch that isn't at its default stands out.
+ImU32 switch_ink(const Switch& each, const Variant& variant) {
+    return each.get(variant) == 0 ? ink::text : ink::warning;
+}
+
+void flag_boxes(Variant& variant) {
+    const float second_column = ImGui::GetCursorPosX() + share_of_line(2);
+    int column = 0;
+    for (const Switch& each : switches()) {
+        if (!is_on_or_off(each)) continue;
+        if (column++ % 2 != 0) ImGui::SameLine(second_column);
+        const std::string name(each.name);
+        bool on = each.value_in(variant) == "on";
+        ImGui::PushStyleColor(ImGuiCol_Text, switch_ink(each, variant));
+        // Not "debug" alone, which is a preset's name too.
+        if (ImGui::Checkbox((name + "##switch").c_str(), &on))
+            each.set(variant, 1 - each.get(variant));
+        ImGui::PopStyleColor();
+        name_widget("switch " + name);
+        tooltip(each.help);
+    }
+}
+
+void source_choices(Variant& variant) {
+    for (const Switch& each : switches()) {
+        if (is_on_or_off(each)) continue;
+        field(each.name, 6.3F);
+        ImGui::PushStyleColor(ImGuiCol_Text, switch_ink(each, variant));
+        const bool is_open =
+            begin_combo("switch " + std::string(each.name), std::string(each.value_in(variant)));
+        ImGui::PopStyleColor();
+        if (!is_open) {
+            tooltip(each.help);
+            continue;
+        }
+        for (size_t i = 0; i < each.values.size(); ++i) {
+            if (combo_item(std::string(each.values[i]), i == each.get(variant)))
+                each.set(variant, i);
+        }
+        ImGui::EndCombo();
+    }
+}
+
+void comparison_controls(Session& session) {
+    Controls& controls = session.controls;
+    field("Compare", 6.3F);
+    if (begin_combo("against",
+                    controls.against ? "B: " + variant_name(*controls.against) : "off")) {
+        if (combo_item("off", !controls.against)) controls.against.reset();
+        std::vector<Variant> choices;
+        for (const Preset& preset : presets()) choices.push_back(preset.variant);
+        for (const Trial& trial : session.trials) {
+            if (std::ranges::count(choices, trial.shot.job.variant) == 0)
+                choices.push_back(trial.shot.job.variant);
+        }
+        for (const Variant& choice : choices) {
+            if (combo_item(variant_name(choice), controls.against == choice))
+                controls.against = choice;
+        }
+        ImGui::EndCombo();
+    } else {
+        tooltip(
+            "Show a second variant, B, beside this one: a preset, or any that you have tried (C)");
+    }
+    if (!controls.against) return;
+    const float width = share_of_line(3);
+    const auto mode = [&](const char* label, Comparison comparison, const char* help) {
+        if (choice_button(label, controls.comparison == comparison, width))
+            controls.comparison = comparison;
+        tooltip(help);
+    };
+    mode("split", Comparison::split, "A on the left and B on the right; drag the line (S)");
+    ImGui::SameLine();
+    mode("flip", Comparison::flip, "One at a time; Space flips");
+    ImGui::SameLine();
+    mode("difference", Comparison::difference, "Colours each pixel that differs in any bit (D)");
+}
+
+void right_aligned_cell(const std::string& words, ImU32 color) {
+    ImGui::TableNextColumn();
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
+                         ImGui::CalcTextSize(words.c_str()).x);
+    text(words, color);
+}
+
+void trial_row(Session& session, const Trial& trial) {
+    const Variant& variant = trial.shot.job.variant;
+    const std::string name = variant_name(variant);
+    const bool is_current = same_scene(trial.shot.job, session.picture().shot.job);
+    const PixelCounts& counts = trial.counts;
+    ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_current ? 1 : 0.45F);
+    ImGui::TableNextColumn();
+    const std::string label = name.starts_with("default,") ? name.substr(8) : name;
+    if (ImGui::Selectable(
+            (tail_that_fits(label, ImGui::GetContentRegionAvail().x) + "##" + name).c_str(),
+            variant == session.controls.variant, ImGuiSelectableFlags_SpanAllColumns)) {
+        session.controls.variant = variant;
+    }
+    name_widget("tried " + name);
+    tooltip(fmt::format(
+        "{}: {} NaN, {} Inf{}{}", name, with_commas(counts.nan), with_commas(counts.inf),
+        trial.is_surveyed ? fmt::format(", {} hidden", with_commas(counts.hidden)) : "",
+        is_current ? "" : ".\nThis is from an earlier view; click to measure it again."));
+    right_aligned_cell(duration_text(trial.milliseconds), ink::dim);
+    if (counts.nan == 0 && counts.hidden > 0) {
+        right_aligned_cell("hidden", ink::hidden);
+    } else {
+        right_aligned_cell(with_commas(counts.nan), counts.nan > 0 ? ink::nan : ink::good);
+    }
+    ImGui::PopStyleVar();
+}
+
+void trials_table(Session& session) {
+    if (session.trials.empty() || !ImGui::BeginTable("tried", 3)) return;
+    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
+    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(4));
+    ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(4));
+    ImGui::TableNextColumn();
+    text("Tried", ink::text, Face::bold);
+    right_aligned_cell("time", ink::dim);
+    right_aligned_cell("NaN", ink::dim);
+    for (const Trial& trial : session.trials) trial_row(session, trial);
+    ImGui::EndTable();
+}
+
+}  // namespace
+
+void variants_panel(Session& session) {
+    Variant& variant = session.controls.variant;
+    preset_buttons(variant);
+    ImGui::Spacing();
+    flag_boxes(variant);
+    source_choices(variant);
+    ImGui::Separator();
+    comparison_controls(session);
+    ImGui::Separator();
+    trials_table(session);
+}
+
+}  // namespace nancast::viewer

@@ -1,0 +1,178 @@
+#include "viewer/panels/widgets.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace nancast::viewer {
+
+std::map<std::string, Bounds>& widget_places() {
+    static std::map<std::string, Bounds> places;
+    return places;
+}
+
+void name_widget(std::string_view name) {
+    if (!ImGui::IsItemVisible()) return;
+    const ImVec2 from = ImGui::GetItemRectMin();
+    const ImVec2 to = ImGui::GetItemRectMax();
+    widget_places()[std::string(name)] = {from.x, from.y, to.x, to.y};
+}
+
+void text(std::string_view words, ImU32 color, Face face) {
+    if (words.empty()) words = " ";
+    ImGui::PushFont(font(face));
+    ImGui::PushStyleColor(ImGuiCol_Text, color);
+    ImGui::TextUnformatted(words.data(), words.data() + words.size());
+    ImGui::PopStyleColor();
+    ImGui::PopFont();
+}
+
+void paragraph(std::string_view words, ImU32 color, Face face) {
+    ImGui::PushTextWrapPos(0);
+    text(words, color, face);
+    ImGui::PopTextWrapPos();
+}
+
+void heading(std::string_view words) {
+    if (ImGui::GetCursorPosY() > em(1.5F)) ImGui::Dummy({0, em(0.2F)});
+    text(words, ink::text, Face::bold);
+}
+
+void tooltip(std::string_view words) {
+    if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
+    if (ImGui::IsAnyMouseDown()) return;
+    ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.6F), em(0.5F)});
+    ImGui::BeginTooltip();
+    ImGui::PushTextWrapPos(em(24));
+    text(words);
+    name_widget("tooltip");
+    ImGui::PopTextWrapPos();
+    ImGui::EndTooltip();
+    ImGui::PopStyleVar(2);
+}
+
+bool button(const std::string& label, float width, std::string_view name) {
+    const std::string id(name.empty() ? label : name);
+    ImGui::PushID(id.c_str());
+    const bool pressed = ImGui::Button(label.c_str(), {width, 0});
+    ImGui::PopID();
+    name_widget(id);
+    return pressed;
+}
+
+bool choice_button(const std::string& label, bool chosen, float width) {
+    if (chosen) {
+        ImGui::PushStyleColor(ImGuiCol_Button, ink::accent);
+        ImGui::PushStyleColor(ImGuiCol_ButtonHovered, ink::accent);
+    }
+    const bool pressed = button(label, width);
+    if (chosen) ImGui::PopStyleColor(2);
+    return pressed;
+}
+
+bool checkbox(const char* label, bool& value) {
+    const bool changed = ImGui::Checkbox(label, &value);
+    name_widget(label);
+    return changed;
+}
+
+bool begin_combo(const std::string& name, const std::string& current) {
+    const bool is_open =
+        ImGui::BeginCombo(("##" + name).c_str(), current.c_str(), ImGuiComboFlags_HeightLarge);
+    if (!is_open) name_widget(name);
+    return is_open;
+}
+
+bool combo_item(const std::string& label, bool chosen) {
+    const bool pressed = ImGui::Selectable(label.c_str(), chosen);
+    name_widget("item " + label);
+    return pressed;
+}
+
+void field(std::string_view label, float width) {
+    const float start = ImGui::GetCursorPosX();
+    ImGui::AlignTextToFramePadding();
+    text(label, ink::dim);
+    ImGui::SameLine(start + em(width));
+    ImGui::SetNextItemWidth(-FLT_MIN);
+}
+
+float share_of_line(int count) {
+    const float gaps = ImGui::GetStyle().ItemSpacing.x * float(count - 1);
+    return std::floor((ImGui::GetContentRegionAvail().x - gaps) / float(count));
+}
+
+void same_line_if_room(const std::string& label) {
+    ImGui::SameLine();
+    const float width = ImGui::CalcTextSize(label.c_str()).x + 2 * ImGui::GetStyle().FramePadding.x;
+    if (width > ImGui::GetContentRegionAvail().x) ImGui::NewLine();
+}
+
+void legend_entry(ImU32 color, std::string_view meaning) {
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + em(0.125F)},
+                                              {at.x + em(0.75F), at.y + em(0.875F)}, color, 2);
+    ImGui::Dummy({em(0.75F), em(1)});
+    ImGui::SameLine();
+    paragraph(meaning);
+}
+
+void plate_text(ImDrawList& canvas, ImVec2 at, ImVec2 pivot, const std::string& words, ImU32 color,
+                float wrap_width) {
+    const ImVec2 margin{em(0.5F), em(0.3F)};
+    const ImVec2 extent = ImGui::CalcTextSize(words.c_str(), nullptr, false, wrap_width);
+    const ImVec2 size{extent.x + 2 * margin.x, extent.y + 2 * margin.y};
+    const ImVec2 from{std::floor(at.x - pivot.x * size.x), std::floor(at.y - pivot.y * size.y)};
+    canvas.AddRectFilled(from, {from.x + size.x, from.y + size.y}, ink::plate, em(0.25F));
+    canvas.AddText(nullptr, 0, {from.x + margin.x, from.y + margin.y}, color, words.c_str(),
+                   nullptr, wrap_width);
+}
+
+void begin_fixed(const char* name, const Bounds& bounds, ImGuiWindowFlags flags) {
+    ImGui::SetNextWindowPos({bounds[0], bounds[1]});
+    ImGui::SetNextWindowSize({bounds[2] - bounds[0], bounds[3] - bounds[1]});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
+    ImGui::Begin(name, nullptr,
+                 flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
+                     ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
+                     ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::PopStyleVar();
+}
+
+bool begin_modal(const char* name, bool open, float width) {
+    if (open && !ImGui::IsPopupOpen(name)) ImGui::OpenPopup(name);
+    const ImVec2 window = ImGui::GetIO().DisplaySize;
+    const float fitted = std::min(em(width), window.x);
+    ImGui::SetNextWindowPos({window.x / 2, window.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowSizeConstraints({fitted, 0}, {fitted, window.y});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, em(0.4F));
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(1.2F), em(1)});
+    const bool shown = ImGui::BeginPopupModal(
+        name, nullptr,
+        ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
+    ImGui::PopStyleVar(2);
+    if (shown && !open) {
+        ImGui::CloseCurrentPopup();
+        ImGui::EndPopup();
+    }
+    return shown && open;
+}
+
+std::string duration_text(double milliseconds) {
+    if (milliseconds >= 1000) return fmt::format("{:.1f} s", milliseconds / 1000);
+    return fmt::format("{:.{}f} ms", milliseconds, milliseconds < 10 ? 2 : 0);
+}
+
+std::string tail_that_fits(std::string words, float width) {
+    const auto fits = [&](const std::string& line) {
+        return ImGui::CalcTextSize(line.c_str()).x <= width;
+    };
+    if (fits(words)) return words;
+    const auto continues = [](char byte) { return (static_cast<unsigned char>(byte) >> 6) == 2; };
+    while (!words.empty() && (continues(words.front()) || !fits("…" + words))) words.erase(0, 1);
+    return "…" + words;
+}
+
+}  // namespace nancast::viewer

@@ -1,0 +1,69 @@
+// Small pieces that the panels share. None takes a format: a user's % or ## stays text.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "viewer/panels/theme.h"
+
+namespace nancast::viewer {
+
+/// Left, top, right and bottom, in the window.
+using Bounds = std::array<float, 4>;
+
+/// The named widgets that this frame shows, for `--state`.
+std::map<std::string, Bounds>& widget_places();
+
+/// Names the last widget.
+void name_widget(std::string_view name);
+
+void text(std::string_view words, ImU32 color = ink::text, Face face = Face::plain);
+void paragraph(std::string_view words, ImU32 color = ink::text, Face face = Face::plain);
+void heading(std::string_view words);
+
+/// For the last widget.
+void tooltip(std::string_view words);
+
+/// Named by its label, unless `name` is given. A width of 0 fits the label.
+bool button(const std::string& label, float width = 0, std::string_view name = {});
+
+/// One of a row of which one is chosen.
+bool choice_button(const std::string& label, bool chosen, float width = 0);
+
+bool checkbox(const char* label, bool& value);
+
+/// If it returns true, add the items and pair it with `ImGui::EndCombo`.
+bool begin_combo(const std::string& name, const std::string& current);
+bool combo_item(const std::string& label, bool chosen);
+
+/// A label, and then room for one widget that fills the line.
+void field(std::string_view label, float width = 5.5F);
+
+/// The width of each of `count` widgets that share a line.
+float share_of_line(int count);
+
+/// Stays on the line if a button with this label fits there.
+void same_line_if_room(const std::string& label);
+
+/// A coloured square, and its meaning.
+void legend_entry(ImU32 color, std::string_view meaning);
+
+/// Text on a dark plate, with the plate's `pivot` (0 to 1 each way) at `at`.
+void plate_text(ImDrawList& canvas, ImVec2 at, ImVec2 pivot, const std::string& words,
+                ImU32 color = ink::text, float wrap_width = 0);
+
+/// Begins a window that the layout places. Always pair it with `ImGui::End`.
+void begin_fixed(const char* name, const Bounds& bounds, ImGuiWindowFlags flags = 0);
+
+/// Begins a centred dialog while `open`. If it returns true, pair it with `ImGui::EndPopup`.
+bool begin_modal(const char* name, bool open, float width);
+
+/// "0.42 ms", "130 ms", "2.1 s".
+std::string duration_text(double milliseconds);
+
+/// The end of `words`, with an ellipsis in place of what doesn't fit.
+std::string tail_that_fits(std::string words, float width);
+
+}  // namespace nancast::viewer

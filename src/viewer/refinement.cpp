@@ -1,0 +1,63 @@
+#include "viewer/refinement.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nancast::viewer {
+namespace {
+
+// In milliseconds.
+constexpr double whole_budget = 40;
+constexpr double first_preview_budget = 20;
+constexpr double second_preview_budget = 200;
+constexpr double band_budget = 80;
+
+constexpr double smallest_preview = 40 * 30;
+
+}  // namespace
+
+Refinement::Refinement(Size size, double pixel_cost, bool can_preview)
+    : size_(size), pixel_cost_(pixel_cost), can_preview_(can_preview) {}
+
+/// Nothing unless it is far coarser than the picture, and far finer than the last preview.
+std::optional<Pass> Refinement::preview(double milliseconds) const {
+    const double pixels = std::max(milliseconds / pixel_cost_, smallest_preview);
+    const double shrink = std::sqrt(pixels / double(size_.area()));
+    const Size size{std::max(1, int(size_.width * std::min(shrink, 1.0))),
+                    std::max(1, int(size_.height * std::min(shrink, 1.0)))};
+    const size_t ratio = preview_area_ == 0 ? 2 : 4;
+    if (size.area() * ratio > size_.area() || size.area() < preview_area_ * 4) return std::nullopt;
+    return Pass{size, {0, 0, size.width, size.height}, true};
+}
+
+Pass Refinement::next() const {
+    if (rows_ == 0 && pixel_cost_ * double(size_.area()) <= whole_budget) {
+        return {size_, {0, 0, size_.width, size_.height}, false};
+    }
+    if (rows_ == 0 && can_preview_) {
+        if (const auto pass = preview(started() ? second_preview_budget : first_preview_budget)) {
+            return *pass;
+        }
+    }
+    // An empty band says little of the next, which may reach the mesh: so bands only double.
+    const double row_cost = std::max(rows_ == 0 ? pixel_cost_ : band_cost_, 1e-9) * size_.width;
+    const double most = rows_ == 0 ? size_.height : std::min(2 * last_band_, size_.height - rows_);
+    const int rows = int(std::clamp(band_budget / row_cost, 1.0, most));
+    return {size_, {0, rows_, size_.width, rows}, false};
+}
+
+void Refinement::record(const Pass& pass, double milliseconds) {
+    const double cost = milliseconds / (double(pass.region.width) * pass.region.height);
+    if (pass.is_preview) {
+        preview_area_ = pass.size.area();
+        pixel_cost_ = cost;
+        return;
+    }
+    rows_ += pass.region.height;
+    last_band_ = pass.region.height;
+    band_cost_ = std::max(cost, pixel_cost_ / 2);
+    spent_ += milliseconds;
+    if (finished()) pixel_cost_ = spent_ / double(size_.area());
+}
+
+}  // namespace nancast::viewer

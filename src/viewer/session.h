@@ -1,0 +1,137 @@
+#pragma once
+
+#include "viewer/canvas.h"
+#include "viewer/inspector.h"
+#include "viewer/loader.h"
+#include "viewer/survey.h"
+#include "viewer/viewer.h"
+
+namespace nancast::viewer {
+
+enum class Comparison { split, flip, difference };
+
+/// What the panels set. The session follows it.
+struct Controls {
+    Variant variant;
+    std::optional<Variant> against;  ///< Side B.
+    Comparison comparison = Comparison::split;
+    float split = 0.5F;
+    bool flipped = false;
+
+    std::optional<Size> size;  ///< Unset to follow the window.
+    int pixel_size = 1;        ///< When following it.
+    Show show = Show::shaded;
+    U32 ao = 0;
+    std::array<float, param_count> params{};
+    float exposure = 0;  ///< In stops.
+    bool highlight = true;
+    bool show_hidden = false;
+    bool markers = true;
+};
+
+/// A variant's last finished picture.
+struct Trial {
+    Shot shot;
+    double milliseconds;
+    PixelCounts counts;
+    bool is_surveyed = false;  ///< Else its hidden pixels are unknown.
+};
+
+struct Selection {
+    PixelPosition pixel;
+    size_t side = 0;
+    Shot shot;  ///< That it was last explained in.
+    std::optional<Variant> against;
+};
+
+struct Notice {
+    std::string text;
+    bool is_error = false;
+    Stopwatch age;
+};
+
+/// All that the viewer knows, and no part of how it looks. Only the UI thread touches it.
+class Session {
+public:
+    Session(Workspace& workspace, const DeviceFactory& make_device, const ViewerOptions& options,
+            const std::function<void()>& wake);
+
+    /// Takes results and starts work; waits up to `patience` milliseconds for a quick picture.
+    /// True if there is news to draw.
+    bool update(double patience);
+
+    /// Whether anything that the user waits for is under way.
+    bool busy() const;
+
+    /// A mesh, a kernel or rays, by its extension.
+    void open_file(const Path& file);
+    void open_mesh(const Path& file);    ///< Empty for the demo scene.
+    void open_kernel(const Path& file);  ///< Empty for the built-in one.
+    void open_example(const std::string& name);
+
+    /// Another example, seen as this one is.
+    void open_twin(const std::string& name);
+    void use_device(std::optional<DeviceKind> kind);
+
+    /// In the mesh's own coordinates. Only once `has_scene`.
+    Camera camera() const;
+    void set_camera(const Camera& camera);
+    void frame_mesh();
+    void reset_camera() { set_camera(scene_->job.camera); }
+    bool has_scene() const { return scene_.has_value(); }
+    bool has_camera() const { return scene_ && !scene_->job.rays; }
+
+    Size picture_size() const;
+    const Picture& picture(size_t side = 0) const { return canvas.picture(side); }
+
+    /// Whether side B is on show, and is of A's size.
+    bool is_comparing() const;
+
+    /// The request for which `render` gives a shot's picture.
+    Request request_for(const Shot& shot) const;
+
+    /// The one for which a new `view` shows what this one is asked to.
+    Request request_to_resume() const;
+
+    /// Null unless it is of the picture on show.
+    const Survey* current_survey() const;
+    const std::vector<Spot>& spots() const;
+
+    void select(PixelPosition pixel, size_t side = 0);
+    void select_next_spot(bool backward);
+    void deselect();
+
+    /// Why the picture isn't what the user asked for, or empty.
+    std::string error() const;
+    void tell(std::string text, bool is_error = false);
+
+    Controls controls;
+    Size viewport;  ///< In framebuffer pixels.
+    std::vector<Trial> trials;
+    std::optional<Selection> selection;
+    Notice notice;
+    std::string gpu_fault;  ///< Once set, the emulator stands in for the GPU.
+
+    Loader loader;
+    Canvas canvas;
+    Surveyor surveyor;
+    Inspector inspector;
+
+private:
+    void open(Request request, bool is_new_scene);
+    void take_scene(const Setup& setup, bool is_new_scene);
+    void take_trial(const Picture& picture);
+    void take_survey(const Survey& survey);
+    void lose_gpu(const Error& error);
+    Shot shot_for(size_t side);
+    void update_survey();
+    void update_selection();
+
+    std::optional<Request> first_request_;  ///< Opened once the viewport is known.
+    std::optional<Setup> scene_;
+    Camera camera_;  ///< In the file's coordinates, which outlast a reload.
+    std::optional<DeviceKind> device_;
+    std::array<std::shared_ptr<const Setup>, Canvas::sides> setups_;
+};
+
+}  // namespace nancast::viewer

@@ -1,0 +1,76 @@
+// The viewer as JSON, for `--state` and `--json`.
+#include <nlohmann/json.hpp>
+
+#include "render/options.h"
+#include "viewer/app.h"
+
+namespace nancast::viewer {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json pair_json(int x, int y) {
+    return Json::array({x, y});
+}
+
+Json picture_json(const Session& session, const Picture& picture) {
+    if (!picture.shot) return nullptr;
+    Json json;
+    json["device"] = device_name(picture.shot.setup->device->kind());
+    json["variant"] = variant_name(picture.shot.variant());
+    json["size"] = pair_json(picture.shot.job.size.width, picture.shot.job.size.height);
+    json["show"] = show_name(picture.shot.job.show);
+    json["rows"] = picture.layer.rows;
+    json["hit"] = picture.counts.hit;
+    json["nan"] = picture.counts.nan;
+    json["inf"] = picture.counts.inf;
+    json["arguments"] = command_words(session.request_for(picture.shot));
+    return json;
+}
+
+Json inspected_json(const std::optional<Inspected>& inspected) {
+    if (!inspected) return nullptr;
+    Json json;
+    json["pixel"] = pair_json(inspected->pixel.x, inspected->pixel.y);
+    json["triangle"] = inspected->triangle();
+    json["findings"] = findings_json(inspected->explanation.findings);
+    json["error"] = inspected->error;
+    return json;
+}
+
+}  // namespace
+
+std::string App::state() const {
+    const Survey* survey = session_.current_survey();
+    const ImGuiIO& io = ImGui::GetIO();
+    Json json;
+    json["idle"] = is_idle();
+    json["activity"] = activity_of(session_);
+    json["frames"] = frames_;
+    json["passes"] = session_.canvas.passes();
+    json["window"] = pair_json(window_->size().width, window_->size().height);
+    json["minimised"] = window_->is_minimised();
+    json["mouse"] =
+        ImGui::IsMousePosValid() ? pair_json(int(io.MousePos.x), int(io.MousePos.y)) : nullptr;
+    json["mouse_down"] = ImGui::IsAnyMouseDown();
+    json["typing"] = io.WantTextInput;
+    json["picture"] = picture_json(session_, session_.picture());
+    json["against"] =
+        session_.is_comparing() ? picture_json(session_, session_.picture(1)) : nullptr;
+    json["zero_copy"] = session_.picture().shot && session_.canvas.reason_for_copy().empty();
+    json["reason_for_copy"] = session_.canvas.reason_for_copy();
+    json["hidden"] = survey != nullptr ? Json(survey->counts.hidden) : nullptr;
+    json["findings"] = survey != nullptr ? findings_json(survey->diagnosis.findings) : nullptr;
+    json["explanation"] = inspected_json(session_.inspector.inspected());
+    json["magnifier"] = desk_.readings;
+    json["tried"] = Json::object();
+    for (const Trial& trial : session_.trials)
+        json["tried"][variant_name(trial.shot.job.variant)] = trial.counts.nan;
+    json["error"] = session_.error();
+    json["gpu_fault"] = session_.gpu_fault;
+    json["notice"] = session_.notice.text;
+    json["widgets"] = widget_places();
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace nancast::viewer

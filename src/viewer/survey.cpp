@@ -1,0 +1,107 @@
+#include "viewer/survey.h"
+
+#include "diagnose/explain.h"
+#include "render/picture.h"
+
+namespace nancast::viewer {
+namespace {
+
+constexpr double milliseconds_to_stand = 150;
+
+Image<Rgba8> marks_of(WatchedFrame& watched, Show show) {
+    if (watched.findings.empty() || watched.origins.pixels.empty()) return {};
+    if (show == Show::origin) paint_origins(watched);
+    const Image<Pixel>& pixels = watched.frame.pixels;
+    Image<Rgba8> marks(pixels.size);
+    for (size_t i = 0; i < marks.pixels.size(); ++i) {
+        const Pixel& pixel = pixels.pixels[i];
+        const bool is_hidden =
+            (pixel.flags & flag::trouble) != 0 && (pixel.flags & (flag::nan | flag::inf)) == 0;
+        if (show == Show::origin ? watched.origins.pixels[i] == 0 : !is_hidden) continue;
+        const Rgb8 color =
+            show == Show::origin ? display_color(pixel, {show, false}) : hidden_color;
+        marks.pixels[i] = {color.r, color.g, color.b, 255};
+    }
+    return marks;
+}
+
+void watch_into(Survey& survey, Device& device, const Job& job, const std::stop_token& stop) {
+    WatchOptions options;
+    (void)stop;
+    WatchedFrame watched = watch_frame(device, job, options);
+    const std::vector<Pixel>& pixels = watched.frame.pixels.pixels;
+    survey.counts = watched.frame.counts;
+    survey.spots = find_spots(flagged_pixels(pixels, flag::nan | flag::inf), job.size);
+    survey.hidden_spots = find_spots(flagged_pixels(pixels, flag::trouble), job.size);
+    survey.marks = marks_of(watched, job.show);
+    survey.diagnosis = std::move(watched);
+}
+
+}  // namespace
+
+std::pair<Device&, Job> diagnosis_of(Workspace& workspace, const Shot& shot) {
+    const bool on_gpu = shot.setup->device->kind() == DeviceKind::gpu;
+    Job job = shot.job;
+    job.variant = shot.variant();
+    return {workspace.device(on_gpu ? DeviceKind::gpu : DeviceKind::emulator), std::move(job)};
+}
+
+Surveyor::Surveyor(const DeviceFactory& make_device, Events events,
+                   const std::function<void()>& wake)
+    : workspace_(make_device), events_(std::move(events)), worker_(wake) {}
+
+void Surveyor::update(const Shot& shot, Need need) {
+    if (shot != current_) {
+        current_ = shot;
+        standing_.lap();
+        stop_.request_stop();
+    }
+    is_due_ = need != Need::not_yet && last_.shot != shot;
+    if (!is_due_) return;
+    if (need == Need::nothing) {
+        Survey clean;
+        clean.shot = shot;
+        take(std::move(clean));
+    } else if (!worker_.busy() && standing_.milliseconds() > milliseconds_to_stand) {
+        start(shot, need);
+    }
+}
+
+void Surveyor::start(const Shot& shot, Need need) {
+    stop_ = {};
+    const std::stop_token stop = stop_.get_token();
+    const auto survey = std::make_shared<Survey>();
+    survey->shot = shot;
+    const auto finish = [this, survey, stop] {
+        if (!stop.stop_requested()) take(std::move(*survey));
+    };
+    worker_.start(
+        [this, survey, need, stop, finish]() -> Worker::Finish {
+            const auto [device, job] = diagnosis_of(workspace_, survey->shot);
+            try {
+                if (need == Need::watch) {
+                    watch_into(*survey, device, job, stop);
+                    return finish;
+                }
+            } catch (const Error& error) {
+                // The -G build may fault where the picture's didn't.
+                if (error.kind() != ErrorKind::device || stop.stop_requested()) throw;
+            }
+            survey->diagnosis = explain_frame(device, job);
+            return finish;
+        },
+        [this, survey, finish](const Error& error) {
+            survey->error = error.what();
+            finish();
+            if (error.kind() == ErrorKind::device_lost) events_.gpu_lost(error);
+        });
+}
+
+void Surveyor::take(Survey survey) {
+    last_ = std::move(survey);
+    is_due_ = false;
+    if (!last_.marks.pixels.empty()) marks_.write(last_.marks.size, last_.marks.pixels.data());
+    events_.surveyed(last_);
+}
+
+}  // namespace nancast::viewer

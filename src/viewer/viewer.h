@@ -1,0 +1,42 @@
+// The interactive viewer, as its command sees it.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "render/workspace.h"
+
+namespace nancast {
+
+/// The range of the exposure, each way.
+constexpr float most_stops = 16;
+
+struct ViewerOptions {
+    Request request;
+    std::optional<Variant> against;
+    std::optional<PixelPosition> pixel;  ///< To explain at once.
+    std::optional<Size> window;
+    std::optional<float> ui_scale;
+    float exposure = 0;  ///< In stops.
+    Path state_file;     ///< Rewritten with each frame drawn.
+};
+
+/// What the window showed when it was closed.
+struct ViewerOutcome {
+    std::string state;  ///< JSON.
+    U32 found = 0;      ///< Bits of `flag`.
+};
+
+/// Threads may still be at work on `workspace`, so the
+/// caller must keep it, and end the process without running destructors.
+ViewerOutcome run_viewer(Workspace& workspace, const DeviceFactory& make_device,
+                         const ViewerOptions& options);
+
+/// Works the window by itself for `frames` frames, and returns the figures in docs/viewer.md.
+/// The same holds for `workspace`.
+nlohmann::ordered_json measure_viewer(Workspace& workspace, const DeviceFactory& make_device,
+                                      const ViewerOptions& options, int frames);
+
+}  // namespace nancast
