@@ -29,10 +29,10 @@ void pad_face_colors(Mesh& mesh, size_t end) {
     fill_face_colors(mesh, end, plain_color, {});
 }
 
-void color_faces(Mesh& mesh, size_t first_face, Vec3 color, Place place) {
-    if (first_face == mesh.faces.size()) return;
-    pad_face_colors(mesh, first_face);
-    fill_face_colors(mesh, mesh.faces.size(), color, place);
+void color_faces(Mesh& mesh, size_t first, size_t end, Vec3 color, Place place) {
+    if (first == end) return;
+    pad_face_colors(mesh, first);
+    fill_face_colors(mesh, end, color, place);
 }
 
 float guess_full_scale(const std::vector<Vec3>& colors) {

@@ -12,8 +12,8 @@ constexpr Vec3 plain_color{0.8F, 0.8F, 0.8F};
 /// Gives the plain colour to the faces before `end` that have none yet.
 void pad_face_colors(Mesh& mesh, size_t end);
 
-/// Colours the faces from `first_face` on.
-void color_faces(Mesh& mesh, size_t first_face, Vec3 color, Place place);
+/// Colours the faces from `first` up to `end`. Calls come in the order of the faces.
+void color_faces(Mesh& mesh, size_t first, size_t end, Vec3 color, Place place);
 
 /// The value of full brightness among colours whose file doesn't say: 255 if they are all whole
 /// numbers and some exceed 1, else 1.

@@ -33,8 +33,7 @@ public:
                 const auto v = read_numbers("a uv", 1, 3).first;
                 append(mesh_.uvs, Vec2{static_cast<float>(v[0]), static_cast<float>(v[1])});
             } else if (is_keyword(keyword, "usemtl")) {
-                color_faces_so_far();
-                material_ = read_obj_name(scanner_);
+                material_uses_.emplace_back(mesh_.faces.size(), read_obj_name(scanner_));
             } else if (is_keyword(keyword, "mtllib")) {
                 load_mtl(read_obj_name(scanner_), statement_, draft_, materials_);
             } else {
@@ -46,7 +45,7 @@ public:
 
     /// Also after a truncation.
     void finish() {
-        color_faces_so_far();
+        apply_materials();
         std::vector<Vec3>& colors = mesh_.colors.values;
         if (!colors.empty()) {
             linearize_colors(colors, guess_full_scale(colors));
@@ -172,12 +171,15 @@ private:
         draft_.add_polygon(corners_, statement_);
     }
 
-    void color_faces_so_far() {
-        const size_t first = std::exchange(first_face_of_material_, mesh_.faces.size());
-        if (!material_) return;
-        const auto found = materials_.find(*material_);
-        if (found != materials_.end()) {
-            color_faces(mesh_, first, found->second.color, found->second.place);
+    /// At the end, since `mtllib` may follow `usemtl`.
+    void apply_materials() {
+        for (size_t i = 0; i < material_uses_.size(); ++i) {
+            const auto found = materials_.find(material_uses_[i].second);
+            if (found == materials_.end()) continue;
+            const bool is_last = i + 1 == material_uses_.size();
+            color_faces(mesh_, material_uses_[i].first,
+                        is_last ? mesh_.faces.size() : material_uses_[i + 1].first,
+                        found->second.color, found->second.place);
         }
     }
 
@@ -212,8 +214,7 @@ private:
     std::optional<std::array<size_t, 3>> totals_;
     std::vector<size_t> uncolored_;
     ObjMaterials materials_;
-    std::optional<std::string> material_;
-    size_t first_face_of_material_ = 0;
+    std::vector<std::pair<size_t, std::string>> material_uses_;  // The first face, and the name.
     bool warned_of_statement_ = false;
 };
 

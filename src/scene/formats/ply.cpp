@@ -38,7 +38,7 @@ public:
             if (color_.empty()) continue;
             const Vec3 color{record.scalar(color_[0]), record.scalar(color_[1]),
                              record.scalar(color_[2])};
-            color_faces(mesh_, first_face, color, record.place);
+            color_faces(mesh_, first_face, mesh_.faces.size(), color, record.place);
         }
     }
 

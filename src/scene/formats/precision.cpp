@@ -29,7 +29,7 @@ Vec3d choose_origin(const std::vector<Vec3d>& points) {
         std::vector<double> values(sample.size());
         for (size_t i = 0; i < sample.size(); ++i) values[i] = sample[i][axis];
         std::sort(values.begin(), values.end());
-        const size_t strays = values.size() < 5 ? 0 : values.size() / 20 + 1;
+        const size_t strays = values.size() < 5 ? 0 : values.size() / 10 + 1;
         const size_t last = values.size() - 1 - strays;
         middle[axis] = values[values.size() / 2];
         size = std::max(size, values[last] - values[strays]);

@@ -69,7 +69,7 @@ private:
         return indices;
     }
 
-    std::vector<size_t> find_roots() const {
+    std::vector<size_t> find_roots() {
         const size_t scenes = root_["scenes"].size();
         if (scenes > 1) {
             draft_.warn({}, fmt::format("read scene {} alone, of {}", root_["scene"].whole_or(0),
@@ -79,6 +79,7 @@ private:
         if (scenes > 0) return indices_in(root_["scenes"][0]["nodes"]);
         std::vector<size_t> roots;
         for (size_t i = 0; i < nodes_.size(); ++i) {
+            count(i, 1);  // A cycle has no root, and would just be missing.
             if (!nodes_[i].parent) roots.push_back(i);
         }
         return roots;

@@ -150,7 +150,8 @@ private:
         if (!factor) factor = material["pbrMetallicRoughness"]["baseColorFactor"];
         const std::vector<double> rgba =
             factor.numbers_or(std::vector<double>(factor.size() == 3 ? 3 : 4, 1));
-        color_faces(shape.mesh, first_face, {rgba[0], rgba[1], rgba[2]}, factor.place());
+        color_faces(shape.mesh, first_face, shape.mesh.faces.size(), {rgba[0], rgba[1], rgba[2]},
+                    factor.place());
     }
 
     const GltfPose& pose_;

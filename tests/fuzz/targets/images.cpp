@@ -1,0 +1,58 @@
+#include <libdeflate.h>
+
+#include "base/bytes.h"
+#include "fuzz/targets/targets.h"
+#include "image/npy.h"
+#include "image/png.h"
+
+namespace nancast::test {
+namespace {
+
+/// Without this, hardly a mutation would get past the checksums.
+std::string with_mended_checksums(std::string_view png) {
+    std::string bytes(png);
+    for (size_t at = 8; at + 12 <= bytes.size();) {
+        const size_t length = load_number<uint32_t>(&bytes[at], std::endian::big);
+        if (length > bytes.size() - at - 12) break;
+        std::string crc;
+        append_number(crc, libdeflate_crc32(0, &bytes[at + 4], length + 4), std::endian::big);
+        bytes.replace(at + 8 + length, 4, crc);
+        at += 12 + length;
+    }
+    return bytes;
+}
+
+void fuzz_png(std::string_view input) {
+    const Png png = decode_png(with_mended_checksums(input), "fuzz.png");
+    check_property(decode_png(encode_png(png.image), "again.png").image.pixels == png.image.pixels,
+                   "pixels survive a round trip");
+}
+
+std::vector<std::string> png_seeds() {
+    const Image<Rgb8> image({5, 3}, {255, 0, 255});
+    return {encode_png(image),
+            encode_png(image, {{{"Title", "text"}}, {{"mask", std::string(15, 1)}}})};
+}
+
+void fuzz_npy(std::string_view input) {
+    const Image<StoredRay> rays = decode_rays(input, "fuzz.npy", {1, 0, 0});
+    check_property(rays.size.area() * sizeof(StoredRay) < input.size(),
+                   "every ray came from the file");
+}
+
+std::vector<std::string> npy_seeds() {
+    const std::string plain = encode_npy(Image<StoredRay>({2, 2}, {{0, 0, 1}, {0, 0, -1}}));
+    std::string other = plain;
+    other.replace(other.find("<f4"), 3, ">f8");
+    other.replace(other.find("False"), 5, "True ");
+    other.replace(other.find("(2, 2, 6)"), 9, "(2L, 6L,)");
+    return {plain, other};
+}
+
+}  // namespace
+
+std::vector<FuzzTarget> image_fuzz_targets() {
+    return {{"npy", fuzz_npy, npy_seeds}, {"png", fuzz_png, png_seeds}};
+}
+
+}  // namespace nancast::test

@@ -1,0 +1,1 @@
+nancast_test(image nancast_image)
