@@ -4,7 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "ptx/folding.h"
 #include "ptx/fusion.h"
+#include "ptx/semantics/numbers.h"
 
 namespace nancast::ptx {
 namespace {
@@ -52,7 +54,7 @@ private:
                 const auto fusion = fusions_.find(reader);
                 if (fusion != fusions_.end())
                     return body_[reader].operands[fusion->second.operand] == result;
-                return body_[reader].op != Op::mul && reader != writer && is_unread(reader);
+                return !factors_.contains(reader) && reader != writer && is_unread(reader);
             });
     }
 
@@ -67,6 +69,41 @@ private:
                                         std::vector{copy, factor}, product.location);
             factor = copy;
         }
+        if (product.op == Op::div) invert_divisor(index);
+    }
+
+    /// Makes the factors of an approximate division: the dividend and a reciprocal, both scaled
+    /// where the divisor is too large or too small for the special function unit.
+    void invert_divisor(uint32_t index) {
+        const Instruction& division = body_[index];
+        const auto emit = [&](const char* mnemonic, std::vector<Operand> operands,
+                              Type type = Type::f32) {
+            operands.insert(operands.begin(),
+                            Operand::reg(function_.add_register(type, "%quotient")));
+            return copies_[index]
+                .emplace_back(mnemonic, std::move(operands), division.location)
+                .operands[0];
+        };
+        const auto literal = [](float x) { return Operand::immediate(bits_of(x), Type::f32); };
+        std::array<Operand, 2>& factors = factors_[index];
+        const bool ftz = division.has(Flag::ftz);
+        if (division.has(Flag::full) || !ftz) {
+            const Operand size = emit("abs.f32", {factors[1]});
+            Operand scale = literal(1);
+            if (division.has(Flag::full)) {
+                scale =
+                    emit("selp.f32", {literal(0.25F), scale,
+                                      emit("setp.gt.f32", {size, literal(0x1p126F)}, Type::pred)});
+            }
+            if (!ftz) {
+                scale =
+                    emit("selp.f32", {literal(0x1p24F), scale,
+                                      emit("setp.lt.f32", {size, literal(0x1p-126F)}, Type::pred)});
+            }
+            for (Operand& factor : factors)
+                factor = emit(ftz ? "mul.rn.ftz.f32" : "mul.rn.f32", {factor, scale});
+        }
+        factors[1] = emit("rcp.approx.ftz.f32", {factors[1]});
     }
 
     Operand negation(const Operand& operand, const Instruction& sum) {
@@ -87,8 +124,10 @@ private:
         Operand addend = sum.operands[3 - fusion.operand];
         if (fusion.negated != (subtracts && fusion.operand == 2)) left = negation(left, sum);
         if (subtracts && fusion.operand == 1) addend = negation(addend, sum);
+        const Instruction& product = body_[fusion.product];
         out_.emplace_back(rounded_name(sum, "fma"),
-                          std::vector{sum.operands[0], left, right, addend}, sum.location);
+                          std::vector{sum.operands[0], left, right, addend},
+                          product.op == Op::div ? product.location : sum.location);
         out_.back().guard = sum.guard;
     }
 
@@ -107,8 +146,10 @@ private:
 
 void contract(Module& module) {
     for (Function& function : module.functions) {
-        if (!module.is_debug() && std::ranges::any_of(function.body, may_contract))
+        if (!module.is_debug()) {
+            fold_approximations(function);
             Contraction(function).run();
+        }
         for (Instruction& instruction : function.body) {
             if (!may_contract(instruction)) continue;
             static_cast<Opcode&>(instruction) =

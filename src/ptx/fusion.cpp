@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ptx/folding.h"
 #include "ptx/semantics/evaluate.h"
 
 namespace nancast::ptx {
@@ -77,10 +78,7 @@ public:
 
     std::map<uint32_t, Fusion> find() {
         for (uint32_t i = 0; i < body_.size(); ++i) {
-            const Instruction& product = body_[i];
-            if (product.op != Op::mul || !may_contract(product) || product.is_guarded() ||
-                product.has(Flag::sat))
-                continue;
+            if (!is_product(i)) continue;
             std::vector<Fusion> uses;
             if (!follow({i, 0, 0, false, {}}, i, uses)) continue;
             use_counts_[i] = uses.size();
@@ -92,6 +90,20 @@ public:
     }
 
 private:
+    /// An approximate division ends in a product. ptxas itself multiplies two literals.
+    bool is_product(uint32_t index) const {
+        const Instruction& product = body_[index];
+        const bool divides = product.op == Op::div && is_approximate(product) &&
+                             product.type == Type::f32 && product.operands.size() == 3 &&
+                             product.operands[0].is_reg();
+        const auto is_literal = [&](size_t i) {
+            return literal_behind(function_, definitions_, index, product.operands[i]).has_value();
+        };
+        return (divides || (product.op == Op::mul && may_contract(product))) &&
+               !product.is_guarded() && !product.has(Flag::sat) &&
+               !(is_literal(1) && is_literal(2));
+    }
+
     bool is_dropped(const Instruction& instruction) const {
         return instruction.has_destination() && instruction.op < Op::ld &&
                instruction.operands[0].is_reg() && !needed_[instruction.operands[0].index];
@@ -123,8 +135,11 @@ private:
     }
 
     bool has_constant_factor(uint32_t product) const {
-        return is_constant(product, body_[product].operands[1]) ||
-               is_constant(product, body_[product].operands[2]);
+        const Instruction& made = body_[product];
+        if (made.op == Op::div)
+            return made.has(Flag::approx) && made.has(Flag::ftz) &&
+                   is_constant(product, made.operands[1]);
+        return is_constant(product, made.operands[1]) || is_constant(product, made.operands[2]);
     }
 
     /// Collects the sums that read what `writer` writes. False if anything else reads it.

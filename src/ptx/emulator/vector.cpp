@@ -59,6 +59,12 @@ T output(T x) {
     return x;
 }
 
+template <bool ftz, class T>
+T unless_underflow(T result, [[maybe_unused]] T a, [[maybe_unused]] T b, [[maybe_unused]] T c) {
+    if constexpr (ftz) return underflows(a, b, c) ? std::copysign(0.0F, result) : result;
+    return result;
+}
+
 template <class T, bool ftz, int compare = 1>
 Handler vector_comparison(const Operation& operation) {
     constexpr Compare last = std::is_integral_v<T> ? Compare::ge : Compare::nan;
@@ -76,18 +82,19 @@ template <class T, bool ftz>
 Handler vector_float(const Operation& op) {
     constexpr auto in = input<ftz, T>;
     constexpr auto out = output<ftz, T>;
+    constexpr auto product = unless_underflow<ftz, T>;
     switch (op.instruction->op) {
         case Op::add: return lanewise(op, [](T a, T b) { return out(in(a) + in(b)); });
         case Op::sub: return lanewise(op, [](T a, T b) { return out(in(a) - in(b)); });
-        case Op::mul: return lanewise(op, [](T a, T b) { return out(in(a) * in(b)); });
+        case Op::mul: return lanewise(op, [](T a, T b) { return out(product(in(a) * in(b), in(a), in(b), 0)); });
         case Op::div: return lanewise(op, [](T a, T b) { return out(in(a) / in(b)); });
-        case Op::fma: return lanewise(op, [](T a, T b, T c) { return out(std::fma(in(a), in(b), in(c))); });
+        case Op::fma: return lanewise(op, [](T a, T b, T c) { return out(product(std::fma(in(a), in(b), in(c)), in(a), in(b), in(c))); });
         case Op::min: return lanewise(op, [](T a, T b) { return out(smaller(in(a), in(b))); });
         case Op::max: return lanewise(op, [](T a, T b) { return out(larger(in(a), in(b))); });
         case Op::rcp: return lanewise(op, [](T a) { return out(1 / in(a)); });
         case Op::sqrt: return lanewise(op, [](T a) { return out(std::sqrt(in(a))); });
-        case Op::abs: return lanewise(op, [](T a) { return out(std::abs(a)); });
-        case Op::neg: return lanewise(op, [](T a) { return out(-a); });
+        case Op::abs: return lanewise(op, [](T a) { return out(signed_like(std::abs(a), a)); });
+        case Op::neg: return lanewise(op, [](T a) { return out(signed_like(-a, a)); });
         case Op::setp: return vector_comparison<T, ftz>(op);
         default: return nullptr;
     }

@@ -79,7 +79,8 @@ uint64_t convert(const Opcode& opcode, uint64_t bits) {
 double real_value(const Opcode& opcode, Type type, uint64_t bits) {
     if (type == Type::f64) return from_bits<double>(bits);
     if (type != Type::f32) return half_value(bits);
-    return opcode.has(Flag::ftz) ? flushed(from_bits<float>(bits)) : from_bits<float>(bits);
+    return opcode.has(Flag::ftz) ? canonical(flushed(from_bits<float>(bits)))
+                                 : from_bits<float>(bits);
 }
 
 uint64_t half_bits(double value, Rounding rounding) {

@@ -19,8 +19,8 @@ std::optional<T> float_arithmetic(const Opcode& opcode, T a, T b, T c) {
         case Op::sqrt: return in_mode([](T x, T, T) { return std::sqrt(x); });
         case Op::mad:
         case Op::fma: return in_mode([](T x, T y, T z) { return std::fma(x, y, z); });
-        case Op::abs: return std::abs(a);
-        case Op::neg: return -a;
+        case Op::abs: return signed_like(std::abs(a), a);
+        case Op::neg: return signed_like(-a, a);
         case Op::min: return spreads_nan ? a + b : smaller(a, b);
         case Op::max: return spreads_nan ? a + b : larger(a, b);
         default: return std::nullopt;
@@ -52,7 +52,16 @@ std::optional<Results> evaluate_as(const Opcode& opcode, const Sources& sources)
         float_arithmetic(opcode, flush(a), flush(b), flush(from_bits<T>(sources[2])));
     if (!exact) return std::nullopt;
     T result = flush(opcode.has(Flag::sat) ? saturated(*exact) : *exact);
-    if constexpr (sizeof(T) == 4) result = canonical(result);
+    if constexpr (sizeof(T) == 4) {
+        const T addend = opcode.op == Op::mul ? 0 : flush(from_bits<T>(sources[2]));
+        const bool multiplies =
+            opcode.op == Op::mul || opcode.op == Op::fma || opcode.op == Op::mad;
+        if (multiplies && opcode.has(Flag::ftz) &&
+            rounded(opcode.rounding, underflows, flush(a), flush(b), addend)) {
+            result = std::copysign(0.0F, result);
+        }
+        result = canonical(result);
+    }
     return Results{bits_of(result)};
 }
 

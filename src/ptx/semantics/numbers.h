@@ -48,6 +48,17 @@ inline float flushed(float x) {
     return from_bits<float>((bits & 0x7F800000) == 0 ? bits & 0x80000000 : bits);
 }
 
+/// Whether .ftz flushes a * b + c: it looks at the result rounded as if the exponent had no limit.
+inline bool underflows(float a, float b, float c) {
+    return std::abs(static_cast<float>((double{a} * b + c) * 0x1p64)) < 0x1p-62F;
+}
+
+/// Changing a NaN's sign only quietens it.
+template <class T>
+T signed_like(T changed, T original) {
+    return original != original ? original + original : changed;
+}
+
 template <class T>
 T saturated(T x) {
     return x > 0 ? (x < 1 ? x : 1) : 0;
