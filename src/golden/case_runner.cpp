@@ -7,6 +7,7 @@
 #include "cuda/nvrtc.h"
 #include "diagnose/explain.h"
 #include "golden/judge.h"
+#include "golden/nudge.h"
 #include "image/png.h"
 #include "render/options.h"
 
@@ -86,20 +87,27 @@ void CaseRunner::render_and_judge(const TestCase& test, TestResult& result) {
     }
     const Frame frame = with_device([&] { return render_checked(device, job, watch).frame; });
 
-    Snapshot actual = take_snapshot(frame.pixels, {job.show, request.highlight});
-    actual.made_with = {{"options", test.options},
-                        {"device", fmt::format("{} ({})", result.device, device.description())},
-                        {"toolchain", toolchain}};
+    const Look look{job.show, request.highlight};
+    const auto nudged = [&](double dx, double dy) -> std::optional<Snapshot> {
+        const std::optional<Job> moved = nudged_job(job, dx, dy);
+        if (!moved) return std::nullopt;
+        const auto render = [&] { return render_checked(device, *moved, {.unwritten = false}); };
+        return take_snapshot(with_device(render).frame.pixels, look);
+    };
+    Rendering actual{take_snapshot(frame.pixels, look), frame.counts, nudged};
+    actual.picture.made_with = {
+        {"options", test.options},
+        {"device", fmt::format("{} ({})", result.device, device.description())},
+        {"toolchain", toolchain}};
     if (frame.variant != job.variant) result.ran = variant_name(frame.variant);
-    judge(test, actual, frame.counts, golden_folder_ / test.golden_name(device.kind()),
-          options_.update, result);
-    if (options_.thumbnails && result.actual_png.empty())
-        result.thumbnail_png = thumbnail_of(actual.colors);
+    judge(test, actual, golden_folder_ / test.golden_name(device.kind()), options_.update, result);
+    if (options_.thumbnails && result.actual_png.empty()) {
+        result.thumbnail_png = thumbnail_of(actual.picture.colors);
+    }
 
     if (result.verdict != Verdict::failed) return;
-    const PixelPosition worst = result.worst;
-    const bool worst_is_nan = worst.x >= 0 && actual.kinds.at(worst.x, worst.y) >= PixelKind::nan;
-    explain(test, device, job, worst_is_nan, result);
+    const auto [x, y] = result.worst;
+    explain(test, device, job, x >= 0 && actual.picture.kinds.at(x, y) >= PixelKind::nan, result);
 }
 
 void CaseRunner::explain(const TestCase& test, Device& device, const Job& job, bool worst_is_nan,

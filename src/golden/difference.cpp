@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numbers>
 
 #include "base/text.h"
 
@@ -12,49 +13,67 @@ namespace {
 /// Neighbours whose colours lie this far apart count toward a percentage allowance.
 constexpr int edge_contrast = 16;
 
-constexpr std::array<PixelPosition, 8> neighbour_steps{
-    {{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}};
+/// In pixels: far more than rounding moves a ray, and too little to reach an edge by chance.
+constexpr double nudge_distance = 0.01;
+constexpr int nudge_directions = 8;
 
 int color_distance(Rgb8 a, Rgb8 b) {
     return std::max({std::abs(a.r - b.r), std::abs(a.g - b.g), std::abs(a.b - b.b)});
 }
 
-/// The second difference: near 0 on a gradient, however steep, and the step's height at a step.
-int color_bend(Rgb8 before, Rgb8 middle, Rgb8 after) {
-    return std::max({std::abs(before.r + after.r - 2 * middle.r),
-                     std::abs(before.g + after.g - 2 * middle.g),
-                     std::abs(before.b + after.b - 2 * middle.b)});
+bool has_neighbour(const Image<PixelKind>& kinds, int x, int y, PixelKind kind) {
+    for (int near_y = y - 1; near_y <= y + 1; ++near_y) {
+        for (int near_x = x - 1; near_x <= x + 1; ++near_x) {
+            if (kinds.contains(near_x, near_y) && kinds.at(near_x, near_y) == kind) return true;
+        }
+    }
+    return false;
 }
 
-/// Whether `picture` has an edge beside (x, y) whose far side looks like that pixel of `other`.
-bool borders_on(const Snapshot& picture, const Snapshot& other, int x, int y) {
-    const PixelKind kind = other.kinds.at(x, y);
-    const Rgb8 own = picture.colors.at(x, y), color = other.colors.at(x, y);
-    const int jump = color_distance(own, color);
-    return std::ranges::any_of(neighbour_steps, [&](PixelPosition step) {
-        if (!picture.kinds.contains(x + step.x, y + step.y)) return false;
-        if (picture.kinds.at(x + step.x, y + step.y) != kind) return false;
-        if (picture.kinds.at(x, y) != kind) return true;
-        const Rgb8 ahead = picture.colors.at(x + step.x, y + step.y);
-        const bool has_behind = picture.colors.contains(x - step.x, y - step.y);
-        const Rgb8 behind = has_behind ? picture.colors.at(x - step.x, y - step.y) : own;
-        return 2 * color_distance(ahead, color) <= jump &&
-               2 * color_bend(behind, own, ahead) >= jump;
-    });
-}
-
-Change change_at(const Snapshot& golden, const Snapshot& actual, int x, int y) {
-    const PixelKind was = golden.kinds.at(x, y), now = actual.kinds.at(x, y);
-    // Only a silhouette excuses a change of kind: the edge of a patch of NaN does not.
-    const bool excusable = was == now || was == PixelKind::miss || now == PixelKind::miss;
-    if (excusable && borders_on(golden, actual, x, y) && borders_on(actual, golden, x, y)) {
+Change change_of_kind(const Image<PixelKind>& golden, const Image<PixelKind>& actual, int x,
+                      int y) {
+    const PixelKind was = golden.at(x, y), now = actual.at(x, y);
+    // Only a silhouette that both pictures show is an excuse; the rim of a patch of NaN is none.
+    if ((was == PixelKind::miss || now == PixelKind::miss) && has_neighbour(golden, x, y, now) &&
+        has_neighbour(actual, x, y, was)) {
         return Change::crossed_edge;
     }
-    if (was == now) return Change::color;
     if (now == PixelKind::nan) return Change::new_nan;
     if (now == PixelKind::inf) return Change::new_inf;
     if (now == PixelKind::miss) return Change::hole;
     return was == PixelKind::miss ? Change::new_hit : Change::healed;
+}
+
+/// Neighbours can't tell a shadow's edge from a wrong pixel in a busy picture. Moving the rays can:
+/// only on an edge does one nudge give the golden's colour, and another the actual one.
+void excuse_edge_colors(const Snapshot& golden, const Snapshot& actual, const NudgedRender& nudged,
+                        Image<Change>& changes) {
+    struct Suspect {
+        size_t index;
+        bool seen_golden = false, seen_actual = false;
+    };
+    std::vector<Suspect> suspects;
+    for (size_t i = 0; i < changes.pixels.size(); ++i) {
+        if (changes.pixels[i] == Change::color) suspects.push_back({i});
+    }
+    for (int turn = 0; turn < nudge_directions && !suspects.empty(); ++turn) {
+        // Opposite directions follow each other, and none runs along a row, column or diagonal.
+        const int line = turn / 2;
+        const double angle = std::numbers::pi * (0.09 + 2.0 * line / nudge_directions + turn % 2);
+        const auto view =
+            nudged(nudge_distance * std::cos(angle), nudge_distance * std::sin(angle));
+        if (!view) return;
+        for (Suspect& suspect : suspects) {
+            const size_t i = suspect.index;
+            const Rgb8 was = golden.colors.pixels[i], now = actual.colors.pixels[i];
+            const int jump = color_distance(was, now);
+            suspect.seen_golden |= 3 * color_distance(view->colors.pixels[i], was) <= jump;
+            suspect.seen_actual |= 3 * color_distance(view->colors.pixels[i], now) <= jump;
+            if (suspect.seen_golden && suspect.seen_actual)
+                changes.pixels[i] = Change::crossed_edge;
+        }
+        std::erase_if(suspects, [](Suspect s) { return s.seen_golden && s.seen_actual; });
+    }
 }
 
 size_t count_edge_pixels(const Snapshot& picture) {
@@ -75,8 +94,8 @@ size_t count_edge_pixels(const Snapshot& picture) {
 
 size_t allowed_crossings(const Snapshot& golden, Allowance allowance) {
     if (!allowance.percent) return static_cast<size_t>(allowance.amount);
-    // One row is a list of rays, whose neighbours are strangers.
-    if (golden.kinds.size.height == 1) return 0;
+    // One row or column is a list of rays, whose neighbours are strangers.
+    if (golden.kinds.size.height == 1 || golden.kinds.size.width == 1) return 0;
     const auto edges = static_cast<double>(count_edge_pixels(golden));
     return static_cast<size_t>(std::ceil(edges * allowance.amount / 100));
 }
@@ -131,27 +150,38 @@ std::vector<std::string> Difference::failures() const {
 }
 
 Difference compare_snapshots(const Snapshot& golden, const Snapshot& actual,
-                             const Tolerance& tolerance) {
+                             const Tolerance& tolerance, const NudgedRender& nudged) {
     const Size size = golden.kinds.size;
     Difference difference{Image<Change>(size)};
-    for (int y = 0; y < size.height; ++y) {
-        for (int x = 0; x < size.width; ++x) {
-            const bool same_kind = golden.kinds.at(x, y) == actual.kinds.at(x, y);
-            const int error = color_distance(golden.colors.at(x, y), actual.colors.at(x, y));
-            const bool agrees = same_kind && error <= tolerance.levels;
-            const Change change = agrees ? Change::none : change_at(golden, actual, x, y);
-            if (agrees || change == Change::color) {
-                difference.largest_error = std::max(difference.largest_error, error);
+    const auto for_each_pixel = [&](const auto& visit) {
+        for (int y = 0; y < size.height; ++y) {
+            for (int x = 0; x < size.width; ++x) {
+                visit(x, y, difference.changes.at(x, y),
+                      color_distance(golden.colors.at(x, y), actual.colors.at(x, y)));
             }
-            if (agrees) continue;
-            difference.changes.at(x, y) = change;
-            ChangedPixels& tally = difference.tallies[static_cast<size_t>(change)];
-            if (tally.count++ == 0) tally.first = {x, y};
         }
+    };
+    size_t changed = 0;
+    for_each_pixel([&](int x, int y, Change& change, int error) {
+        if (golden.kinds.at(x, y) != actual.kinds.at(x, y)) {
+            change = change_of_kind(golden.kinds, actual.kinds, x, y);
+        } else if (error > tolerance.levels) {
+            change = Change::color;
+        }
+        changed += change == Change::color || change == Change::crossed_edge ? 1 : 0;
+    });
+    if (changed > 0) difference.edge_allowance = allowed_crossings(golden, tolerance.edges);
+    if (changed > 0 && changed <= difference.edge_allowance) {
+        excuse_edge_colors(golden, actual, nudged, difference.changes);
     }
-    if (difference.of(Change::crossed_edge).count > 0) {
-        difference.edge_allowance = allowed_crossings(golden, tolerance.edges);
-    }
+    for_each_pixel([&](int x, int y, Change change, int error) {
+        if (change == Change::none || change == Change::color) {
+            difference.largest_error = std::max(difference.largest_error, error);
+        }
+        if (change == Change::none) return;
+        ChangedPixels& tally = difference.tallies[static_cast<size_t>(change)];
+        if (tally.count++ == 0) tally.first = {x, y};
+    });
     return difference;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,8 +40,9 @@ struct ChangedPixels {
 struct Difference {
     Image<Change> changes;
     std::array<ChangedPixels, change_count> tallies{};
-    size_t edge_allowance = 0;  ///< In pixels; worked out only if some pixel crossed an edge.
-    int largest_error = 0;      ///< In levels, over the pixels that kept their kind and side.
+    size_t edge_allowance = 0;  ///< In pixels; worked out only if some pixel differs.
+    int largest_error =
+        0;  ///< In levels, over the pixels that kept their kind and crossed no edge.
 
     const ChangedPixels& of(Change change) const { return tallies[static_cast<size_t>(change)]; }
 
@@ -48,9 +50,12 @@ struct Difference {
     std::vector<std::string> failures() const;
 };
 
-/// The two must have the same size. Swapping them changes no pixel's verdict.
+/// Renders the actual picture again, with its rays moved by a fraction of a pixel.
+using NudgedRender = std::function<std::optional<Snapshot>(double dx, double dy)>;
+
+/// The two must have the same size. `nudged` is called only when a few colours differ.
 Difference compare_snapshots(const Snapshot& golden, const Snapshot& actual,
-                             const Tolerance& tolerance);
+                             const Tolerance& tolerance, const NudgedRender& nudged);
 
 /// The changed pixels in colour over a dim copy of `actual`, ringed where they are few.
 Image<Rgb8> difference_image(const Difference& difference, const Image<Rgb8>& actual);

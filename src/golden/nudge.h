@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "render/job.h"
+
+namespace nancast {
+
+/// The job with each ray moved by dx and dy, which are fractions of a pixel. None for a list of
+/// rays, whose neighbours are strangers.
+std::optional<Job> nudged_job(Job job, double dx, double dy);
+
+}  // namespace nancast
