@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "fuzz/targets/targets.h"
+#include "golden/snapshot.h"
 #include "image/npy.h"
 #include "image/png.h"
 
@@ -34,6 +35,19 @@ std::vector<std::string> png_seeds() {
             encode_png(image, {{{"Title", "text"}}, {{"mask", std::string(15, 1)}}})};
 }
 
+void fuzz_golden(std::string_view input) {
+    const Snapshot golden = decode_golden(with_mended_checksums(input), "golden.png");
+    check_property(golden.kinds.pixels.size() == golden.colors.pixels.size(),
+                   "each pixel has a kind");
+    for (const PixelKind kind : golden.kinds.pixels)
+        check_property(kind <= PixelKind::inf, "kinds are known");
+}
+
+std::vector<std::string> golden_seeds() {
+    return {encode_golden(
+        {Image<Rgb8>({5, 3}), Image<PixelKind>({5, 3}, PixelKind::nan), {{"device", "cpu"}}})};
+}
+
 void fuzz_npy(std::string_view input) {
     const Image<StoredRay> rays = decode_rays(input, "fuzz.npy", {1, 0, 0});
     check_property(rays.size.area() * sizeof(StoredRay) < input.size(),
@@ -52,7 +66,9 @@ std::vector<std::string> npy_seeds() {
 }  // namespace
 
 std::vector<FuzzTarget> image_fuzz_targets() {
-    return {{"npy", fuzz_npy, npy_seeds}, {"png", fuzz_png, png_seeds}};
+    return {{"npy", fuzz_npy, npy_seeds},
+            {"png", fuzz_png, png_seeds},
+            {"golden", fuzz_golden, golden_seeds}};
 }
 
 }  // namespace nancast::test
