@@ -57,11 +57,7 @@ public:
     NANCAST_DEVICE_FN TracedSurface trace(const Ray& ray) const;
 
     /// The colour that the built-in shading gives a surface, with its shadow and no `--ao`.
-    NANCAST_DEVICE_FN Vec3 lit(const Surface& s) const {
-        const bool sees_light =
-            exact::dot(s.geometric_normal, light()) > 0 && !occluded(s.ray_toward(light()));
-        return lit_color<Real>(s, settings_, sees_light, 1);
-    }
+    NANCAST_DEVICE_FN Vec3 lit(const Surface& s) const;
 
 private:
     template <class Code>
@@ -83,6 +79,14 @@ private:
     const FrameSettings& settings_;
     PixelPosition pixel_;
 };
+
+#ifndef NANCAST_USER_ONLY
+NANCAST_DEVICE_FN Vec3 Scene::lit(const Surface& s) const {
+    const bool sees_light =
+        exact::dot(s.geometric_normal, light()) > 0 && !occluded(s.ray_toward(light()));
+    return lit_color<Real>(s, settings_, sees_light, 1);
+}
+#endif
 
 /// Room for a T that no constructor touches, as shared memory needs.
 template <class T>

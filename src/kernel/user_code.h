@@ -79,9 +79,10 @@ NANCAST_DEVICE_FN const FrameSettings& settings_in_force(const FrameSettings& ar
 }
 #endif
 
-/// Stand in for a Scene's casts where the user's code is compiled alone.
+/// Stand in for what a Scene does, where the user's code is compiled alone.
 __device__ bool opaque_occluded(const Ray&);
 __device__ TracedSurface opaque_trace(const Ray&);
+__device__ Vec3 opaque_lit(const Surface&);
 
 }  // namespace nancast::user
 
@@ -153,5 +154,8 @@ NANCAST_DEVICE_FN bool nancast::Scene::occluded(const Ray& ray) const {
 }
 NANCAST_DEVICE_FN nancast::TracedSurface nancast::Scene::trace(const Ray& ray) const {
     return user::opaque_trace(ray);
+}
+NANCAST_DEVICE_FN nancast::Vec3 nancast::Scene::lit(const Surface& s) const {
+    return user::opaque_lit(s);
 }
 #endif

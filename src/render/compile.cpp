@@ -32,8 +32,8 @@ public:
         if (!output.compiled && job_.variant.scratch == Scratch::volatile_local) {
             output = build(kernel_source(job_, entry_, true));
             result_.notes.emplace_back(
-                "The kernel can't take a volatile array, so scratch=volatile hides the array from "
-                "the optimiser instead.");
+                "the kernel can't take a volatile array, so scratch=volatile hides the array from "
+                "the optimiser instead");
         }
         if (!output.compiled) fail_to_compile(job_, clearest_log(output));
         result_.ptx = std::move(output.ptx);

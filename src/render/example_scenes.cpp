@@ -109,7 +109,9 @@ Mesh collapsed_faces_mesh() {
 
 Mesh framed_quad_mesh() {
     MeshBuilder scene("framed quad");
-    scene.add_quad({-1, -1, 0}, {1, -1, 0}, {1, 1, 0}, {-1, 1, 0}, {0.85, 0.80, 0.68});
+    const Vec3 paper{0.85, 0.80, 0.68};
+    scene.add_triangle({-1, -1, 0}, {1, -1, 0}, {1, 1, 0}, paper);
+    scene.add_triangle({1, 1, 0}, {-1, 1, 0}, {-1, -1, 0}, paper);
     for (const float side : {-1.05F, 1.05F}) {
         scene.add_box({side, 0, 0}, {0.06, 1.11, 0.07}, {0.35, 0.15, 0.05});
         scene.add_box({0, side, 0}, {1.1, 0.06, 0.06}, {0.35, 0.15, 0.05});

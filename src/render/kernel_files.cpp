@@ -35,10 +35,11 @@ std::string_view unmangled(std::string_view function) {
 
 bool is_wrapped(std::string_view name) {
     const std::string& text = find_kernel_header(wrappers_file)->text;
-    return std::ranges::any_of(split("UNARY BINARY OVERLOAD WRAP_BOTH FAST", ' '), [&](auto macro) {
-        return name != "name" && (text.find(fmt::format("_{}({})", macro, name)) != text.npos ||
-                                  text.find(fmt::format("_{}({},", macro, name)) != text.npos);
-    });
+    return std::ranges::any_of(
+        split("UNARY BINARY OVERLOAD PLAIN SWITCHED FAST", ' '), [&](auto macro) {
+            return name != "name" && (text.find(fmt::format("_{}({})", macro, name)) != text.npos ||
+                                      text.find(fmt::format("_{}({},", macro, name)) != text.npos);
+        });
 }
 
 }  // namespace

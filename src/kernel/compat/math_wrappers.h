@@ -6,15 +6,23 @@
 #ifndef NANCAST_NO_WRAPPERS
 
 // clang-format off
-#define NANCAST_WRAP(result, name, parameters, arguments) \
-    extern "C" result __nv_##name parameters;             \
-    extern "C" __forceinline__ result name parameters { return __nv_##name arguments; }
-#define NANCAST_WRAP_BOTH(name, result, parameters, arguments)          \
-    NANCAST_WRAP(result(float), name##f, parameters(float), arguments)  \
-    NANCAST_WRAP(result(double), name, parameters(double), arguments)
-#define NANCAST_OVERLOAD(name, result, parameters, arguments) \
-    NANCAST_WRAP_BOTH(name, result, parameters, arguments)    \
+#define NANCAST_WRAP(result, name, callee, parameters, arguments) \
+    extern "C" result callee parameters;                          \
+    extern "C" __forceinline__ result name parameters { return callee arguments; }
+#define NANCAST_PAIR(name, callee, result, parameters, arguments)               \
+    NANCAST_WRAP(result(float), name##f, callee, parameters(float), arguments)  \
+    NANCAST_WRAP(result(double), name, __nv_##name, parameters(double), arguments)
+#define NANCAST_TRIO(name, callee, result, parameters, arguments) \
+    NANCAST_PAIR(name, callee, result, parameters, arguments)     \
     __forceinline__ result(float) name parameters(float) { return name##f arguments; }
+
+#define NANCAST_PLAIN(name, ...) NANCAST_PAIR(name, __nv_##name##f, __VA_ARGS__)
+#define NANCAST_OVERLOAD(name, ...) NANCAST_TRIO(name, __nv_##name##f, __VA_ARGS__)
+#ifdef NANCAST_FAST_INTRINSICS
+#define NANCAST_SWITCHED(name, ...) NANCAST_TRIO(name, __nv_fast_##name##f, __VA_ARGS__)
+#else
+#define NANCAST_SWITCHED NANCAST_OVERLOAD
+#endif
 
 #define NANCAST_T(T) T
 #define NANCAST_VOID(T) void
@@ -28,33 +36,41 @@
 #define NANCAST_BINARY(name) NANCAST_OVERLOAD(name, NANCAST_T, NANCAST_XY, (x, y))
 
 NANCAST_UNARY(acos) NANCAST_UNARY(acosh) NANCAST_UNARY(asin) NANCAST_UNARY(asinh)
-NANCAST_UNARY(atan) NANCAST_UNARY(atanh) NANCAST_UNARY(cbrt) NANCAST_UNARY(cos)
-NANCAST_UNARY(cosh) NANCAST_UNARY(cospi) NANCAST_UNARY(erf) NANCAST_UNARY(erfc)
-NANCAST_UNARY(erfcinv) NANCAST_UNARY(erfcx) NANCAST_UNARY(erfinv) NANCAST_UNARY(exp)
-NANCAST_UNARY(exp10) NANCAST_UNARY(exp2) NANCAST_UNARY(expm1) NANCAST_UNARY(lgamma)
-NANCAST_UNARY(log) NANCAST_UNARY(log10) NANCAST_UNARY(log1p) NANCAST_UNARY(log2)
-NANCAST_UNARY(logb) NANCAST_UNARY(normcdf) NANCAST_UNARY(normcdfinv) NANCAST_UNARY(rcbrt)
-NANCAST_UNARY(round) NANCAST_UNARY(rsqrt) NANCAST_UNARY(sin) NANCAST_UNARY(sinh)
-NANCAST_UNARY(sinpi) NANCAST_UNARY(tan) NANCAST_UNARY(tanh) NANCAST_UNARY(tgamma)
-NANCAST_UNARY(j0) NANCAST_UNARY(j1) NANCAST_UNARY(y0) NANCAST_UNARY(y1)
+NANCAST_UNARY(atan) NANCAST_UNARY(atanh) NANCAST_UNARY(cbrt) NANCAST_UNARY(cosh)
+NANCAST_UNARY(cospi) NANCAST_UNARY(erf) NANCAST_UNARY(erfc) NANCAST_UNARY(erfcinv)
+NANCAST_UNARY(erfcx) NANCAST_UNARY(erfinv) NANCAST_UNARY(exp2) NANCAST_UNARY(expm1)
+NANCAST_UNARY(lgamma) NANCAST_UNARY(log1p) NANCAST_UNARY(logb) NANCAST_UNARY(normcdf)
+NANCAST_UNARY(normcdfinv) NANCAST_UNARY(rcbrt) NANCAST_UNARY(round) NANCAST_UNARY(rsqrt)
+NANCAST_UNARY(sinh) NANCAST_UNARY(sinpi) NANCAST_UNARY(tgamma) NANCAST_UNARY(j0)
+NANCAST_UNARY(j1) NANCAST_UNARY(y0) NANCAST_UNARY(y1)
 
 NANCAST_BINARY(atan2) NANCAST_BINARY(fdim) NANCAST_BINARY(fmod) NANCAST_BINARY(hypot)
-NANCAST_BINARY(nextafter) NANCAST_BINARY(pow) NANCAST_BINARY(remainder)
+NANCAST_BINARY(nextafter) NANCAST_BINARY(remainder)
 
 NANCAST_OVERLOAD(ldexp, NANCAST_T, NANCAST_XN, (x, n))
 NANCAST_OVERLOAD(scalbn, NANCAST_T, NANCAST_XN, (x, n))
-NANCAST_OVERLOAD(sincos, NANCAST_VOID, NANCAST_XSC, (x, s, c))
 NANCAST_OVERLOAD(sincospi, NANCAST_VOID, NANCAST_XSC, (x, s, c))
-NANCAST_WRAP_BOTH(rhypot, NANCAST_T, NANCAST_XY, (x, y))
-NANCAST_WRAP_BOTH(norm3d, NANCAST_T, NANCAST_XYZ, (x, y, z))
-NANCAST_WRAP_BOTH(rnorm3d, NANCAST_T, NANCAST_XYZ, (x, y, z))
-NANCAST_WRAP_BOTH(norm4d, NANCAST_T, NANCAST_XYZW, (x, y, z, w))
-NANCAST_WRAP_BOTH(rnorm4d, NANCAST_T, NANCAST_XYZW, (x, y, z, w))
+NANCAST_PLAIN(rhypot, NANCAST_T, NANCAST_XY, (x, y))
+NANCAST_PLAIN(norm3d, NANCAST_T, NANCAST_XYZ, (x, y, z))
+NANCAST_PLAIN(rnorm3d, NANCAST_T, NANCAST_XYZ, (x, y, z))
+NANCAST_PLAIN(norm4d, NANCAST_T, NANCAST_XYZW, (x, y, z, w))
+NANCAST_PLAIN(rnorm4d, NANCAST_T, NANCAST_XYZW, (x, y, z, w))
+
+// Those that --use_fast_math replaces.
+NANCAST_SWITCHED(cos, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(exp, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(exp10, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(log, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(log10, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(log2, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(sin, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(tan, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(tanh, NANCAST_T, NANCAST_X, (x))
+NANCAST_SWITCHED(pow, NANCAST_T, NANCAST_XY, (x, y))
+NANCAST_SWITCHED(sincos, NANCAST_VOID, NANCAST_XSC, (x, s, c))
 
 // Intrinsics of two or three instructions.
-#define NANCAST_FAST(name, parameters, arguments)  \
-    extern "C" float __nv_fast_##name parameters;  \
-    extern "C" __forceinline__ float __##name parameters { return __nv_fast_##name arguments; }
+#define NANCAST_FAST(name, ...) NANCAST_WRAP(float, __##name, __nv_fast_##name, __VA_ARGS__)
 NANCAST_FAST(powf, (float x, float y), (x, y))
 NANCAST_FAST(expf, (float x), (x)) NANCAST_FAST(exp10f, (float x), (x))
 NANCAST_FAST(logf, (float x), (x)) NANCAST_FAST(log10f, (float x), (x))
