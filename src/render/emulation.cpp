@@ -91,8 +91,7 @@ PixelPosition EmulatedLaunch::pixel_of(const ptx::ThreadId& thread) const {
     return pixel;
 }
 
-std::string describe_stop(const Job& /*job*/, const ptx::Module& module, const ptx::Stop& stop,
-                          PixelPosition pixel) {
+std::string describe_stop(const ptx::Module& module, const ptx::Stop& stop, PixelPosition pixel) {
     std::vector<ptx::SourceLine> lines = ptx::source_lines(module, stop.stack);
     const auto is_users = [](const ptx::SourceLine& line) {
         return owner_of_file(line.file) == FileOwner::user;

@@ -34,7 +34,6 @@ private:
 };
 
 /// The innermost line of the user's code, else of any; the pixel; what happened; and what to do.
-std::string describe_stop(const Job& job, const ptx::Module& module, const ptx::Stop& stop,
-                          PixelPosition pixel);
+std::string describe_stop(const ptx::Module& module, const ptx::Stop& stop, PixelPosition pixel);
 
 }  // namespace nancast

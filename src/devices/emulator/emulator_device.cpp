@@ -47,8 +47,8 @@ public:
         const EmulatedLaunch emulated(job, *program, data);
         const Stopwatch clock;
         if (const std::optional<ptx::Stop> stop = program->run(emulated.launch)) {
-            fail_device("{}", describe_stop(job, program->module(), *stop,
-                                            emulated.pixel_of(stop->thread)));
+            fail_device("{}",
+                        describe_stop(program->module(), *stop, emulated.pixel_of(stop->thread)));
         }
         frame.milliseconds = clock.milliseconds();
         frame.counts = count_pixels(frame.pixels.pixels);

@@ -90,7 +90,9 @@ private:
         }
     }
 
-    Edge edge(uint32_t from, uint32_t to) const { return {ranks_.of_edge(from, to), to}; }
+    Edge edge(uint32_t from, uint32_t to) const {
+        return {ranks_.of_edge(from, to), to, ranks_.repeats(from, to)};
+    }
 
     Edge edge(uint32_t from, const Operand& label) const {
         return edge(from, flow_.block_of_label[label.index]);

@@ -27,7 +27,8 @@ struct Slot {
 /// which brings them together again as early as can be.
 struct Edge {
     uint32_t rank = 0;
-    uint32_t target = 0;  ///< Into Executable::code.
+    uint32_t target = 0;   ///< Into Executable::code.
+    bool repeats = false;  ///< Goes back to a loop's head.
 };
 
 class Warp;

@@ -15,6 +15,7 @@ namespace {
 
 constexpr uint32_t max_block_threads = 1024;
 constexpr uint32_t steps_between_checks = 1 << 14;
+constexpr uint32_t steps_to_find_loop = 1 << 17;
 
 uint64_t volume(Dim3 size) {
     return uint64_t{size.x} * size.y * size.z;
@@ -36,18 +37,44 @@ void require_valid(const Module& module, const Launch& launch) {
     }
 }
 
-void enforce_limits(const Warp& warp, const Stopwatch& clock) {
+/// The rank of the loop that the warp's next operation goes round again; 0 if none.
+uint32_t repeated_rank(const Warp& warp) {
+    const Operation& branch = *warp.next();
+    if (branch.run != Warp::run_branch) return 0;
+    const uint32_t taking = warp.lanes_where(branch.guard);
+    if (taking != 0 && branch.taken.repeats) return branch.taken.rank;
+    return taking != warp.active() && branch.onward.repeats ? branch.onward.rank : 0;
+}
+
+/// Runs on for a while, to stop at the outermost loop that still turns and not somewhere in it.
+template <class Step>
+[[noreturn]] void stop_in_loop(Warp& warp, Stop::Kind kind, const std::string& message, Step step) {
+    Stop stop = warp.stop_at(kind, *warp.next(), warp.first_active(), message);
+    std::pair<size_t, uint32_t> outermost{0, 0};
+    for (uint32_t i = 0; i < steps_to_find_loop && step(); ++i) {
+        const std::pair loop{SIZE_MAX - warp.call_depth(), repeated_rank(warp)};
+        if (loop.second == 0 || loop <= outermost) continue;
+        outermost = loop;
+        stop = warp.stop_at(kind, *warp.next(), warp.first_active(), message);
+    }
+    throw Stop(std::move(stop));
+}
+
+/// `step` runs one operation, and says whether the warp can go on.
+template <class Step>
+void enforce_limits(Warp& warp, const Stopwatch& clock, Step step) {
     const Launch& launch = warp.block().launch;
-    const Operation* place = warp.next() ? warp.next() : warp.barrier();
-    if (!place) return;
+    if (!warp.next()) return;
     if (warp.steps_taken() > launch.step_limit) {
-        warp.stop(Stop::Kind::endless_loop, *place, warp.first_active(),
-                  fmt::format("a loop hasn't ended after {} instructions",
-                              with_commas(launch.step_limit)));
+        stop_in_loop(warp, Stop::Kind::endless_loop,
+                     fmt::format("a loop hasn't ended after {} instructions",
+                                 with_commas(launch.step_limit)),
+                     step);
     }
     if (launch.timeout_seconds > 0 && clock.milliseconds() > 1000 * launch.timeout_seconds) {
-        warp.stop(Stop::Kind::timeout, *place, warp.first_active(),
-                  fmt::format("the kernel was still running after {} s", launch.timeout_seconds));
+        stop_in_loop(warp, Stop::Kind::timeout,
+                     fmt::format("the kernel was still running after {} s", launch.timeout_seconds),
+                     step);
     }
 }
 
@@ -94,7 +121,7 @@ private:
     bool run_to_barrier(Warp& warp, uint64_t block) const {
         do {
             if (block >= end_) return false;
-            enforce_limits(warp, clock_);
+            enforce_limits(warp, clock_, [&] { return warp.advance(1); });
         } while (warp.advance(steps_between_checks));
         return true;
     }
@@ -157,7 +184,8 @@ std::optional<Stop> Program::trace(const Launch& launch, const ThreadId& thread,
     try {
         warp.start(index / warp_size, 1U << (index % warp_size));
         while (tracer.advance()) {
-            if (warp.steps_taken() % 256 == 0) enforce_limits(warp, clock);
+            if (warp.steps_taken() % 256 == 0)
+                enforce_limits(warp, clock, [&] { return tracer.advance(); });
         }
     } catch (Stop& stop) {
         return std::move(stop);

@@ -13,8 +13,10 @@ class Ranks {
 public:
     explicit Ranks(const ControlFlow& flow);
 
+    bool repeats(uint32_t from, uint32_t to) const { return entering_[to] <= entering_[from]; }
+
     uint32_t of_edge(uint32_t from, uint32_t to) const {
-        return entering_[to] > entering_[from] ? entering_[to] : repeating_[to];
+        return repeats(from, to) ? repeating_[to] : entering_[to];
     }
 
 private:

@@ -69,12 +69,12 @@ std::vector<Site> Warp::callers() const {
     return sites;
 }
 
-void Warp::stop(Stop::Kind kind, const Operation& operation, uint32_t lane,
-                std::string message) const {
+Stop Warp::stop_at(Stop::Kind kind, const Operation& operation, uint32_t lane,
+                   std::string message) const {
     std::vector<Site> stack = callers();
     stack.push_back(operation.site);
     std::ranges::reverse(stack);
-    throw Stop{kind, std::move(message), thread_of(lane), std::move(stack)};
+    return {kind, std::move(message), thread_of(lane), std::move(stack)};
 }
 
 uint32_t Warp::lanes_where(Slot predicate) const {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ptx/emulator/executable.h"
@@ -104,8 +105,13 @@ public:
     std::vector<Site> callers() const;
     size_t call_depth() const { return frames_.size() - 1; }
 
+    Stop stop_at(Stop::Kind kind, const Operation& operation, uint32_t lane,
+                 std::string message) const;
+
     [[noreturn]] void stop(Stop::Kind kind, const Operation& operation, uint32_t lane,
-                           std::string message) const;
+                           std::string message) const {
+        throw stop_at(kind, operation, lane, std::move(message));
+    }
 
     /// The barrier at which the warp waits, if it does.
     const Operation* barrier() const { return barrier_; }

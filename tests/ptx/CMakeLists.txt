@@ -1,0 +1,1 @@
+nancast_test(ptx nancast_ptx nancast_test_devices nancast_test_generated)
