@@ -26,7 +26,10 @@ install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 if(NANCAST_VIEWER)
-    install(FILES /usr/share/doc/fonts-dejavu-core/copyright TYPE DOC RENAME copyright.dejavu OPTIONAL)
+    # The fonts and Dear ImGui are inside the program.
+    foreach(package fonts-dejavu-core libimgui-dev)
+        install(FILES /usr/share/doc/${package}/copyright TYPE DOC RENAME copyright.${package} OPTIONAL)
+    endforeach()
 endif()
 
 # A toolkit that `run` fetched goes when the build folder does, so its NVRTC comes along.

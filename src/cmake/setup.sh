@@ -11,7 +11,7 @@ program_packages=(g++ cmake ninja-build pkgconf libcli11-dev libdeflate-dev libd
     libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev)
 viewer_packages=(libglfw3-dev libimgui-dev python3-glad fonts-dejavu-core)
 test_packages=(libgtest-dev libembree-dev)
-viewer_test_packages=(xvfb xauth xdotool libgl1-mesa-dri)
+viewer_test_packages=(xvfb xauth libx11-dev xdotool libgl1-mesa-dri)
 bench_packages=(libembree-dev libvulkan-dev glslang-tools)
 cuda_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
     nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85)

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/median.h"
 #include "bench/sections.h"
 #include "bench/tracing/agreement.h"
-#include "bench/tracing/median.h"
 #include "bench/vulkan/vulkan_peer.h"
 
 namespace nancast::bench {
@@ -52,7 +52,7 @@ Timing time_tracer(StagedDevice& tracer, const Job& job, Pace pace) {
     timing.ao = cast(with_ao(job));
     timing.primary = cast(job);
     timing.tree.milliseconds =
-        median_of(pace.builds, [&] { return tracer.rebuild_tree(job).milliseconds; });
+        median_of_runs(pace.builds, [&] { return tracer.rebuild_tree(job).milliseconds; });
     return timing;
 }
 

@@ -76,6 +76,10 @@ double CommandRun::number(const std::string& pointer) const {
     return part_of(json, pointer);
 }
 
+bool CommandRun::flag(const std::string& pointer) const {
+    return part_of(json, pointer);
+}
+
 std::string CommandRun::text(const std::string& pointer) const {
     return part_of(json, pointer);
 }

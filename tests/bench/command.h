@@ -20,6 +20,7 @@ struct CommandRun {
 
     /// Parts of the JSON that it printed, by JSON pointer.
     double number(const std::string& pointer) const;
+    bool flag(const std::string& pointer) const;
     std::string text(const std::string& pointer) const;
 };
 

@@ -1,5 +1,5 @@
+#include "base/median.h"
 #include "bench/sections.h"
-#include "bench/tracing/median.h"
 #include "diagnose/difference.h"
 
 namespace nancast::bench {
@@ -9,7 +9,7 @@ void measure_emulator(const Bench& bench) {
     const auto time_frame = [&](DeviceKind kind, Frame& frame, int repeats) {
         Device& device = bench.workspace.device(kind);
         device.prepare(job);
-        return median_of(repeats, [&] { return (frame = device.render(job)).milliseconds; });
+        return median_of_runs(repeats, [&] { return (frame = device.render(job)).milliseconds; });
     };
     Report& report = bench.report;
     Frame native;

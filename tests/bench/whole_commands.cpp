@@ -3,9 +3,9 @@
 #include <numbers>
 
 #include "base/error.h"
+#include "base/median.h"
 #include "bench/command.h"
 #include "bench/sections.h"
-#include "bench/tracing/median.h"
 
 namespace nancast::bench {
 namespace {
@@ -102,7 +102,8 @@ void measure_variant_loading(const Bench& bench) {
         "--variant", "fast-math",    "--kernel", folder.write("lit.cu", lit_kernel())};
     const auto load_time = [&] { return run_command(folder, command).number("/time_ms/compile"); };
     bench.report.figure("/variants/compile_ms", load_time());
-    bench.report.at_most("/variants/cached_load_ms", median_of(bench.repeats(3), load_time), 50);
+    bench.report.at_most("/variants/cached_load_ms", median_of_runs(bench.repeats(3), load_time),
+                         50);
 }
 
 void measure_golden_suite(const Bench& bench) {

@@ -2,6 +2,10 @@
 
 #include "kernel/pixel.h"
 
+#ifdef __x86_64__
+#include "devices/cpu/simd_search.h"
+#endif
+
 namespace nancast::cpu {
 namespace {
 
@@ -31,12 +35,13 @@ NANCAST_FN void do_block(const FrameData& data, const FrameSettings& settings, O
 }
 
 #ifdef __x86_64__
-#define NANCAST_WITH_FMA __attribute__((target("avx2,fma")))
 bool has_fma() {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi");
 }
 #else
 #define NANCAST_WITH_FMA
+using SimdTest = WatertightTest<float>;
 bool has_fma() {
     return true;
 }
@@ -52,6 +57,12 @@ NANCAST_WITH_FMA void do_block_with_fma(const FrameData& data, const FrameSettin
 template <class Code, Work work>
 BlockKernel fastest_kernel() {
     return has_fma() ? do_block_with_fma<Code, work> : do_block<Code, work>;
+}
+
+template <Work work>
+BlockKernel default_kernel() {
+    return has_fma() ? do_block_with_fma<BuiltInCode<float, SimdTest, false>, work>
+                     : do_block<BuiltInCode<float, WatertightTest<float>, false>, work>;
 }
 
 template <class Real, class Test>
@@ -70,13 +81,18 @@ BlockKernel kernel_in(const Variant& variant) {
 
 }  // namespace
 
-BlockKernel frame_kernel(const Variant& variant) {
+BlockKernel frame_kernel(const Variant& variant, Show show) {
+    // The cost view counts the plain traversal's steps, as it does on every device.
+    if (variant.precision == Precision::single && variant.triangle == TriangleTest::watertight &&
+        variant.accel == Accel::bvh && show != Show::cost) {
+        return default_kernel<Work::frame>();
+    }
     return variant.precision == Precision::single ? kernel_in<float>(variant)
                                                   : kernel_in<double>(variant);
 }
 
 BlockKernel visibility_kernel() {
-    return fastest_kernel<BuiltInCode<float, WatertightTest<float>, false>, Work::visibility>();
+    return default_kernel<Work::visibility>();
 }
 
 }  // namespace nancast::cpu

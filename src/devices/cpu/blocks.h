@@ -8,7 +8,7 @@ namespace nancast::cpu {
 using BlockKernel = void (*)(const FrameData&, const FrameSettings&, Order, U32 block);
 
 /// Writes `pixels` and `hits`.
-BlockKernel frame_kernel(const Variant& variant);
+BlockKernel frame_kernel(const Variant& variant, Show show);
 
 /// Writes `hits`, and `occluded` when there are ao rays, with the watertight test in float.
 BlockKernel visibility_kernel();

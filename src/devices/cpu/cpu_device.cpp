@@ -56,7 +56,7 @@ public:
         FrameData data = host_frame_data(job);
         data.pixels = frame.pixels.pixels.data();
         data.hits = frame.hits.pixels.data();
-        frame.milliseconds = run_blocks(cpu::frame_kernel(job.variant), data, job);
+        frame.milliseconds = run_blocks(cpu::frame_kernel(job.variant, job.show), data, job);
         frame.counts = count_pixels(frame.pixels.pixels);
         return frame;
     }

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "bench/tracing/median.h"
+#include "bench/tracing/median_time.h"
 #include "bench/tracing/peer.h"
 #include "kernel/camera_ray.h"
 #include "kernel/occlusion.h"

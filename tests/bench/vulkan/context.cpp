@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "bench/tracing/median.h"
+#include "base/median.h"
 
 namespace nancast::bench::vulkan {
 namespace {
@@ -220,11 +220,11 @@ double Context::run(const Commands& commands, int repeats) const {
                                 VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
           "read its timer");
     const double tick_milliseconds = properties_.properties.limits.timestampPeriod * 1e-6;
-    std::vector<double> times;
-    for (size_t i = 0; i < stamps; i += 2) {
-        times.push_back(double(ticks[i + 1] - ticks[i]) * tick_milliseconds);
-    }
-    return median(times);
+    const uint64_t* next = ticks.data();
+    return median_of_runs(repeats, [&] {
+        const uint64_t start = *next++;
+        return double(*next++ - start) * tick_milliseconds;
+    });
 }
 
 }  // namespace nancast::bench::vulkan
