@@ -17,7 +17,7 @@ struct PixelStory {
     U32 flags = 0;        ///< Bits of `flag`.
     std::string printed;  ///< By the user's printf.
 
-    /// The last value that each line of the user's code computed, in the order that they ran.
+    /// The last few values that each line of the user's code gave, in the order that they ran.
     std::vector<Link> values;
 };
 
@@ -37,13 +37,14 @@ struct Explanation : Diagnosis {
     Variant variant;
     Size size;
     PixelCounts counts;
+    bool has_stopped = false;  ///< The first finding then says why, and the counts are 0.
     Agreement agreement = Agreement::no_gpu;
     std::optional<PixelStory> story;
     std::optional<Parting> parting;
 };
 
 /// A kernel that faults, asserts or never ends gives a finding, not an error.
-Explanation explain_frame(Device& device, const Job& job);
+Explanation explain_frame(Device& device, const Job& job, const WatchOptions& options = {});
 
 /// The findings of that pixel alone, and its story. Fails if it lies outside the image.
 Explanation explain_pixel(Device& device, const Job& job, PixelPosition pixel);

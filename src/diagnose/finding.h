@@ -43,6 +43,7 @@ struct Number {
 
     uint64_t bits = 0;
     bool is_double = false;
+    bool is_unwritten = false;  ///< The bits are then the zeros that replay reads.
 };
 
 struct CodeLine {

@@ -1,6 +1,8 @@
 // Whole frames, with the origin of every NaN. Safe from several threads, each with its own device.
 #pragma once
 
+#include <stop_token>
+
 #include "diagnose/finding.h"
 #include "render/device.h"
 
@@ -10,6 +12,9 @@ struct WatchOptions {
     /// Also looks for unwritten values in the user's code. That takes a -G build and a frame of
     /// it, many times slower than the rest. Without it `flag::uninitialised` is never set.
     bool unwritten = true;
+
+    /// Once this is set, the emulator's work ends early, with an Error.
+    std::stop_token abandon{};
 };
 
 struct Diagnosis {
@@ -29,6 +34,12 @@ struct WatchedFrame : Diagnosis {
     /// For each pixel, 1 + the index of its first finding, or 0. Empty if nothing was watched.
     Image<uint16_t> origins;
 };
+
+/// Compiles ahead all that `render_checked` needs. Safe beside a `render`, as `Device::prepare` is.
+void prepare_watch(Device& device, const Job& job, const WatchOptions& options = {});
+
+/// Compiles ahead what `watch_frame` and `explain_frame` add to `Device::prepare`.
+void prepare_passes(Device& device, const Job& job, const WatchOptions& options = {});
 
 /// Watches any kernel, the built-in one too. Fails as `Device::render` does.
 WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& options = {});

@@ -5,12 +5,13 @@
 
 #include "cuda/module.h"
 #include "cuda/timer.h"
+#include "devices/gpu/compaction.h"
 #include "devices/gpu/resident_model.h"
 #include "devices/gpu/tally.h"
 
 namespace nancast::gpu {
 
-class GpuDevice : public Device, public StagedDevice, public ResidentDevice {
+class GpuDevice : public Device, public StagedDevice, public ResidentDevice, public WatchingDevice {
 public:
     DeviceKind kind() const override { return DeviceKind::gpu; }
     std::string description() const override;
@@ -20,6 +21,12 @@ public:
     ResidentFrame render_into(const Job& job, U64 pixels) override;
     Visibility cast(const Job& job, int repeats) override;
     TreeCost rebuild_tree(const Job& job) override;
+
+    FrameSummary render_untouched(const Job& job) override;
+    PixelOutput untouched_pixel(size_t index) const override;
+    void prepare_patched(const PatchedKernel& kernel) override;
+    PatchedFrame render_patched(const Job& job, const PatchedKernel& kernel, bool compare) override;
+    uint64_t evaluate(const std::string& mnemonic, std::span<const uint64_t> sources) override;
 
 private:
     using SharedModule = std::shared_ptr<const cuda::Module>;
@@ -44,6 +51,8 @@ private:
     std::vector<std::shared_ptr<ResidentModel>> models_;
     std::shared_ptr<const RayImage> uploaded_rays_;
     cuda::Buffer rays_, pixels_, hits_, occluded_;
+    cuda::Buffer patched_pixels_, patched_hits_, records_;
+    Compaction compaction_;
     cuda::Timer timer_;
     Tally tally_;
 };

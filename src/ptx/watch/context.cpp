@@ -95,6 +95,7 @@ Context Contexts::classify(const Module& module, uint32_t location) const {
     if (math_frame != no_index && context.is_watched()) {
         const Location& frame = module.locations[math_frame];
         context.call = plain_function_name(frame.function);
+        if (context.call.starts_with("nancast_")) context.call.erase(0, 8);
         if (is_plain_operation(context.call)) context.call.clear();
         context.call_site = frame.inlined_at;
     }

@@ -1,0 +1,99 @@
+#include "diagnose/explain.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "cli/command.h"
+#include "diagnose/reproducer.h"
+#include "render/kernel_report.h"
+#include "render/options.h"
+
+namespace nancast {
+namespace {
+
+/// For --against and --repro with no --pixel.
+PixelPosition first_example(const Explanation& explanation) {
+    for (const Finding& finding : explanation.findings) {
+        if (finding.example) return *finding.example;
+    }
+    fail("no pixel has a finding: choose one for --against or --repro with --pixel X,Y");
+}
+
+template <class Parse>
+auto parsed_option(const Invocation& call, std::string_view name, Parse parse) {
+    const std::optional<std::string> text = call.value(name);
+    try {
+        return text ? std::optional(parse(*text)) : std::nullopt;
+    } catch (const Error& error) {
+        fail("--{}: {}", name, error.what());
+    }
+}
+
+void check_reproducer_file(const Path& path, const Job& job) {
+    if (extension_of(path) != ".cu") fail("--repro: {} must end in .cu", path.string());
+    std::error_code absent;
+    if (job.kernel && job.kernel->on_disk &&
+        std::filesystem::equivalent(path, job.kernel->name, absent)) {
+        fail("--repro: {} is the kernel itself", path.string());
+    }
+    require_writable(path);
+}
+
+int run_explain(Invocation& call) {
+    std::optional<PixelPosition> pixel = parsed_option(call, "pixel", parse_pixel);
+    const std::optional<Variant> other = parsed_option(call, "against", parse_variant);
+    const std::optional<std::string> reproducer = call.value("repro");
+    Job job = call.workspace.job_for(call.request);
+    if (reproducer) check_reproducer_file(*reproducer, job);
+    Device& device = call.workspace.device_for(call.request, job, true);
+    print_notes(job.notes);
+    prepare_passes(device, job);
+    const KernelReport kernel = report_on_kernel(job);
+    for (const Diagnostic& warning : kernel.warnings) fmt::print(stderr, "{}\n", warning.text());
+    print_notes(kernel.notes);
+
+    Explanation explanation =
+        pixel ? explain_pixel(device, job, *pixel) : explain_frame(device, job);
+    // The emulator may have taken over from a GPU that faulted.
+    Device& working = call.workspace.device(explanation.device);
+    if (!pixel && (other || reproducer)) pixel = first_example(explanation);
+    if (other) explanation.parting = find_parting(working, job, *pixel, *other);
+    if (reproducer) {
+        write_file(*reproducer,
+                   reproducer_source(working, job, *pixel, Path(*reproducer).filename()));
+    }
+
+    print_notes(explanation.notes);
+    if (call.json) {
+        explanation.notes.insert(explanation.notes.begin(), job.notes.begin(), job.notes.end());
+        nlohmann::ordered_json json = explanation_json(explanation);
+        json["kernel"] = {{"functions", kernel.functions}, {"warnings", nlohmann::json::array()}};
+        for (const Diagnostic& warning : kernel.warnings) {
+            json["kernel"]["warnings"].push_back(
+                {{"file", warning.file}, {"line", warning.line}, {"message", warning.message}});
+        }
+        if (reproducer) json["reproducer"] = *reproducer;
+        print_json(json);
+    } else {
+        fmt::print("{}", explanation_text(explanation));
+        if (reproducer) fmt::print("Wrote {}, for pixel {},{}.\n", *reproducer, pixel->x, pixel->y);
+    }
+    return fail_on_status(call.request, explanation.counts.flags());
+}
+
+const CommandRegistration explain_command(
+    {"explain",
+     "Say where the NaNs came from",
+     "MESH",
+     "OBJ, PLY, STL, glTF or GLB; the demo scene without one",
+     SharedOptions::all,
+     {{"pixel", 0, "X,Y", "Tell this pixel's whole story"},
+      {"against", 0, "SPEC", "Find the first line at which this variant's values part"},
+      {"repro", 0, "FILE.cu", "Write the pixel as one file that needs only nvcc"}},
+     "nancast explain --example unwritten-cross\n"
+     "nancast explain bunny.ply --kernel mine.cu --pixel 31,7 --against debug\n"
+     "nancast explain bunny.ply --kernel mine.cu --repro bug.cu",
+     run_explain});
+
+}  // namespace
+}  // namespace nancast

@@ -1,0 +1,38 @@
+#include "diagnose/replay/line_values.h"
+
+namespace nancast {
+
+std::vector<LineValues> line_values(const Replay& replay) {
+    const ptx::Module& module = replay.build->module();
+    const auto count = static_cast<EventId>(replay.history.events.size());
+    std::vector<LineValues> lines;
+    std::map<std::pair<uint32_t, uint32_t>, size_t> line_at;
+    std::vector<size_t> line_of(count, SIZE_MAX);
+    std::vector<bool> is_passed_on(count);
+    for (EventId id = ptx::plain_literal + 1; id < count; ++id) {
+        const Event& event = replay.event(id);
+        const ptx::Context& context = replay.context(id);
+        if (event.kind == Event::Kind::argument || context.blamed == ptx::no_index) continue;
+        const ptx::Location& at = module.locations[context.blamed];
+        const bool is_call = !context.call.empty();
+        if (replay.is_computed(id) && (is_call || ptx::is_real(event.type)) && at.line != 0) {
+            const auto [found, is_new] = line_at.try_emplace({at.file, at.line}, lines.size());
+            if (is_new)
+                lines.push_back({module.files.at(at.file), at.line, context.blames_user, {}, {}});
+            line_of[id] = found->second;
+            lines[found->second].all.push_back(id);
+        }
+        for (size_t i = 0; i < event.count; ++i) {
+            const EventId source = event.sources[i];
+            if (line_of[source] != line_of[id]) is_passed_on[source] = true;
+        }
+    }
+    for (LineValues& line : lines) {
+        for (const EventId id : line.all) {
+            if (is_passed_on[id]) line.passed_on.push_back(id);
+        }
+    }
+    return lines;
+}
+
+}  // namespace nancast

@@ -1,0 +1,34 @@
+// Runs the watch passes over a frame, and turns what they recorded into findings.
+#pragma once
+
+#include "diagnose/replay/replays.h"
+#include "diagnose/survey/partition.h"
+#include "diagnose/watch.h"
+
+namespace nancast {
+
+struct Survey : Diagnosis {
+    struct Stretch {
+        PixelRange pixels;
+        U32 flags;       ///< `hidden` and `uninitialised`.
+        size_t finding;  ///< The first of those that it has.
+    };
+
+    std::vector<Stretch> stretches;  ///< Those with a finding.
+    uint64_t hidden = 0, uninitialised = 0;
+};
+
+/// The untouched frame: its pixels unless it lies on the GPU, and whether any is Inf.
+struct Untouched {
+    const Image<Pixel>& pixels;
+    bool has_inf;
+};
+
+/// Heeds only the pixels in `range`.
+Survey survey_frame(Replays& replays, const Untouched& untouched, PixelRange range,
+                    const WatchOptions& options);
+
+/// Those that reach the image first, then by size.
+bool comes_first(const Finding& a, const Finding& b);
+
+}  // namespace nancast
