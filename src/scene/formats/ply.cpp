@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/excerpt.h"
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "scene/formats/ply_vertices.h"
@@ -61,17 +62,23 @@ private:
         const size_t length_at = table->offsets[indices_];
         const size_t first_at = length_at + size_of(length_type);
         const size_t step = size_of(list.type);
+        reserve_large(mesh_.faces, element_.count);
         mesh_.faces.resize(element_.count);
+        const bool as_in_memory =
+            table->order == std::endian::native && step == 4 && !is_real(list.type);
         std::atomic<bool> plain = true;
         parallel_ranges(element_.count, 1 << 15, [&](size_t begin, size_t end) {
             bool good = plain;
             for (size_t i = begin; i < end && good; ++i) {
-                good = table->load(i, length_at, length_type) == 3;
-                for (size_t k = 0; k < 3; ++k) {
+                Corners& face = mesh_.faces[i];
+                if (as_in_memory)
+                    face = load_number<Corners>(table->data + i * table->stride + first_at);
+                for (size_t k = 0; k < 3 && !as_in_memory; ++k) {
                     const double index = table->load(i, first_at + k * step, list.type);
-                    good = good && is_vertex(index);
-                    if (good) mesh_.faces[i].index[k] = static_cast<U32>(index);
+                    face.index[k] = is_vertex(index) ? static_cast<U32>(index) : no_index;
                 }
+                good = table->load(i, length_at, length_type) == 3 &&
+                       std::max({face.index[0], face.index[1], face.index[2]}) < vertex_count_;
             }
             if (!good) plain = false;
         });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "scene/formats/colors.h"
 
@@ -43,6 +44,11 @@ public:
         precise_ = !binary || std::any_of(position_.begin(), position_.end(), [&](size_t column) {
             return element_.properties[column].type != ScalarType::f32;
         });
+    }
+
+    void reserve_positions(size_t count) {
+        precise_ ? reserve_large(draft_.precise_positions, count)
+                 : reserve_large(mesh_.positions, count);
     }
 
     void resize(size_t count) {
@@ -110,6 +116,7 @@ void read_ply_vertices(const PlyElement& element, PlyBody& body, MeshDraft& draf
     const std::optional<PlyTable> table = body.peek_table(element, 0);
     vertices.choose_precision(table.has_value());
     if (table) {
+        vertices.reserve_positions(element.count);
         vertices.resize(element.count);
         parallel_ranges(element.count, 1 << 15, [&](size_t begin, size_t end) {
             for (size_t i = begin; i < end; ++i) {

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/excerpt.h"
+#include "base/pages.h"
 #include "base/text.h"
 #include "scene/formats/scanner.h"
 
@@ -49,8 +50,8 @@ void read_binary_stl(std::string_view bytes, MeshDraft& draft) {
     const size_t count = count_binary_facets(bytes, draft);
     draft.check_limits(count, 3 * count, {Place::Unit::byte, 80});
     Mesh& mesh = draft.mesh;
-    mesh.positions.reserve(3 * count);
-    mesh.faces.reserve(count);
+    reserve_large(mesh.positions, 3 * count);
+    reserve_large(mesh.faces, count);
     for (U32 i = 0; i < count; ++i) {
         const char* facet = &bytes[stl_header_size + stl_facet_size * i];
         if (load_number<Vec3>(facet) == Vec3{0, 0, 0}) ++mesh.zero_facet_normals;
