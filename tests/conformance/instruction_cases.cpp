@@ -24,7 +24,6 @@ constexpr const char* instruction_patterns[] = {
     "testp.{finite,infinite,number,notanumber,normal,subnormal}.{f32,f64}",
     "{rcp,sqrt,rsqrt,sin,cos,lg2,ex2,div}.approx.{f32,ftz.f32}",
     "div.full.{f32,ftz.f32}",
-    "tanh.approx.f32",
     "{rcp,rsqrt}.approx.ftz.f64",
     "rsqrt.approx.f64",
     "setp.{eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan}.{f32,ftz.f32,f64,f16}",

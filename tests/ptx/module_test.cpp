@@ -76,6 +76,7 @@ TEST(Parser, NamesTheLineThatItCannotRead) {
     };
     EXPECT_CONTAINS(error("\n\nbra nowhere;"), "line 10 of the PTX: nowhere is not declared");
     EXPECT_CONTAINS(error("add.f32 %f1, %f1, 0f12;"), "expected a number, found '0f12'");
+    EXPECT_LACKS(error("mov.b32 %r1, \"two\nlines;"), "\n");
     EXPECT_CONTAINS(error("a: a:"), "declared twice");
     EXPECT_CONTAINS(error(std::string(1000, '{')), "nest too deeply");
     EXPECT_CONTAINS(error_of([] { ptx::parse(""); }), "expected '.version'");

@@ -24,10 +24,10 @@ void move_rows(std::span<Row<Word>> rows, std::vector<Row<Word>>& saved, bool sa
     }
 }
 
-bool sizes_match(const Function& caller, const Operand& list, const Function& callee,
+bool sizes_match(const Routine& caller, const Operand& list, const Routine& callee,
                  const std::vector<uint32_t>& declared) {
     return std::ranges::equal(list.elements, declared, [&](const Operand& given, uint32_t wanted) {
-        return caller.variables[given.index].size() == callee.variables[wanted].size();
+        return caller.variables[given.index].size == callee.variables[wanted].size;
     });
 }
 
@@ -46,12 +46,11 @@ void Warp::Stack::grow(uint64_t end) {
 }
 
 Extent Warp::extent_in(const Frame& frame, uint32_t variable) const {
-    const Function& function = block_.executable.module.functions[frame.function];
-    const Variable& declared = function.variables[variable];
-    const uint64_t address = block_.executable.routines[frame.function].addresses[variable];
-    if (!lies_in_frame(function, variable)) return {declared.space, address, declared.size()};
-    const uint64_t base = declared.space == Space::local ? frame.depot : frame.parameters;
-    return {Space::local, base + address, declared.size()};
+    const Routine::Placement& placed =
+        block_.executable.routines[frame.function].variables[variable];
+    if (!placed.in_frame) return {placed.space, placed.address, placed.size};
+    const uint64_t base = placed.space == Space::local ? frame.depot : frame.parameters;
+    return {Space::local, base + placed.address, placed.size};
 }
 
 void Warp::swap_registers(const Routine& routine, bool saves) {
@@ -114,7 +113,7 @@ const Operation* Warp::enter(Frame frame) {
     frames_.push_back(frame);
     if (block_.observer) {
         Activation activation{frame.function, {}};
-        for (uint32_t i = 0; i < routine.addresses.size(); ++i)
+        for (uint32_t i = 0; i < routine.variables.size(); ++i)
             activation.variables.push_back(extent_of(i));
         block_.observer->enter(activation, copies);
     }
@@ -151,10 +150,11 @@ const Operation* Warp::dispatch(const Operation& call, uint32_t lanes, uint32_t 
         }
         lanes &= ~together;
         const uint64_t index = pointer - function_window;
-        const Function& caller = functions[call.site.function];
+        const std::vector<Routine>& routines = block_.executable.routines;
+        const Routine& caller = routines[call.site.function];
         if (index >= functions.size() || functions[index].is_kernel ||
-            !sizes_match(caller, operands[0], functions[index], functions[index].results) ||
-            !sizes_match(caller, operands[2], functions[index], functions[index].parameters)) {
+            !sizes_match(caller, operands[0], routines[index], functions[index].results) ||
+            !sizes_match(caller, operands[2], routines[index], functions[index].parameters)) {
             stop(Stop::Kind::out_of_bounds, call, first,
                  "a call goes through a pointer to no function of its type");
         }

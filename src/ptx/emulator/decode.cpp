@@ -69,7 +69,8 @@ private:
     }
 
     bool is_frame_variable(const Operand& operand) const {
-        return operand.kind == Operand::Kind::variable && lies_in_frame(function_, operand.index);
+        return operand.kind == Operand::Kind::variable &&
+               routine_.variables[operand.index].in_frame;
     }
 
     void assign_rows() {
@@ -233,7 +234,7 @@ private:
             case Operand::Kind::variable:
                 if (is_frame_variable(operand) && !is_in_frame(operand))
                     return frame_slots_[{operand.index, offset}];
-                return literal(routine_.addresses[operand.index] + offset);
+                return literal(routine_.variables[operand.index].address + offset);
             default:
                 return {};
         }

@@ -22,6 +22,12 @@ uint64_t host_alignment(const Variable& variable) {
     return std::max(variable.alignment, 256U);
 }
 
+bool lies_in_frame(const Function& function, uint32_t variable) {
+    const Space space = function.variables[variable].space;
+    const bool is_kernel_parameter = function.is_kernel && variable < function.parameters.size();
+    return space == Space::local || (space == Space::param && !is_kernel_parameter);
+}
+
 void require_size(const Variable& variable, uint64_t size, uint64_t limit) {
     if (size > limit)
         fail("the kernel's variables are too large for the emulator, at {}", variable.name);
@@ -85,26 +91,28 @@ void Executable::lay_out_module() {
 
 void Executable::lay_out(const Function& function, Routine& routine) {
     // The function's own parameters come first; those of each call overlay one another after them.
-    routine.addresses.resize(function.variables.size());
+    routine.variables.resize(function.variables.size());
     uint64_t own_size = 0;
     std::map<uint32_t, uint64_t> scope_sizes;
     for (const bool scoped : {false, true}) {
         for (uint32_t i = 0; i < function.variables.size(); ++i) {
             const Variable& variable = function.variables[i];
             if (scoped != (variable.space == Space::param && variable.scope != 0)) continue;
+            Routine::Placement& placed = routine.variables[i];
+            placed = {variable.space, lies_in_frame(function, i), 0, variable.size()};
             if (variable.space == Space::shared) {
-                routine.addresses[i] = add_shared(variable);
-            } else if (lies_in_frame(function, i)) {
+                placed.address = add_shared(variable);
+            } else if (placed.in_frame) {
                 uint64_t& size =
                     variable.space == Space::local ? routine.depot_size
                     : scoped ? scope_sizes.try_emplace(variable.scope, own_size).first->second
                              : own_size;
-                routine.addresses[i] = aligned_up(size, std::max(variable.alignment, 4U));
-                size = routine.addresses[i] + variable.size();
+                placed.address = aligned_up(size, std::max(variable.alignment, 4U));
+                size = placed.address + variable.size();
                 routine.parameter_size = std::max(routine.parameter_size, scoped ? size : own_size);
             } else if (variable.space == Space::param) {
                 require_size(variable, variable.size(), segment_size);
-                routine.addresses[i] = segment_address(i);
+                placed.address = segment_address(i);
             } else {
                 fail("the emulator can't place {}, which is declared inside a function",
                      variable.name);

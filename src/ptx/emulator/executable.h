@@ -62,6 +62,13 @@ struct Rows {
 };
 
 struct Routine {
+    struct Placement {
+        Space space;
+        bool in_frame;  ///< Then the address is relative to the frame.
+        uint64_t address;
+        uint64_t size;
+    };
+
     struct FrameAddress {
         Slot slot;
         uint32_t variable;
@@ -73,7 +80,7 @@ struct Routine {
     Rows row_count;
     uint64_t depot_size = 0;
     uint64_t parameter_size = 0;
-    std::vector<uint64_t> addresses;  ///< By variable; relative to the frame where it lies in one.
+    std::vector<Placement> variables;
     std::vector<FrameAddress> frame_addresses;  ///< Slots to fill on entry.
 };
 
@@ -115,11 +122,5 @@ private:
 /// Appends the function's operations to the code, and completes its routine.
 class RowAllocator;
 void decode(Executable& executable, uint32_t function, RowAllocator& rows);
-
-inline bool lies_in_frame(const Function& function, uint32_t variable) {
-    const Space space = function.variables[variable].space;
-    const bool is_kernel_parameter = function.is_kernel && variable < function.parameters.size();
-    return space == Space::local || (space == Space::param && !is_kernel_parameter);
-}
 
 }  // namespace nancast::ptx

@@ -50,8 +50,11 @@ const Region* uniform_region(Warp& warp, const Operation& operation, bool writes
     const int32_t* active = warp.active_words();
     const uint32_t first = warp.first_active();
     uint64_t differences = 0;
-    NANCAST_ALL_LANES(lane)
-    differences |= (bases[lane] ^ bases[first]) & bits_of(int64_t{active[lane]});
+    if (!operation.in_frame) {
+        NANCAST_ALL_LANES(lane) {
+            differences |= (bases[lane] ^ bases[first]) & bits_of(int64_t{active[lane]});
+        }
+    }
     if (differences != 0) return nullptr;
     return &warp.region(operation, first, warp.address(operation, first), operation.access_size,
                         writes);

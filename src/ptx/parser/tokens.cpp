@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "base/excerpt.h"
 
 namespace nancast::ptx {
 namespace {
@@ -172,7 +173,7 @@ void Tokens::reject(std::string_view reason) const {
 
 void Tokens::expected(std::string_view what) const {
     if (at_end()) reject(fmt::format("expected {}, but the text ends", what));
-    reject(fmt::format("expected {}, found '{}'", what, peek().substr(0, 40)));
+    reject(fmt::format("expected {}, found {}", what, quoted_excerpt(peek())));
 }
 
 }  // namespace nancast::ptx

@@ -24,15 +24,11 @@ uint64_t product_part(const Opcode& opcode, Int128 a, Int128 b) {
     return static_cast<uint64_t>(factor(a) * factor(b) >> (opcode.has(Flag::hi) ? high : 0));
 }
 
+/// The GPU subtracts by adding the complement, so after a subtraction a carry means no borrow.
 Results sum_with_carry(const Opcode& opcode, uint64_t a, uint64_t b, uint64_t carry) {
     const uint32_t width = 8 * size_of(opcode.type) * (opcode.has(Flag::wide) ? 2 : 1);
     const UInt128 sum = UInt128{low_bits(a, width)} + low_bits(b, width) + carry;
     return {static_cast<uint64_t>(sum), static_cast<uint64_t>(sum >> std::min(width, 64U))};
-}
-
-Results difference_with_borrow(const Opcode& opcode, uint64_t a, uint64_t b, uint64_t borrow) {
-    const Results sum = sum_with_carry(opcode, a, ~b, borrow ^ 1);
-    return {sum.first, sum.second ^ 1};
 }
 
 uint64_t extract_field(Type type, uint64_t bits, uint32_t start, uint32_t length) {
@@ -137,8 +133,8 @@ std::optional<Results> evaluate_integer(const Opcode& opcode, const Sources& sou
     switch (opcode.op) {
         case Op::add: return sum_with_carry(opcode, sources[0], sources[1], 0);
         case Op::addc: return sum_with_carry(opcode, sources[0], sources[1], sources[2]);
-        case Op::sub: return difference_with_borrow(opcode, sources[0], sources[1], 0);
-        case Op::subc: return difference_with_borrow(opcode, sources[0], sources[1], sources[2]);
+        case Op::sub: return sum_with_carry(opcode, sources[0], ~sources[1], 1);
+        case Op::subc: return sum_with_carry(opcode, sources[0], ~sources[1], sources[2]);
         case Op::mul:
         case Op::mul24: return just(product_part(opcode, a, b));
         case Op::mad:

@@ -1,0 +1,1 @@
+nancast_test(conformance nancast_test_devices nancast_test_generated)
