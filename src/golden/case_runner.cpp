@@ -9,6 +9,7 @@
 #include "golden/judge.h"
 #include "golden/nudge.h"
 #include "image/png.h"
+#include "render/compile.h"
 #include "render/options.h"
 
 namespace nancast {
@@ -65,7 +66,7 @@ void CaseRunner::render_and_judge(const TestCase& test, TestResult& result) {
     Request request = test.request;
     if (options_.device) request.device = options_.device;
     Job job = workspace_.job_for(request);
-    result.notes = job.notes;
+    for (const std::string& note : job.notes) result.notes.push_back("note: " + note);
 
     result.device_missing = true;
     Device& device = workspace_.device_for(request, job);
@@ -75,7 +76,7 @@ void CaseRunner::render_and_judge(const TestCase& test, TestResult& result) {
 
     const WatchOptions watch{.unwritten = (watched_failures(test) & flag::uninitialised) != 0};
     try {
-        device.prepare(job);
+        prepare_watch(device, job, watch);
     } catch (const Error& error) {
         if (options_.device == DeviceKind::cpu) {
             result.verdict = Verdict::skipped;
@@ -86,6 +87,11 @@ void CaseRunner::render_and_judge(const TestCase& test, TestResult& result) {
         if (error.kind() == ErrorKind::input) throw;
     }
     const Frame frame = with_device([&] { return render_checked(device, job, watch).frame; });
+
+    if (job.kernel) {
+        const auto compiled = compile_kernel(job, Entry::plain, Stage::ptx);
+        for (const Diagnostic& warning : compiled->warnings) result.notes.push_back(warning.text());
+    }
 
     const Look look{job.show, request.highlight};
     const auto nudged = [&](double dx, double dy) -> std::optional<Snapshot> {
@@ -117,10 +123,12 @@ void CaseRunner::explain(const TestCase& test, Device& device, const Job& job, b
     if (!whole_frame && !worst_is_nan) return;
     try {
         // Among NaNs that are expected, only the new one is of interest.
-        result.explanation = explanation_text(with_device([&] {
+        Explanation explanation = with_device([&] {
             return whole_frame ? explain_frame(device, job)
                                : explain_pixel(device, job, result.worst);
-        }));
+        });
+        explanation.story.reset();
+        result.explanation = explanation_text(explanation);
     } catch (const Error& error) {
         result.device_lost = error.kind() == ErrorKind::device_lost;
         result.explanation = fmt::format("There is no explanation: {}", error.what());

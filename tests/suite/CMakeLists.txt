@@ -1,0 +1,2 @@
+nancast_test(suite nancast_golden nancast_test_devices)
+add_dependencies(suite_test nancast)

@@ -1,0 +1,162 @@
+#include "golden/difference.h"
+
+#include <gtest/gtest.h>
+
+#include "base/text.h"
+#include "golden/markup.h"
+#include "image/png.h"
+#include "support/files.h"
+
+namespace nancast::test {
+namespace {
+
+/// A disc with a steep gradient, whose lower half lies in shadow.
+Snapshot disc(int centre_x = 32) {
+    Snapshot picture{Image<Rgb8>({64, 64}), Image<PixelKind>({64, 64}), {{"device", "gpu"}}};
+    for (int y = 0; y < 64; ++y) {
+        for (int x = 0; x < 64; ++x) {
+            const int dx = x - centre_x, dy = y - 32;
+            if (dx * dx + dy * dy >= 400) continue;
+            picture.kinds.at(x, y) = PixelKind::hit;
+            picture.colors.at(x, y) = {static_cast<uint8_t>(128 + 6 * dx),
+                                       static_cast<uint8_t>(dy > 0 ? 40 : 200), 90};
+        }
+    }
+    return picture;
+}
+
+void plant(Snapshot& picture, int x, int y, PixelKind kind, Rgb8 color) {
+    picture.kinds.at(x, y) = kind;
+    picture.colors.at(x, y) = color;
+}
+
+std::optional<Snapshot> no_nudge(double /*dx*/, double /*dy*/) {
+    return std::nullopt;
+}
+
+std::string verdict(const Snapshot& golden, const Snapshot& actual, Tolerance tolerance = {},
+                    const NudgedRender& nudged = no_nudge) {
+    const Difference forward = compare_snapshots(golden, actual, tolerance, nudged);
+    const Difference backward = compare_snapshots(actual, golden, tolerance, nudged);
+    EXPECT_EQ(forward.failures().empty(), backward.failures().empty());
+    return join(forward.failures(), "; ");
+}
+
+std::string verdict_on_pixel(int x, int y, PixelKind kind, Rgb8 color, Tolerance tolerance = {}) {
+    Snapshot actual = disc();
+    plant(actual, x, y, kind, color);
+    return verdict(disc(), actual, tolerance);
+}
+
+TEST(Difference, NoToleranceHidesAChangedMask) {
+    const Tolerance lax{255, {100, true}};
+    const Rgb8 same = disc().colors.at(30, 20);
+    EXPECT_EQ(verdict_on_pixel(30, 20, PixelKind::nan, same, lax), "1 new NaN pixel, at 30,20");
+    EXPECT_EQ(verdict_on_pixel(30, 20, PixelKind::inf, same, lax), "1 new Inf pixel, at 30,20");
+    EXPECT_EQ(verdict_on_pixel(30, 20, PixelKind::miss, same, lax), "1 new hole, at 30,20");
+    EXPECT_EQ(verdict_on_pixel(2, 2, PixelKind::hit, {}, lax),
+              "1 pixel hit where the golden misses, at 2,2");
+    EXPECT_EQ(verdict_on_pixel(12, 32, PixelKind::nan, nan_color, lax),
+              "1 new NaN pixel, at 12,32");
+}
+
+TEST(Difference, MagentaIsNotNan) {
+    Snapshot golden = disc(), actual = disc();
+    plant(golden, 30, 20, PixelKind::nan, nan_color);
+    plant(actual, 30, 20, PixelKind::hit, nan_color);
+    EXPECT_EQ(verdict(golden, actual), "1 pixel no longer NaN or Inf, at 30,20");
+}
+
+TEST(Difference, APatchOfNanMayNotGrow) {
+    Snapshot golden = disc();
+    plant(golden, 30, 20, PixelKind::nan, nan_color);
+    Snapshot actual = golden;
+    plant(actual, 31, 20, PixelKind::nan, nan_color);
+    EXPECT_EQ(verdict(golden, actual), "1 new NaN pixel, at 31,20");
+}
+
+TEST(Difference, ColourIsHeldPixelByPixel) {
+    EXPECT_EQ(verdict_on_pixel(32, 20, PixelKind::hit, {130, 198, 92}), "");
+    EXPECT_EQ(verdict_on_pixel(32, 20, PixelKind::hit, {128, 200, 93}),
+              "1 pixel of a wrong colour (by up to 3 of 255), at 32,20");
+    EXPECT_EQ(verdict_on_pixel(32, 20, PixelKind::hit, {128, 200, 93}, {3, {}}), "");
+    EXPECT_NE(verdict_on_pixel(32, 20, PixelKind::hit, {128, 200, 91}, {0, {}}), "");
+}
+
+TEST(Difference, AFewPixelsMayCrossAnEdge) {
+    Snapshot actual = disc();
+    plant(actual, 13, 30, PixelKind::miss, {});
+    plant(actual, 32, 32, PixelKind::hit, {128, 40, 90});
+    const auto on_edge = [&](double /*dx*/, double dy) { return dy > 0 ? actual : disc(); };
+    EXPECT_EQ(verdict(disc(), actual, {}, on_edge), "");
+    EXPECT_EQ(verdict(disc(), actual, {2, {2, false}}, on_edge), "");
+    EXPECT_NE(verdict(disc(), actual, {2, {1, false}}, on_edge), "");
+
+    // A wrong pixel stays as the rays move, and a crack closes whichever way they go.
+    for (const Snapshot& always : {actual, disc()}) {
+        EXPECT_EQ(verdict(disc(), actual, {}, [&](double, double) { return always; }),
+                  "1 pixel of a wrong colour (by up to 160 of 255), at 32,32");
+    }
+}
+
+TEST(Difference, AShiftByOnePixelFailsEvenInFlatColour) {
+    EXPECT_CONTAINS(verdict(disc(32), disc(33), {255, {}}), "across an edge");
+}
+
+TEST(Difference, AListOfRaysHasNoEdges) {
+    Snapshot golden{Image<Rgb8>({4, 1}), Image<PixelKind>({4, 1}), {}};
+    golden.kinds.pixels = {PixelKind::hit, PixelKind::hit, PixelKind::miss, PixelKind::miss};
+    Snapshot actual = golden;
+    actual.kinds.at(1, 0) = PixelKind::miss;
+    EXPECT_NE(verdict(golden, actual), "");
+}
+
+TEST(Difference, ItsImageMarksAndRingsThePixel) {
+    Snapshot actual = disc();
+    plant(actual, 30, 20, PixelKind::nan, {});
+    const Image<Rgb8> image =
+        difference_image(compare_snapshots(disc(), actual, {}, no_nudge), actual.colors);
+    EXPECT_EQ(image.at(30, 20), nan_color);
+    EXPECT_EQ(image.at(35, 20), nan_color);
+    EXPECT_EQ(image.at(31, 20).r, image.at(31, 20).g);
+}
+
+TEST(GoldenFile, KeepsMasksAndRefusesWhatItCannotTrust) {
+    Snapshot picture = disc();
+    plant(picture, 30, 20, PixelKind::nan, {1, 2, 3});
+    plant(picture, 31, 20, PixelKind::inf, {1, 2, 3});
+    const std::string bytes = encode_golden(picture);
+    const Snapshot back = decode_golden(bytes, "g.png");
+    EXPECT_EQ(back.colors.pixels, picture.colors.pixels);
+    EXPECT_EQ(back.kinds.pixels, picture.kinds.pixels);
+    EXPECT_EQ(back.made_with, picture.made_with);
+
+    const auto complaint = [](const std::string& file) {
+        return error_of([&] { decode_golden(file, "g.png"); });
+    };
+    for (size_t size = 0; size < bytes.size(); ++size) {
+        EXPECT_CONTAINS(complaint(bytes.substr(0, size)), "g.png") << size;
+    }
+    const auto edited = [&](const std::function<void(PngExtras&)>& edit) {
+        Png png = decode_png(bytes, "g.png");
+        edit(png.extras);
+        return complaint(encode_png(png.image, png.extras));
+    };
+    EXPECT_CONTAINS(edited([](PngExtras& e) { e = {}; }), "plain PNG");
+    EXPECT_CONTAINS(edited([](PngExtras& e) { e.data.clear(); }), "lost its masks");
+    EXPECT_CONTAINS(edited([](PngExtras& e) { e.data["mask"].pop_back(); }), "damaged");
+    EXPECT_CONTAINS(edited([](PngExtras& e) { e.data["mask"][5] = 4; }), "damaged");
+    EXPECT_CONTAINS(edited([](PngExtras& e) { e.text["nancast:format"] = "2"; }), "newer nancast");
+    EXPECT_CONTAINS(complaint("version https://git-lfs.example/spec/v1\n"), "git lfs pull");
+}
+
+TEST(Markup, TextStaysText) {
+    EXPECT_EQ(escape_markup("<a b=\"c\">&'é€😀\n"), "&lt;a b=&quot;c&quot;&gt;&amp;&#39;é€😀\n");
+    EXPECT_EQ(escape_markup("\x1b[m\xff\xc0\xaf"), "\uFFFD[m\uFFFD\uFFFD\uFFFD");
+    EXPECT_EQ(escape_markup("\xed\xa0\x80<\xe2\x82"), "\uFFFD\uFFFD\uFFFD&lt;\uFFFD\uFFFD");
+    EXPECT_EQ(png_data_url("foob\xff"), "data:image/png;base64,Zm9vYv8=");
+    EXPECT_EQ(png_data_url("f"), "data:image/png;base64,Zg==");
+}
+
+}  // namespace
+}  // namespace nancast::test
