@@ -78,7 +78,9 @@ int run_explain(Invocation& call) {
         fmt::print("{}", explanation_text(explanation));
         if (reproducer) fmt::print("Wrote {}, for pixel {},{}.\n", *reproducer, pixel->x, pixel->y);
     }
-    return fail_on_status(call.request, explanation.counts.flags());
+    // A kernel that stopped can't be said to be free of anything.
+    return fail_on_status(call.request,
+                          explanation.has_stopped ? flag::trouble : explanation.counts.flags());
 }
 
 const CommandRegistration explain_command(

@@ -32,12 +32,11 @@ std::vector<Link> values_by_line(Replays& replays, const Replay& replay) {
     return links;
 }
 
-PixelStory story_of(Replays& replays, PixelPosition pixel) {
+PixelStory story_of(Replays& replays, const WatchingDevice* gpu, PixelPosition pixel) {
     const Replay& replay = replays.own(pixel);
     const Job& job = replays.job;
-    const PixelOutput seen = replays.gpu != nullptr
-                                 ? replays.gpu->untouched_pixel(index_in_region(job, pixel))
-                                 : replay.output;
+    const PixelOutput seen =
+        gpu != nullptr ? gpu->untouched_pixel(index_in_region(job, pixel)) : replay.output;
     PixelStory story{pixel,
                      primary_ray(host_frame_data(job), frame_settings(job), pixel),
                      seen.hit.triangle,
@@ -53,12 +52,11 @@ PixelStory story_of(Replays& replays, PixelPosition pixel) {
     return story;
 }
 
-Agreement agreement_of(const Replays& replays) {
-    if (replays.gpu == nullptr) return Agreement::no_gpu;
+Agreement agreement_of(const Replays& replays, const WatchingDevice* gpu) {
+    if (gpu == nullptr) return Agreement::no_gpu;
     if (replays.outputs.empty()) return Agreement::not_replayed;
     const bool agree = std::ranges::all_of(replays.outputs, [&](const auto& replayed) {
-        const PixelOutput &ours = replayed.second,
-                          theirs = replays.gpu->untouched_pixel(replayed.first);
+        const PixelOutput &ours = replayed.second, theirs = gpu->untouched_pixel(replayed.first);
         return same_pixel(ours.pixel, theirs.pixel) && same_bits(ours.hit.t, theirs.hit.t) &&
                ours.hit.triangle == theirs.hit.triangle;
     });
@@ -72,7 +70,7 @@ Explanation explain_on(WatchingDevice* gpu, const Job& job, std::optional<PixelP
     explanation.device = gpu != nullptr ? DeviceKind::gpu : DeviceKind::emulator;
     explanation.variant = job.variant;
     explanation.size = job.size;
-    Replays replays(job, gpu);
+    Replays replays(job);
     EmulatedFrame emulated;
     if (gpu != nullptr) {
         explanation.counts = gpu->render_untouched(job).counts;
@@ -89,15 +87,15 @@ Explanation explain_on(WatchingDevice* gpu, const Job& job, std::optional<PixelP
         explanation.has_stopped = true;
         explanation.findings = {stop_finding(replays, stop, at)};
         const bool is_endless = explanation.findings[0].cause == Cause::endless_loop;
-        if (pixel && !is_endless) explanation.story = story_of(replays, *pixel);
+        if (pixel && !is_endless) explanation.story = story_of(replays, gpu, *pixel);
         return explanation;
     }
     const auto first = static_cast<U32>(pixel ? index_in_region(job, *pixel) : 0);
     const PixelRange range{first, pixel ? first + 1 : static_cast<U32>(job.region_size().area())};
     Survey survey =
-        survey_frame(replays, {emulated.pixels, explanation.counts.inf > 0}, range, options);
+        survey_frame(replays, {gpu, emulated.pixels, explanation.counts.inf > 0}, range, options);
     if (pixel) {
-        PixelStory& story = explanation.story.emplace(story_of(replays, *pixel));
+        PixelStory& story = explanation.story.emplace(story_of(replays, gpu, *pixel));
         const Pixel flagged{story.color, story.flags};
         explanation.counts = count_pixels({&flagged, 1});
         if (!survey.stretches.empty()) story.flags |= survey.stretches[0].flags;
@@ -105,10 +103,11 @@ Explanation explain_on(WatchingDevice* gpu, const Job& job, std::optional<PixelP
     explanation.counts.hidden = survey.hidden;
     explanation.counts.uninitialised = survey.uninitialised;
     static_cast<Diagnosis&>(explanation) = std::move(survey);
-    explanation.agreement = agreement_of(replays);
-    if (gpu == nullptr && replays.used_approximation) {
+    explanation.agreement = agreement_of(replays, gpu);
+    if (gpu == nullptr && replays.used_approximation && (pixel || !explanation.findings.empty())) {
         explanation.notes.emplace_back(
-            "This kernel has approximate instructions, whose last bits may differ on a GPU.");
+            "The kernel has approximate instructions. The emulator follows an H100 in these, and "
+            "another card's last bits may differ.");
     }
     return explanation;
 }

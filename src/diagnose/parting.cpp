@@ -20,8 +20,8 @@ uint32_t value_key(const Replay& replay, EventId id) {
 
 class Side {
 public:
-    Side(const Job& job, WatchingDevice* gpu, PixelPosition pixel)
-        : replays(job, gpu), replay(replays.own(pixel)), lines(line_values(replay)) {
+    Side(const Job& job, PixelPosition pixel)
+        : replays(job), replay(replays.own(pixel)), lines(line_values(replay)) {
         for (const LineValues& line : lines) {
             for (const EventId id : line.all) everywhere_.insert(value_key(replay, id));
         }
@@ -105,7 +105,7 @@ Parting find_parting(Device& device, const Job& job, PixelPosition pixel, const 
     ours.show = Show::shaded;
     Job theirs = ours;
     theirs.variant = other;
-    Side a(ours, as_gpu(device), pixel), b(theirs, as_gpu(device), pixel);
+    Side a(ours, pixel), b(theirs, pixel);
     Parting parting{other, b.replay.output.pixel.color, {}, {}, {}};
     if (WatchingDevice* gpu = as_gpu(device)) {
         gpu->render_untouched(theirs);

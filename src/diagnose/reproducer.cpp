@@ -130,14 +130,14 @@ std::string reproducer_source(Device& device, const Job& whole, PixelPosition pi
     Job job = job_around(whole, pixel);
     job.show = Show::shaded;
     WatchingDevice* gpu = as_gpu(device);
-    Replays replays(job, gpu);
+    Replays replays(job);
     const Replay& replay = replays.own(pixel);
     PixelOutput seen = replay.output;
     if (gpu != nullptr && !replay.history.stop) {
         gpu->render_untouched(job);
         seen = gpu->untouched_pixel(index_in_region(job, pixel));
     }
-    const Tree scene = excerpt_scene(replay, gpu);
+    const Tree scene = excerpt_scene(replay);
     int last_triangle = 0;
     for (const LeafTriangle& leaf : scene.triangles)
         last_triangle = std::max(last_triangle, leaf.axes[0].id);

@@ -48,8 +48,8 @@ WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& opt
     Frame& frame = watched.frame = device.render(job);
     Job as_run = job;
     as_run.variant = frame.variant;
-    Replays replays(as_run, as_gpu(device));
-    Survey survey = survey_frame(replays, {frame.pixels, frame.counts.inf > 0},
+    Replays replays(as_run);
+    Survey survey = survey_frame(replays, {as_gpu(device), frame.pixels, frame.counts.inf > 0},
                                  {0, static_cast<U32>(frame.pixels.pixels.size())}, options);
     watched.origins = Image<uint16_t>(frame.pixels.size);
     for (const Survey::Stretch& stretch : survey.stretches) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -54,9 +53,6 @@ public:
     virtual void prepare_patched(const PatchedKernel& kernel) = 0;
     virtual PatchedFrame render_patched(const Job& job, const PatchedKernel& kernel,
                                         bool compare) = 0;
-
-    /// Runs one floating-point instruction, such as "rsqrt.approx.ftz.f32", for the card's bits.
-    virtual uint64_t evaluate(const std::string& mnemonic, std::span<const uint64_t> sources) = 0;
 };
 
 }  // namespace nancast

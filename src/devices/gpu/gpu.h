@@ -26,7 +26,6 @@ public:
     PixelOutput untouched_pixel(size_t index) const override;
     void prepare_patched(const PatchedKernel& kernel) override;
     PatchedFrame render_patched(const Job& job, const PatchedKernel& kernel, bool compare) override;
-    uint64_t evaluate(const std::string& mnemonic, std::span<const uint64_t> sources) override;
 
 private:
     using SharedModule = std::shared_ptr<const cuda::Module>;

@@ -72,6 +72,15 @@ std::optional<OutsideValue> read_of_mesh(const Mesh& mesh, uint64_t address, siz
     return found;
 }
 
+size_t bad_value_count(const Mesh& mesh, const std::string& kind) {
+    const auto is_bad = [&](Vec3 value) {
+        return !vector::is_finite(value) || (kind == "normal" && value == Vec3{0, 0, 0});
+    };
+    if (kind != "normal" && kind != "color") return 0;
+    return static_cast<size_t>(
+        std::ranges::count_if((kind == "normal" ? mesh.normals : mesh.colors).values, is_bad));
+}
+
 /// By its address where it is in the kernel's argument, else by its bits.
 std::optional<size_t> param_read(const Replay& replay, EventId id) {
     const Event& event = replay.event(id);
@@ -118,6 +127,11 @@ void blame_input(Finding& finding, const OutsideValue& input, const Mesh& mesh) 
     finding.operation = input.item ? input.item->kind : "read";
     finding.fix = "Pass a finite value.";
     if (!input.item) return;
+    if (const size_t count = bad_value_count(mesh, input.item->kind); count > 1) {
+        finding.notes.push_back(
+            fmt::format("The file has {} such values, and these pixels may be those of several.",
+                        with_commas(count)));
+    }
     const Place& place = input.item->place;
     const auto line = static_cast<uint32_t>(place.unit == Place::Unit::line ? place.number : 0);
     finding.where = {input.item->file.empty() ? mesh.name : input.item->file, line, "", "", false};

@@ -31,6 +31,8 @@ public:
                 add_input(finding, origin, at);
                 break;
             }
+            // A cast from an integer has nothing to show.
+            if (replay_.inputs(at).empty()) break;
             finding.chain.insert(finding.chain.begin(), remarked(finding, at));
             if (replay_.context(at).kind == ptx::FileKind::user) continue;
             for (const Input& input : replay_.inputs(at)) add_input(finding, origin, input.event);

@@ -35,6 +35,7 @@ Verdict unwritten_verdict(Replays& replays, const Replay& debug, const Unwritten
     const ptx::VariableName& name = variable_of(debug, use.value);
     Link link = replays.link(debug, use.use);
     link.result.reset();
+    if (!ptx::is_real(debug.event(use.use).source_type)) link = {"use", {}, {}, "", link.stack};
     const bool is_users = debug.context(use.use).blames_user;
     if (!is_users) {
         // The user's code left it for nancast's: blame the line that handed it over.
@@ -50,9 +51,7 @@ Verdict unwritten_verdict(Replays& replays, const Replay& debug, const Unwritten
     finding.cause = Cause::uninitialised;
     finding.flag = flag::uninitialised;
     finding.hidden = !reaches_output(debug, use.value);
-    finding.variable = name.part.empty() && name.returned_by.empty()
-                           ? unset_variable(*debug.build->compiled, finding.where)
-                           : name.part;
+    finding.variable = name.part;
     std::string subject = finding.variable.empty() ? "a value" : finding.variable;
     finding.fix = "Write it on every path before this line, or initialise it where it is declared.";
     std::optional<Link> first = declaration_link(debug, name, name.whole + " is declared here");
@@ -68,9 +67,7 @@ Verdict unwritten_verdict(Replays& replays, const Replay& debug, const Unwritten
     finding.summary = fmt::format("{} is used, but was never written", subject);
     finding.chain[0].remark = (is_users ? "uses " : "leaves unwritten: ") + subject;
     if (first) finding.chain.insert(finding.chain.begin(), *first);
-    return {finding, true,
-            finding.variable.empty() || !name.whole.empty() ? variable_key(debug, use.value)
-                                                            : finding.variable};
+    return {finding, true, variable_key(debug, use.value)};
 }
 
 Verdict overrun_verdict(const Replay& debug, EventId access) {
@@ -121,7 +118,11 @@ Verdict look_under_debug(Replays& replays, const Replay& replay, EventId event) 
     if (!replay.job.kernel) return {};
     const Replay& debug = replays.checking(replay.pixel);
     if (!debug.history.overruns.empty()) return overrun_verdict(debug, debug.history.overruns[0]);
-    const std::vector<UnwrittenUse>& uses = debug.history.unwritten_uses;
+    std::vector<UnwrittenUse> uses = debug.history.unwritten_uses;
+    // Another thread may have written shared memory.
+    std::erase_if(uses, [&](const UnwrittenUse& use) {
+        return debug.event(use.value).memory.space == ptx::Space::shared;
+    });
     if (uses.empty()) return {};
     auto likeliest = std::ranges::find_if(
         uses, [&](const UnwrittenUse& use) { return debug.same_line(use.use, replay, event); });

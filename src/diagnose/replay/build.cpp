@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "diagnose/replay/source_text.h"
 #include "ptx/debug/inlining.h"
+#include "ptx/watch/unwritten.h"
 #include "render/emulation.h"
 
 namespace nancast {
@@ -44,22 +45,30 @@ bool has_users_code(const ptx::Module& module, const ptx::Function& function) {
 void unfold_unwritten(ptx::Module& module, const ptx::Contexts& contexts, const Job& job,
                       const CompiledKernel& compiled) {
     SourceText source(job);
-    const auto is_unwritten = [&](const ptx::Instruction& instruction) {
+    const auto unfold = [&](ptx::Function& function, ptx::Instruction& instruction,
+                            ptx::Operand& literal) {
         const ptx::Context& context = contexts.of(instruction);
-        if (context.kind != FileKind::user) return false;
+        if (context.kind != FileKind::user) return;
         const ptx::Location& at = module.locations[context.blamed];
         const CodeLine line = source.line(module.files.at(at.file), at.line);
-        return !unset_variable(compiled, line).empty();
+        const std::string variable = unset_variable(compiled, line);
+        if (variable.empty()) return;
+        const ptx::Type type = instruction.source_type;
+        literal =
+            ptx::Operand::reg(function.add_register(type, std::string(ptx::unset_stem) + variable));
+        // Arithmetic on it is folded too, and what is left would pass for a copy.
+        if (instruction.op == ptx::Op::mov && ptx::is_real(type) && computes_with(line, variable)) {
+            static_cast<ptx::Opcode&>(instruction) =
+                ptx::Opcode(type == ptx::Type::f32 ? "cvt.f32.f32" : "cvt.f64.f64");
+        }
     };
     for (ptx::Function& function : module.functions) {
         for (ptx::Instruction& instruction : function.body) {
             const bool wide = ptx::size_of(instruction.source_type) == 8;
-            const ptx::Type type = wide ? ptx::Type::f64 : ptx::Type::f32;
             for (ptx::Operand& operand : instruction.operands) {
                 if (operand.kind == ptx::Operand::Kind::immediate &&
-                    is_folded_nan(operand.value, type) && is_unwritten(instruction)) {
-                    operand = ptx::Operand::reg(
-                        function.add_register(wide ? ptx::Type::b64 : ptx::Type::b32, "%unset"));
+                    is_folded_nan(operand.value, wide ? ptx::Type::f64 : ptx::Type::f32)) {
+                    unfold(function, instruction, operand);
                 }
             }
         }

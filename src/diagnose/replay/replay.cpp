@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 
 #include "render/emulation.h"
 
@@ -23,21 +22,6 @@ ptx::ThreadId thread_of_pixel(const Job& job, PixelPosition pixel) {
     return {{thread / block_size, 0, 0}, {thread % block_size, 0, 0}};
 }
 
-/// Asking costs a launch, so a long loop gets the emulator's bits after a while.
-ptx::Approximator ask(WatchingDevice* gpu) {
-    if (gpu == nullptr) return {};
-    constexpr size_t most_questions = 2000;
-    using Question = std::pair<std::string, std::vector<uint64_t>>;
-    return [gpu, answers = std::map<Question, uint64_t>()](
-               const ptx::Opcode& opcode,
-               std::span<const uint64_t> sources) mutable -> std::optional<uint64_t> {
-        const Question question{opcode.text, {sources.begin(), sources.end()}};
-        if (const auto known = answers.find(question); known != answers.end()) return known->second;
-        if (answers.size() == most_questions || !ptx::is_real(opcode.type)) return std::nullopt;
-        return answers[question] = gpu->evaluate(opcode.text, sources);
-    };
-}
-
 /// The array's start, such that its element `index` is `element`.
 template <class T>
 T* array_around(T& element, size_t index) {
@@ -47,7 +31,7 @@ T* array_around(T& element, size_t index) {
 }  // namespace
 
 Replay::Replay(std::shared_ptr<Build> program, const Job& whole, PixelPosition position,
-               WatchingDevice* gpu, const Tree* tree)
+               const Tree* tree)
     : build(std::move(program)), job(whole), pixel(position), source(whole) {
     const std::lock_guard lock(build->untouched->mutex);
     ptx::Program& untouched = build->untouched->program;
@@ -69,7 +53,7 @@ Replay::Replay(std::shared_ptr<Build> program, const Job& whole, PixelPosition p
     const std::span<std::byte> printing = untouched.variable(printing_variable_name);
     if (!printing.empty()) printing[0] = std::byte{1};
     history = ptx::record_history(untouched, build->contexts, build->debug, emulated.launch,
-                                  thread_of_pixel(job, pixel), ask(gpu));
+                                  thread_of_pixel(job, pixel));
 }
 
 const ptx::Instruction& Replay::instruction_at(ptx::Site site) const {

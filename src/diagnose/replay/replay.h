@@ -18,10 +18,9 @@ struct Input {
 
 class Replay {
 public:
-    /// `gpu`, which may be null, gives the bits of approximate instructions. `tree` replaces the
-    /// model's own.
+    /// `tree` replaces the model's own.
     Replay(std::shared_ptr<Build> program, const Job& whole, PixelPosition position,
-           WatchingDevice* gpu, const Tree* tree = nullptr);
+           const Tree* tree = nullptr);
 
     const Event& event(EventId id) const { return history.events[id]; }
     const ptx::Instruction& instruction(EventId id) const;

@@ -71,7 +71,7 @@ const Replay& Replays::replay(Kept& kept, PixelPosition pixel) {
     if (kept.size() == most_kept) kept.erase(kept.begin());
     const Job run = &kept == &own_ ? job : checking_job(job);
     auto build = &kept == &own_ ? Build::of(run) : Build::for_checking(run);
-    return *kept.emplace_back(std::make_unique<Replay>(std::move(build), run, pixel, gpu));
+    return *kept.emplace_back(std::make_unique<Replay>(std::move(build), run, pixel));
 }
 
 const Replay& Replays::own(PixelPosition pixel) {

@@ -11,7 +11,7 @@ Job job_around(Job job, PixelPosition pixel);
 /// A job's pixels, each replayed when it is first asked for.
 class Replays {
 public:
-    Replays(Job whole, WatchingDevice* device) : job(std::move(whole)), gpu(device) {}
+    explicit Replays(Job whole) : job(std::move(whole)) {}
 
     /// In the job's own variant, and in that of `checking_job`.
     const Replay& own(PixelPosition pixel);
@@ -22,7 +22,6 @@ public:
     Link link(const Replay& replay, EventId id);
 
     const Job job;
-    WatchingDevice* const gpu;
 
     /// The results of the own variant's replays, by pixel index.
     std::map<size_t, PixelOutput> outputs;

@@ -54,6 +54,12 @@ CodeLine SourceText::line(const std::string& file, uint32_t number) {
     return result;
 }
 
+bool computes_with(const CodeLine& line, const std::string& variable) {
+    const std::string_view code = without_comment(line.text);
+    return code.find_first_of("+-*/") != code.npos &&
+           std::ranges::count(words_of(code), variable) > 0;
+}
+
 std::string unset_variable(const CompiledKernel& compiled, const CodeLine& line) {
     const std::vector<std::string> words = words_of(without_comment(line.text));
     std::string earlier;

@@ -25,4 +25,7 @@ private:
 /// Empty if there is none, or if the statement asks for a NaN.
 std::string unset_variable(const CompiledKernel& compiled, const CodeLine& line);
 
+/// Whether the statement has the variable, and arithmetic.
+bool computes_with(const CodeLine& line, const std::string& variable);
+
 }  // namespace nancast

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "diagnose/explain.h"
@@ -120,6 +121,26 @@ std::string parting_text(const Parting& parting, const Variant& variant) {
     return text;
 }
 
+/// The first few places in full, and a line for each of the rest.
+std::string findings_text(const std::vector<Finding>& findings) {
+    constexpr size_t most_in_full = 3;
+    std::set<std::string> shown;
+    std::string full, rest;
+    for (const Finding& finding : findings) {
+        if (shown.size() < most_in_full && shown.insert(place_text(finding)).second) {
+            full += "\n" + finding_text(finding);
+            continue;
+        }
+        rest += "  " + headline(finding);
+        if (const std::optional<PixelPosition> pixel = finding.example) {
+            rest += fmt::format(": {}, such as {},{}", counted(finding.pixels, "pixel"), pixel->x,
+                                pixel->y);
+        }
+        rest += "\n";
+    }
+    return rest.empty() ? full : full + "\nAlso:\n" + rest;
+}
+
 std::string heading_text(const Explanation& explanation) {
     const std::string run = fmt::format("{}, {}, {}x{}", device_name(explanation.device),
                                         variant_name(explanation.variant), explanation.size.width,
@@ -159,30 +180,21 @@ std::string finding_text(const Finding& finding) {
             text += fmt::format(", on triangle {}", finding.triangle);
         text += "\n";
     }
-    text += links_text(finding.chain);
+    std::vector<Link> chain = finding.chain;
+    std::erase_if(chain, [&](const Link& link) {
+        return link.stack.empty() && link.remark == finding.summary;
+    });
+    text += links_text(chain);
     for (const std::string& note : finding.notes) text += paragraph("note", note);
     if (!finding.fix.empty()) text += paragraph("fix", finding.fix);
     return text;
 }
 
 std::string explanation_text(const Explanation& explanation) {
-    constexpr size_t most_in_full = 5;
     const std::vector<Finding>& findings = explanation.findings;
     std::string text = heading_text(explanation);
     if (explanation.story) text += story_text(*explanation.story);
-    for (size_t i = 0; i < findings.size(); ++i) {
-        if (i < most_in_full) {
-            text += "\n" + finding_text(findings[i]);
-            continue;
-        }
-        if (i == most_in_full) text += "\nAlso:\n";
-        const std::optional<PixelPosition> pixel = findings[i].example;
-        text += "  " + headline(findings[i]);
-        if (pixel)
-            text += fmt::format("; {}, --pixel {},{}", counted(findings[i].pixels, "pixel"),
-                                pixel->x, pixel->y);
-        text += "\n";
-    }
+    text += findings_text(findings);
     if (findings.empty()) text += explanation.story ? "\nNo findings.\n" : "No findings.\n";
     if (explanation.parting) text += "\n" + parting_text(*explanation.parting, explanation.variant);
     if (explanation.agreement == Agreement::same) {

@@ -76,11 +76,11 @@ bool ends_alike(const Replay& a, const Replay& b) {
 
 }  // namespace
 
-Tree excerpt_scene(const Replay& replay, WatchingDevice* gpu) {
+Tree excerpt_scene(const Replay& replay) {
     const Model& model = *replay.job.model;
     const auto suffices = [&](const std::vector<int>& ids) {
         const Tree tree = tree_of(model, ids);
-        return ends_alike(replay, Replay(replay.build, replay.job, replay.pixel, gpu, &tree));
+        return ends_alike(replay, Replay(replay.build, replay.job, replay.pixel, &tree));
     };
     std::vector<int> needed = tested_triangles(replay);
     const bool is_endless =

@@ -17,7 +17,12 @@ bool is_undefined(const Finding& finding) {
 /// An undefined value is one fault, whatever becomes of it. So are a mesh's bad normals.
 bool is_same_fault(const Finding& a, const Finding& b) {
     if (a.cause != b.cause) return false;
-    if (a.item && b.item) return a.item->kind == b.item->kind && a.flag == b.flag;
+    if (a.item && b.item) {
+        const auto has_nan = [](const Finding& finding) {
+            return std::ranges::any_of(finding.operands, &Number::is_nan);
+        };
+        return a.item->kind == b.item->kind && a.flag == b.flag && has_nan(a) == has_nan(b);
+    }
     if (a.where.file != b.where.file || a.where.line != b.where.line) return false;
     return is_undefined(a) || (a.flag == b.flag && a.summary == b.summary);
 }

@@ -108,10 +108,10 @@ bool comes_first(const Finding& a, const Finding& b) {
 Survey survey_frame(Replays& replays, const Untouched& untouched, PixelRange range,
                     const WatchOptions& options) {
     Survey survey;
-    const bool on_gpu = replays.gpu != nullptr;
+    const bool on_gpu = untouched.gpu != nullptr;
     const auto run = [&](const Job& job, Build& build, Pass pass) {
         const PassResult result =
-            run_pass(replays.gpu, job, build, pass, untouched.pixels, options.abandon);
+            run_pass(untouched.gpu, job, build, pass, untouched.pixels, options.abandon);
         if (result.stop) {
             survey.notes.push_back(
                 fmt::format("The {} build stopped at pixel {},{}, so findings may be missing: {}.",

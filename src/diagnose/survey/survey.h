@@ -18,9 +18,10 @@ struct Survey : Diagnosis {
     uint64_t hidden = 0, uninitialised = 0;
 };
 
-/// The untouched frame: its pixels unless it lies on the GPU, and whether any is Inf.
+/// The frame of the untouched build.
 struct Untouched {
-    const Image<Pixel>& pixels;
+    WatchingDevice* gpu;         ///< Where it lies; null in the emulator.
+    const Image<Pixel>& pixels;  ///< May be empty with a GPU.
     bool has_inf;
 };
 

@@ -8,6 +8,10 @@
 namespace nancast::ptx {
 namespace {
 
+// Damaged data can make a type contain itself, or give it any size.
+constexpr int deepest_type = 256;
+constexpr uint64_t largest_type = uint64_t{1} << 48;
+
 using dwarf::Entry;
 using dwarf::Tag;
 
@@ -102,15 +106,17 @@ void DebugInfo::add_declaration(const Entry& entry, uint32_t function) {
 }
 
 uint64_t DebugInfo::size_of_type(uint32_t type) const {
-    if (type == no_index) return 0;
-    const Entry& entry = entries_[type];
-    if (entry.tag == Tag::pointer_type || entry.tag == Tag::reference_type) return 8;
-    if (entry.size != 0) return entry.size;
-    uint64_t size = size_of_type(entry.type);
-    if (entry.tag == Tag::array_type) {
-        for (const uint32_t range : entry.children) size *= entries_[range].size;
+    uint64_t count = 1;
+    for (int depth = 0; type != no_index && depth < deepest_type; ++depth) {
+        const Entry& entry = entries_[type];
+        const bool points = entry.tag == Tag::pointer_type || entry.tag == Tag::reference_type;
+        if (points || entry.size != 0) return count * (points ? 8 : entry.size) % largest_type;
+        if (entry.tag == Tag::array_type) {
+            for (const uint32_t range : entry.children) count *= entries_[range].size;
+        }
+        type = entry.type;
     }
-    return size;
+    return 0;
 }
 
 const std::vector<Declaration>& DebugInfo::declarations_in(const std::string& symbol) const {
@@ -141,14 +147,16 @@ std::vector<std::pair<uint32_t, uint32_t>> DebugInfo::function_lines() const {
 
 std::string DebugInfo::part_name(const Declaration& variable, int64_t offset) const {
     std::string name = variable.name;
-    for (uint32_t type = variable.type; type != no_index;) {
+    uint32_t type = variable.type;
+    for (int depth = 0; type != no_index && depth < deepest_type; ++depth) {
         const Entry& entry = entries_[type];
         if (entry.tag == Tag::pointer_type || entry.tag == Tag::reference_type) break;
         auto stride = static_cast<int64_t>(size_of_type(type));
         type = entry.type;
         for (const uint32_t index : entry.children) {
             const Entry& part = entries_[index];
-            if (part.tag == Tag::subrange && part.size != 0 && stride != 0) {
+            if (part.tag == Tag::subrange && part.size != 0 &&
+                part.size <= static_cast<uint64_t>(stride)) {
                 stride /= static_cast<int64_t>(part.size);
                 const int64_t element = (offset < 0 ? offset - stride + 1 : offset) / stride;
                 name += fmt::format("[{}]", element);
@@ -157,7 +165,7 @@ std::string DebugInfo::part_name(const Declaration& variable, int64_t offset) co
                        static_cast<uint64_t>(offset) - part.storage.offset <
                            size_of_type(part.type)) {
                 if (!part.name.empty() && !part.name.starts_with("__")) name += "." + part.name;
-                offset -= static_cast<int64_t>(part.storage.offset);
+                offset = static_cast<int64_t>(static_cast<uint64_t>(offset) - part.storage.offset);
                 type = part.type;
                 break;
             }

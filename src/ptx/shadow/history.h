@@ -77,13 +77,8 @@ struct History {
 
 class DebugInfo;
 
-/// Gives the bits of an .approx instruction's result, where a GPU can be asked.
-using Approximator =
-    std::function<std::optional<uint64_t>(const Opcode&, std::span<const uint64_t> sources)>;
-
 /// Runs one thread with shadow state for every register and every byte of memory.
 History record_history(Program& program, const Contexts& contexts, const DebugInfo& debug,
-                       const Launch& launch, const ThreadId& thread,
-                       const Approximator& approximator = {});
+                       const Launch& launch, const ThreadId& thread);
 
 }  // namespace nancast::ptx

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ptx/debug/inlining.h"
+#include "ptx/semantics/evaluate.h"
 #include "ptx/watch/unwritten.h"
 
 namespace nancast::ptx {
@@ -24,9 +25,8 @@ Type real_type_of_size(uint32_t size) {
 
 }  // namespace
 
-Recorder::Recorder(const Module& module, const Contexts& contexts, const DebugInfo& debug,
-                   const Approximator& approximator)
-    : module_(module), contexts_(contexts), debug_(debug), approximator_(approximator) {
+Recorder::Recorder(const Module& module, const Contexts& contexts, const DebugInfo& debug)
+    : module_(module), contexts_(contexts), debug_(debug) {
     history.events.resize(plain_literal + 1);
 }
 
@@ -57,14 +57,6 @@ void Recorder::leave(std::span<const Copy> results) {
 
 void Recorder::print(std::string_view text) {
     if (history.printed.size() < most_printed) history.printed += text;
-}
-
-std::optional<uint64_t> Recorder::approximate(const Step& step) {
-    history.used_approximation = true;
-    if (!approximator_) return std::nullopt;
-    std::vector<uint64_t> sources;
-    for (const Value& source : step.sources) sources.push_back(source.bits);
-    return approximator_(*step.instruction, sources);
 }
 
 EventId Recorder::add(const Step& step, Event event) {
@@ -180,6 +172,14 @@ void Recorder::copy(const Step& step) {
     set(step, step.results[0], shadow);
 }
 
+/// Under -G the kernel first copies its arguments; the read to name is the user's.
+EventId Recorder::as_read_by_user(const Step& step, EventId value) {
+    if (!is(value, EventKind::input) || !contexts_.of(*step.instruction).blames_user) return value;
+    const Event input = history.events[value];
+    const Instruction& first = module_.functions[input.site.function].body[input.site.instruction];
+    return contexts_.of(first).blames_user ? value : add(step, input);
+}
+
 void Recorder::load(const Step& step) {
     const Extent& memory = *step.memory;
     const uint32_t size = size_of(step.instruction->type);
@@ -191,7 +191,7 @@ void Recorder::load(const Step& step) {
     for (size_t i = 0; i < step.results.size(); ++i) {
         const auto event_at = [&](uint64_t offset) {
             const EventId stored = memory_.at(memory, offset);
-            if (stored != ShadowMemory::never_stored) return stored;
+            if (stored != ShadowMemory::never_stored) return as_read_by_user(step, stored);
             if (is_own) {
                 const EventId value = add_unwritten(step);
                 name_by_memory(value, memory, offset);
@@ -240,6 +240,7 @@ void Recorder::compute(const Step& step) {
         history.events[value].detail = static_cast<uint32_t>(addressed_.size());
         addressed_.push_back(variable);
     } else {
+        history.used_approximation = history.used_approximation || is_approximate(instruction);
         const bool meets_nan = std::ranges::any_of(step.sources, is_nan_source);
         if (context.is_watched() && (history.events.size() < most_plain_events || meets_nan ||
                                      is_special(step.results[0].bits, instruction.type))) {
@@ -256,9 +257,8 @@ void Recorder::compute(const Step& step) {
 }
 
 History record_history(Program& program, const Contexts& contexts, const DebugInfo& debug,
-                       const Launch& launch, const ThreadId& thread,
-                       const Approximator& approximator) {
-    Recorder recorder(program.module(), contexts, debug, approximator);
+                       const Launch& launch, const ThreadId& thread) {
+    Recorder recorder(program.module(), contexts, debug);
     recorder.history.stop = program.trace(launch, thread, recorder);
     return std::move(recorder.history);
 }

@@ -8,15 +8,13 @@ namespace nancast::ptx {
 
 class Recorder final : public Observer {
 public:
-    Recorder(const Module& module, const Contexts& contexts, const DebugInfo& debug,
-             const Approximator& approximator);
+    Recorder(const Module& module, const Contexts& contexts, const DebugInfo& debug);
 
     void before(const Step& step) override;
     void after(const Step& step) override;
     void enter(const Activation& callee, std::span<const Copy> arguments) override;
     void leave(std::span<const Copy> results) override;
     void print(std::string_view text) override;
-    std::optional<uint64_t> approximate(const Step& step) override;
 
     History history;
 
@@ -41,6 +39,8 @@ private:
     Shadow shadow_of(const Step& step, const Value& source);
     void set(const Step& step, const Value& result, Shadow shadow);
 
+    EventId as_read_by_user(const Step& step, EventId value);
+
     void copy(const Step& step);
     void load(const Step& step);
     void store(const Step& step);
@@ -58,7 +58,6 @@ private:
     const Module& module_;
     const Contexts& contexts_;
     const DebugInfo& debug_;
-    const Approximator& approximator_;
     std::vector<Frame> frames_;
     ShadowMemory memory_;
     std::vector<const Declaration*> addressed_;

@@ -1,6 +1,5 @@
 // The recorder's part that deals in the source's variables: unwritten ones, and overruns.
 #include <algorithm>
-#include <ranges>
 
 #include "ptx/shadow/recorder.h"
 #include "ptx/watch/unwritten.h"
@@ -27,6 +26,7 @@ bool Recorder::is_among_first(const Step& step) {
 EventId Recorder::add_unwritten(const Step& step) {
     Event event;
     event.kind = Event::Kind::unwritten;
+    event.memory = step.memory.value_or(Extent{});
     event.detail = static_cast<uint32_t>(history.names.size());
     const EventId value = add(step, event);
     if (value != unknown_value) history.names.emplace_back();
@@ -37,6 +37,11 @@ void Recorder::name_by_register(EventId value, uint32_t reg) {
     if (value == unknown_value) return;
     VariableName& name = history.names[history.events[value].detail];
     if (!name.part.empty() || !name.returned_by.empty()) return;
+    if (const std::string& stem = function().registers[reg].name; stem.starts_with(unset_stem)) {
+        name.whole = name.part =
+            stem.substr(unset_stem.size(), stem.rfind('_') - unset_stem.size());
+        return;
+    }
     const Declaration* variable =
         debug_.in_register(frames_.back().activation.function, function().registers[reg].name);
     if (variable != nullptr && contexts_.is_users(variable->file)) {
@@ -48,7 +53,7 @@ void Recorder::name_by_memory(EventId value, const Extent& memory, uint64_t offs
     if (value == unknown_value) return;
     VariableName& name = history.names[history.events[value].detail];
     if (!name.part.empty() || !name.returned_by.empty()) return;
-    for (const Frame& frame : frames_ | std::views::reverse) {
+    for (const Frame& frame : frames_) {
         const Function& owner = module_.functions[frame.activation.function];
         for (uint32_t i = 0; i < owner.variables.size(); ++i) {
             const Extent& extent = frame.activation.variables[i];

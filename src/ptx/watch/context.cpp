@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
-#include <ranges>
 
 namespace nancast::ptx {
 namespace {
@@ -23,7 +22,8 @@ bool is_plain_operation(std::string_view name) {
 void fill_missing_lines(const Module& module, Function& function) {
     std::vector<uint32_t> read_at(function.registers.size(), no_index);
     uint32_t following = no_index;
-    for (Instruction& instruction : function.body | std::views::reverse) {
+    for (size_t i = function.body.size(); i-- > 0;) {
+        Instruction& instruction = function.body[i];
         if (instruction.location == no_index) continue;
         const Location& at = module.locations[instruction.location];
         if (at.line == 0 && at.file != 0) {
@@ -41,6 +41,12 @@ void fill_missing_lines(const Module& module, Function& function) {
 bool moves_to(const Function& function, const Instruction& instruction, std::string_view stem) {
     return instruction.op == Op::mov && instruction.operands[0].is_reg() &&
            function.registers[instruction.operands[0].index].name.starts_with(stem);
+}
+
+std::string conversion_name(const Instruction& cvt) {
+    if (cvt.type != cvt.source_type) return "cast";
+    constexpr const char* by_rounding[] = {"use", "rint", "trunc", "floor", "ceil"};
+    return by_rounding[static_cast<int>(cvt.rounding)];
 }
 
 uint64_t magnitude_bits(uint64_t bits, Type type) {
@@ -96,6 +102,7 @@ Context Contexts::classify(const Module& module, uint32_t location) const {
         const Location& frame = module.locations[math_frame];
         context.call = plain_function_name(frame.function);
         if (context.call.starts_with("nancast_")) context.call.erase(0, 8);
+        if (context.call.starts_with("is")) context.test = context.call;
         if (is_plain_operation(context.call)) context.call.clear();
         context.call_site = frame.inlined_at;
     }
@@ -123,11 +130,12 @@ std::string plain_function_name(const std::string& mangled) {
 
 std::string operation_name(const Instruction& instruction, const Context& context) {
     if (!context.call.empty()) return context.call;
+    if (!context.test.empty()) return context.test;
     if (instruction.has(Flag::sat)) return "saturate";
     // clang-format off
     switch (instruction.op) {
         case Op::set: case Op::setp: case Op::testp: return "compare";
-        case Op::cvt: return "cast";
+        case Op::cvt: return conversion_name(instruction);
         case Op::mov: case Op::selp: return "copy";
         case Op::ld: return "read";
         case Op::st: return "write";

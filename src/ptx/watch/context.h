@@ -28,6 +28,7 @@ struct Context {
     /// The math function that it is a part of, unless that is one plain operation; else empty.
     std::string call;
     uint32_t call_site = no_index;
+    std::string test;  ///< "isnan" and the like, for a part of one.
 
     bool is_watched() const { return kind == FileKind::user || kind == FileKind::built_in; }
     bool may_hide() const { return kind == FileKind::user && call.empty(); }

@@ -1,7 +1,6 @@
 // Arithmetic passes a NaN on, so only the last result of an expression is tested. Where that is
 // NaN, a detour looks at the expression's parts and writes the blame into the result.
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "ptx/watch/blame.h"
@@ -30,6 +29,7 @@ public:
                 patcher_.keep(with_blamed_literals(instruction));
             }
             if (marks_output(patcher_.original, instruction)) patch_output(instruction);
+            if (reads_for_user(instruction)) patch_read(instruction);
         }
     }
 
@@ -109,7 +109,7 @@ private:
         // A part's own parts come before it in the body, so they join the set behind it.
         for (const uint32_t part : parts) {
             const Instruction& instruction = body_[part];
-            for (const Operand& source : instruction.operands | std::views::drop(1)) {
+            for (const Operand& source : std::span(instruction.operands).subspan(1)) {
                 if (part_for(source) != no_index) parts.insert(part_for(source));
             }
             for (const RealOperand& leaf : leaves_[part]) {
@@ -127,10 +127,11 @@ private:
         read_blame(patcher_, leaves);
     }
 
-    /// A math function returns a literal for an argument out of its domain.
+    /// The user's own, and those that a math function returns for an argument out of its domain.
     Instruction with_blamed_literals(Instruction instruction) {
-        const bool copies = instruction.op == Op::mov || instruction.op == Op::selp;
-        if (!copies || patcher_.context_of(instruction).call.empty()) return instruction;
+        const Op op = instruction.op;
+        const bool copies = op == Op::mov || op == Op::selp || op == Op::st;
+        if (!copies || !patcher_.context_of(instruction).is_watched()) return instruction;
         for (Operand& operand : instruction.operands) {
             if (operand.kind == Operand::Kind::immediate &&
                 is_nan(operand.value, operand.literal)) {
@@ -140,14 +141,34 @@ private:
         return instruction;
     }
 
-    void patch_output(const Instruction& mark) {
-        const RealOperand output{mark.operands[0], Type::f32};
-        test_for_nan(patcher_, {&output, 1});
+    /// As `Scene::param` does. The user's own loads may copy an integer as a float.
+    bool reads_for_user(const Instruction& load) const {
+        const Context& context = patcher_.context_of(load);
+        return load.op == Op::ld && load.type == Type::f32 && load.space != Space::local &&
+               !load.is_guarded() && context.kind == FileKind::built_in && context.blames_user;
+    }
+
+    void patch_read(const Instruction& load) {
+        for (const uint32_t reg : load.registers_written()) {
+            const RealOperand value{Operand::reg(reg), Type::f32};
+            blame_if_nan(load, value, [&] { write_blame(patcher_, value); });
+        }
+    }
+
+    /// Where `value` is NaN, runs what `then` emits with the blame in `word`.
+    void blame_if_nan(const Instruction& instruction, const RealOperand& value,
+                      const std::function<void()>& then) {
+        test_for_nan(patcher_, {&value, 1});
         patcher_.only_if(patcher_.flag, [&] {
-            patcher_.emit("mov.b32", {patcher_.word, patcher_.suspect_of(mark)});
-            read_blame(patcher_, {&output, 1});
-            patcher_.record(RecordList::reached, patcher_.word);
+            patcher_.emit("mov.b32", {patcher_.word, patcher_.suspect_of(instruction)});
+            read_blame(patcher_, {&value, 1});
+            then();
         });
+    }
+
+    void patch_output(const Instruction& mark) {
+        blame_if_nan(mark, {mark.operands[0], Type::f32},
+                     [&] { patcher_.record(RecordList::reached, patcher_.word); });
     }
 
     Patcher& patcher_;

@@ -6,7 +6,10 @@
 
 namespace nancast::ptx {
 
-/// The registers that an instruction does more with than copy.
+/// A register named so, then a variable's name, stands for a scalar that is never written.
+constexpr std::string_view unset_stem = "%unset_";
+
+/// The registers that an instruction of the function's body does more with than copy.
 std::vector<uint32_t> registers_used(const Function& function, const Instruction& instruction);
 
 /// The variable whose address the instruction takes, or null.

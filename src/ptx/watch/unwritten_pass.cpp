@@ -26,6 +26,18 @@ bool is_depot(const Variable& variable) {
     return variable.space == Space::local && variable.name.starts_with("__local_depot");
 }
 
+/// Writing a bit field reads its word, and clears the field with an `and`.
+bool clears_bit_field(const Function& function, const Instruction& instruction) {
+    if (instruction.op != Op::and_ || instruction.operands[2].is_reg()) return false;
+    const Instruction* end = function.body.data() + function.body.size();
+    for (const Instruction* next = &instruction + 1; next != end && next->op != Op::bra; ++next) {
+        if (std::ranges::count(next->registers_read(), instruction.operands[0].index) > 0) {
+            return next->op == Op::or_ || next->op == Op::st;
+        }
+    }
+    return false;
+}
+
 class UnwrittenPass {
 public:
     explicit UnwrittenPass(Patcher& patcher)
@@ -201,7 +213,8 @@ std::vector<uint32_t> registers_used(const Function& function, const Instruction
         return address.is_reg() ? std::vector{address.index} : std::vector<uint32_t>{};
     }
     if (is_copy(instruction) && !marks_output(function, instruction)) return {};
-    return instruction.registers_read();
+    return clears_bit_field(function, instruction) ? std::vector<uint32_t>{}
+                                                   : instruction.registers_read();
 }
 
 const Declaration* addressed_variable(const Function& function, const Instruction& instruction,

@@ -1,0 +1,175 @@
+#include "render/examples.h"
+
+#include "base/text.h"
+#include "diagnose/reproducer.h"
+#include "explaining.h"
+#include "support/process.h"
+
+namespace nancast::test {
+namespace {
+
+struct KnownFault {
+    std::string example, variant;
+    Cause cause;
+    std::string operation, line;  ///< A part of the line's text.
+};
+
+const std::vector<KnownFault> known_faults = {
+    {"unwritten-cross", "default", Cause::uninitialised, "mul", "a[2] * b[2]"},
+    {"schrodinger", "default", Cause::uninitialised, "isnan", "isnan(height[i])"},
+    {"fused-root", "default", Cause::invalid_operation, "sqrt", "sqrtf(major * major"},
+    {"false-normal", "strict", Cause::invalid_operation, "div", "normalize(bend)"},
+    {"negative-power", "fast-math", Cause::invalid_operation, "powf", "powf("},
+    {"cosine-over-one", "default", Cause::invalid_operation, "acosf", "acosf(cosine)"},
+    {"flushed-normal", "fast-math", Cause::invalid_operation, "", "slope"},
+    {"missing-return", "default", Cause::uninitialised, "mul", "lamp * brightness("},
+    {"sliver", "default", Cause::invalid_operation, "div", "normalize(cross("},
+    {"nan-hit", "default", Cause::invalid_operation, "div", "/ facing"},
+    {"zero-normal", "default", Cause::bad_input, "normal", ""},
+};
+
+const std::vector<std::string> presets = {"default", "debug", "strict", "fast-math", "reference"};
+
+class ExplainedExample : public Explaining {};
+
+TEST_P(ExplainedExample, FirstFindingHasTheCauseAndTheLine) {
+    for (const KnownFault& fault : known_faults) {
+        const Explanation explanation =
+            explain_frame(device(), example_job(fault.example, fault.variant));
+        SCOPED_TRACE(fault.example + "\n" + explanation_text(explanation));
+        ASSERT_FALSE(explanation.findings.empty());
+        const Finding& first = explanation.findings[0];
+        EXPECT_EQ(first.cause, fault.cause);
+        EXPECT_CONTAINS(first.operation, fault.operation);
+        EXPECT_CONTAINS(first.where.text, fault.line);
+        EXPECT_FALSE(first.hidden);
+        EXPECT_EQ(explanation.differing, 0U);
+        EXPECT_NE(explanation.agreement, Agreement::different);
+    }
+}
+
+TEST_P(ExplainedExample, AnUnwrittenElementIsNamedEvenWhereThePictureIsRight) {
+    for (const std::string variant : {"default", "debug", "default,scratch=shared"}) {
+        const Explanation explanation =
+            explain_frame(device(), example_job("unwritten-cross", variant));
+        ASSERT_FALSE(explanation.findings.empty()) << variant;
+        EXPECT_EQ(explanation.findings[0].variable, "h[2]") << variant;
+        EXPECT_EQ(explanation.findings[0].where.function, "dot") << variant;
+        EXPECT_GT(explanation.counts.uninitialised, 0U) << variant;
+    }
+}
+
+TEST_P(ExplainedExample, FixedTwinsHaveNoFinding) {
+    for (const Example& example : examples()) {
+        if (!example.is_fixed) continue;
+        const std::string fault = example.name.substr(0, example.name.rfind('-'));
+        for (const std::string& variant :
+             is_thorough() ? presets : std::vector{find_example(fault)->variant}) {
+            const Explanation explanation =
+                explain_frame(device(), example_job(example.name, variant));
+            EXPECT_TRUE(explanation.findings.empty())
+                << example.name << explanation_text(explanation);
+            EXPECT_EQ(explanation.differing, 0U) << example.name << " " << variant;
+        }
+    }
+}
+
+TEST_P(ExplainedExample, TheBuiltInKernelHasNoFindingInAnyPreset) {
+    for (const std::string& variant : presets) {
+        Job job = example_job("", variant);
+        job.ao = 2;
+        const Explanation explanation = explain_frame(device(), job);
+        EXPECT_GT(explanation.counts.hit, 0U);
+        EXPECT_TRUE(explanation.findings.empty()) << explanation_text(explanation);
+        EXPECT_EQ(explanation.differing, 0U) << variant;
+    }
+}
+
+TEST_P(ExplainedExample, ABadAttributeIsTracedToItsVertex) {
+    Request request = wall_request("");
+    request.kernel.clear();
+    request.mesh = folder_.write("bad.obj",
+                                 "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nv 0 nan 0\n"
+                                 "vn 0 0 1\nvn 0 0 0\nf 1//1 2//1 3//2\nf 1 2 4\n");
+    const std::vector<Finding> findings = explain_frame(device(), job_for(request)).findings;
+    ASSERT_EQ(findings.size(), 2U);
+    EXPECT_EQ(headline(findings[0]),
+              request.mesh.string() + ":6: the normal of vertex 3 is (0, 0, 0)");
+    EXPECT_EQ(findings[0].pixels, 128U);
+    EXPECT_CONTAINS(headline(findings[1]),
+                    "bad.obj:4: vertex 4 is (0, nan, 0), so 1 face is left out");
+    EXPECT_EQ(findings[1].triangle, 1);
+}
+
+TEST_P(ExplainedExample, RealFilesWithBadAttributes) {
+    if (!test_meshes()) GTEST_SKIP() << "NANCAST_TEST_MESHES is not set";
+    for (const auto& [file, fault] :
+         {std::pair{"nancolor.obj", ":7: the colour of vertex 7 is (nan"},
+          {"BoxBadNormals.glb", "byte 1492: the normal of vertex 0 is (0, 0, 0)"}}) {
+        Request request;
+        request.mesh = *test_meshes() / "formats" / file;
+        request.size = {32, 24};
+        const std::vector<Finding> findings = explain_frame(device(), job_for(request)).findings;
+        ASSERT_FALSE(findings.empty());
+        EXPECT_CONTAINS(headline(findings[0]), fault);
+    }
+}
+
+NANCAST_ON_PTX_DEVICES(ExplainedExample);
+
+class Reproducer : public Explaining {
+protected:
+    /// Runs the command at the file's top, and on a GPU what that built.
+    void expect_reproduced(const Job& job, PixelPosition pixel) {
+        const std::string source = reproducer_source(device(), job, pixel, "bug.cu");
+        const ScratchFolder empty;
+        empty.write("bug.cu", source);
+        const bool runs = GetParam() == DeviceKind::gpu;
+        const std::string command = source.substr(3, source.find(runs ? "\n" : " && ") - 3);
+        const std::string tools = Path(NANCAST_TEST_NVCC).parent_path();
+        const Outcome outcome = run_program(
+            {"sh", "-c", "cd \"$0\" && PATH=\"$1:$PATH\" && " + command, empty.path(), tools});
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+
+        const Frame frame = device().render(job);
+        const Vec3 color = frame.pixels.at(pixel.x, pixel.y).color;
+        size_t from = 0;
+        for (const float value : {frame.hits.at(pixel.x, pixel.y).t, color.x, color.y, color.z}) {
+            from = (runs ? outcome.out : source).find(Number::of(value).hex() + "\n", from + 1);
+            ASSERT_NE(from, std::string::npos) << Number::of(value).hex() << "\n" << outcome.out;
+        }
+    }
+};
+
+TEST_P(Reproducer, OfEachExampleBuildsWithPlainNvcc) {
+    for (const Example& example : examples()) {
+        if (example.is_fixed) continue;
+        SCOPED_TRACE(example.name);
+        const Job job = example_job(example.name, example.variant);
+        const std::vector<Finding> findings = explain_frame(device(), job).findings;
+        expect_reproduced(job, findings.empty() ? PixelPosition{16, 12} : *findings[0].example);
+    }
+}
+
+TEST_P(Reproducer, TakesInHeadersAndKeepsOnlyTheTrianglesNeeded) {
+    folder_.write("inc/half.h", "#pragma once\ninline float half_of(float x) { return x / 2; }\n");
+    Request request =
+        wall_request("#include <half.h>\n#include <half.h>\n" + std::string(shade) +
+                         "return scene.lit(s) * half_of(GAIN * scene.param(2) + s.triangle); }",
+                     "default,params=constant");
+    request.mesh.clear();
+    request.camera = {};
+    request.include_folders = {folder_ / "inc"};
+    request.defines = {"GAIN=3"};
+    request.params[2] = 0.3F;
+    const Job job = job_for(request);
+    expect_reproduced(job, {8, 5});
+    const std::string source = reproducer_source(device(), job, {8, 5}, "bug.cu");
+    EXPECT_TRUE(source.find("TRIANGLE_COUNT 1\n") != source.npos ||
+                source.find("TRIANGLE_COUNT 2\n") != source.npos);
+}
+
+NANCAST_ON_PTX_DEVICES(Reproducer);
+
+}  // namespace
+}  // namespace nancast::test
