@@ -4,6 +4,7 @@
 
 #include "base/excerpt.h"
 #include "fuzz/targets/targets.h"
+#include "support/files.h"
 
 namespace nancast::test {
 namespace {
@@ -39,6 +40,20 @@ TEST_P(Fuzz, DamagedSeedsAreReadSoundlyOrRefused) {
         }
     }
     EXPECT_GT(refused, 0);
+}
+
+/// Inputs with which a fuzzer once broke a parser, as findings/TARGET/WHAT-IT-IS.
+TEST(Findings, AreReadSoundlyOrRefused) {
+    int replayed = 0;
+    for (const FuzzTarget& target : fuzz_targets()) {
+        const Path folder = source_path("tests/fuzz/findings") / target.name;
+        if (!std::filesystem::exists(folder)) continue;
+        for (const Path& file : std::filesystem::directory_iterator(folder)) {
+            EXPECT_NO_THROW(accepts(target, read_file(file))) << file;
+            ++replayed;
+        }
+    }
+    EXPECT_GT(replayed, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Parsers, Fuzz, testing::ValuesIn(fuzz_targets()),

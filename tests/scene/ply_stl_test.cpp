@@ -108,6 +108,17 @@ TEST(Ply, AnIndexOutOfRangeIsAnErrorOrSkipped) {
     }
 }
 
+TEST(Ply, VerticesBeforeACutKeepTheirColorsAndPlaces) {
+    const Mesh mesh = parsed(
+        "ply\nformat ascii 1.0\nelement face 1\nproperty list uchar int vertex_indices\nelement "
+        "vertex 2\n"
+        "property float x\nproperty float y\nproperty float z\nproperty uchar r\nproperty uchar g\n"
+        "property uchar b\nend_header\n3 0 0 0\n1 2 3 255 0 0\n",
+        "a.ply", {.skip_bad = true});
+    EXPECT_TRUE(is_near(value_at(mesh, mesh.colors, 0, 0), {1, 0, 0}));
+    EXPECT_EQ(mesh.colors.places.at(0).number, 14U);
+}
+
 TEST(Ply, DataThatDisagreesWithTheHeaderNeverPasses) {
     EXPECT_CONTAINS(refusal(replaced(ply_square, "1 0 0\n", "1 0 0 7\n"), "a.ply"),
                     "line 11: the values of this 'vertex' record don't match");

@@ -127,13 +127,18 @@ void read_ply_vertices(const PlyElement& element, PlyBody& body, MeshDraft& draf
         });
         draft.mesh.position_places.append(table->place, {element.count, table->stride});
         body.pass(*table, element.count);
-    } else {
+        return vertices.finish();
+    }
+    try {
         for (size_t i = 0; i < element.count; ++i) {
             const PlyRecord& record = body.read(element, i);
             vertices.resize(i + 1);
             vertices.store(i, [&](size_t column) { return record.scalar(column); });
             draft.mesh.position_places.append(record.place);
         }
+    } catch (const Truncation&) {
+        vertices.finish();  // Faces that came first may need no more than these.
+        throw;
     }
     vertices.finish();
 }
