@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,7 @@ struct Launch {
     uint32_t dynamic_shared_bytes = 0;
     uint64_t step_limit = 1ULL << 32;  ///< Instructions that one warp may run.
     double timeout_seconds = 0;        ///< 0 for none.
+    std::stop_token abandon;           ///< Ends the launch as a timeout does.
 };
 
 /// An instruction of Program::module().

@@ -82,6 +82,11 @@ TEST(Emulator, StopsWhatWouldNeverEnd) {
     small.launch.step_limit = UINT64_MAX;
     small.launch.timeout_seconds = 0.01;
     EXPECT_CONTAINS(small.run().value_or(ptx::Stop()).message, "still running after 0.01 s");
+
+    const std::stop_source source;
+    small.launch.abandon = source.get_token();
+    source.request_stop();
+    EXPECT_CONTAINS(small.run().value_or(ptx::Stop()).message, "abandoned");
 }
 
 TEST(Emulator, NamesWhatItDoesNotKnowAndNeverGuesses) {

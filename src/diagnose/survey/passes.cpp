@@ -22,6 +22,7 @@ EmulatedFrame emulate_frame(const Job& job, LockedProgram& program, WatchRecord*
     data.watch = records;
     const std::lock_guard lock(program.mutex);
     EmulatedLaunch emulated(job, program.program, data);
+    emulated.launch.abandon = abandon;
     if (records != nullptr) {
         emulated.launch.buffers.push_back(
             {records, hits.size() * sizeof(WatchRecord), true, "the watch"});

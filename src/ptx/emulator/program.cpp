@@ -65,6 +65,9 @@ template <class Step>
 void enforce_limits(Warp& warp, const Stopwatch& clock, Step step) {
     const Launch& launch = warp.block().launch;
     if (!warp.next()) return;
+    if (launch.abandon.stop_requested())
+        warp.stop(Stop::Kind::timeout, *warp.next(), warp.first_active(),
+                  "the launch was abandoned");
     if (warp.steps_taken() > launch.step_limit) {
         stop_in_loop(warp, Stop::Kind::endless_loop,
                      fmt::format("a loop hasn't ended after {} instructions",
