@@ -60,7 +60,8 @@ vec3 difference(uvec4 a, uvec4 b) {
 vec3 color_at(ivec2 at) {
     uvec4 a = fetch(pixels_a, preview_a, rows_a, at);
 #if MODE == DIFFERENCE
-    return difference(a, fetch(pixels_b, preview_b, rows_b, at));
+    // Previews differ from everything.
+    return difference(a, at.y < min(rows_a, rows_b) ? texelFetch(pixels_b, at, 0) : a);
 #else
 #if MODE == SPLIT
     if (gl_FragCoord.x >= split) return shown(fetch(pixels_b, preview_b, rows_b, at));

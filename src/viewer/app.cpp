@@ -28,7 +28,7 @@ std::unique_ptr<Window> open_window(Workspace& workspace, const ViewerOptions& o
         const float scale = options.ui_scale.value_or(window->desktop_scale());
         const Size desktop = window->desktop_size();
         window->open(
-            options.window.value_or(Size{std::min(int(1600 * scale), desktop.width * 19 / 20),
+            options.window.value_or(Size{std::min(int(1760 * scale), desktop.width * 19 / 20),
                                          std::min(int(940 * scale), desktop.height * 9 / 10)}),
             true);
         return window;
@@ -79,7 +79,9 @@ bool App::step() {
         invalidate();
     }
     try {
-        if (session_.update(0)) frames_owed_ = std::max(frames_owed_, frames_to_settle - 1);
+        // New text needs a second frame to be laid out, which the next band brings anyway.
+        if (session_.update(0))
+            frames_owed_ = std::max(frames_owed_, session_.canvas.busy() ? 1 : 2);
         save_waiting_png(session_, desk_);
         for (const Path& file : input.dropped) session_.open_file(file);
     } catch (const Error& error) {
@@ -100,6 +102,7 @@ void App::draw(const Input& input) {
     const Stopwatch stopwatch;
     interface_.begin_frame();
     for (const char32_t pressed : input.keys) press_key(session_, desk_, pressed);
+    keys_ += input.keys.size();
     if (before_panels) before_panels();
     draw_panels(session_, desk_);
     try {

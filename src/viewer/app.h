@@ -52,6 +52,7 @@ private:
     Session session_;
     Desk desk_;
     uint64_t frames_ = 0;
+    uint64_t keys_ = 0;
     int frames_owed_ = 0;
     std::string written_state_;
 };

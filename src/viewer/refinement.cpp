@@ -14,6 +14,9 @@ constexpr double band_budget = 80;
 
 constexpr double smallest_preview = 40 * 30;
 
+/// Devices work in tiles, and part of one takes as long as the whole.
+constexpr int tile_rows = 8;
+
 }  // namespace
 
 Refinement::Refinement(Size size, double pixel_cost, bool can_preview)
@@ -41,8 +44,10 @@ Pass Refinement::next() const {
     }
     // An empty band says little of the next, which may reach the mesh: so bands only double.
     const double row_cost = std::max(rows_ == 0 ? pixel_cost_ : band_cost_, 1e-9) * size_.width;
-    const double most = rows_ == 0 ? size_.height : std::min(2 * last_band_, size_.height - rows_);
-    const int rows = int(std::clamp(band_budget / row_cost, 1.0, most));
+    const double most = rows_ == 0 ? size_.height : 2 * last_band_;
+    const int affordable = int(std::min(band_budget / row_cost, most));
+    const int rows =
+        std::min(std::max(affordable / tile_rows, 1) * tile_rows, size_.height - rows_);
     return {size_, {0, rows_, size_.width, rows}, false};
 }
 

@@ -1,22 +1,13 @@
 #include "viewer/session.h"
 
 #include <algorithm>
-#include <bit>
-#include <utility>
 
-#include "render/examples.h"
-#include "viewer/orbit.h"
+#include <utility>
 
 namespace nancast::viewer {
 namespace {
 
 constexpr size_t most_trials = 12;
-
-Camera shifted(Camera camera, Vec3d offset) {
-    camera.eye += offset;
-    camera.target += offset;
-    return camera;
-}
 
 }  // namespace
 
@@ -36,6 +27,7 @@ Session::Session(Workspace& workspace, const DeviceFactory& make_device,
       inspector(make_device,
                 {std::bind_front(&Session::tell, this), std::bind_front(&Session::lose_gpu, this)},
                 wake),
+      switch_search(make_device, std::bind_front(&Session::lose_gpu, this), wake),
       first_request_(options.request),
       device_(options.request.device) {
     controls.variant = options.request.variant;
@@ -52,8 +44,8 @@ bool Session::update(double patience) {
         open(*std::exchange(first_request_, std::nullopt), true);
     const bool was_busy = busy();
     bool has_news = false;
-    for (Worker* worker :
-         {&loader.worker(), &canvas.worker(), &surveyor.worker(), &inspector.worker()}) {
+    for (Worker* worker : {&loader.worker(), &canvas.worker(), &surveyor.worker(),
+                           &inspector.worker(), &switch_search.worker()}) {
         has_news |= worker->collect();
     }
 
@@ -73,7 +65,8 @@ bool Session::update(double patience) {
 }
 
 bool Session::busy() const {
-    return first_request_ || loader.busy() || canvas.busy() || surveyor.busy() || inspector.busy();
+    return first_request_ || loader.busy() || canvas.busy() || surveyor.busy() ||
+           inspector.busy() || switch_search.busy();
 }
 
 /// Until its own variant is ready, a side goes on with the last one that was.
@@ -85,7 +78,7 @@ Shot Session::shot_for(size_t side) {
     if (!setup || (!gpu_fault.empty() && setup->device->kind() == DeviceKind::gpu)) return {};
     Job job = setup->job;
     if (!job.rays) job.size = picture_size();
-    job.camera = shifted(camera_, -job.model->mesh().origin);
+    job.camera = camera_for(*job.model);
     job.params = controls.params;
     job.show = controls.show;
     job.ao = controls.ao;
@@ -141,17 +134,6 @@ void Session::select_next_spot(bool backward) {
     select(all[size_t(next + std::ssize(all)) % all.size()].first);
 }
 
-void Session::take_scene(const Setup& setup, bool is_new_scene) {
-    scene_ = setup;
-    if (!is_new_scene) return;
-    reset_camera();
-    controls.params = setup.job.params;
-    controls.ao = setup.job.ao;
-    trials.clear();
-    setups_ = {};
-    if (selection && selection->shot) deselect();
-}
-
 void Session::take_trial(const Picture& finished) {
     const Trial trial{finished.shot, finished.milliseconds, finished.counts};
     const auto known = std::ranges::find(trials, trial.shot.job.variant,
@@ -178,120 +160,9 @@ void Session::lose_gpu(const Error& error) {
     open(loader.wanted(), false);
 }
 
-void Session::open(Request request, bool is_new_scene) {
-    request.device =
-        gpu_fault.empty() || device_ == DeviceKind::cpu ? device_ : DeviceKind::emulator;
-    request.size = request.rays.empty() ? std::optional(picture_size()) : std::nullopt;
-    loader.open(std::move(request), is_new_scene);
-}
-
-void Session::open_file(const Path& file) {
-    const std::string extension = extension_of(file);
-    if (extension == ".cu" || extension == ".cuh") return open_kernel(file);
-    if (extension != ".npy") return open_mesh(file);
-    Request request = loader.wanted();
-    request.rays = file;
-    open(std::move(request), false);
-}
-
-void Session::open_mesh(const Path& file) {
-    Request request = loader.wanted();
-    request.mesh = file;
-    request.example.clear();
-    request.rays.clear();
-    request.camera = {};
-    request.ao = controls.ao;
-    for (int i = 0; i < param_count; ++i) request.params[i] = controls.params[size_t(i)];
-    open(std::move(request), true);
-}
-
-void Session::open_kernel(const Path& file) {
-    Request request = loader.wanted();
-    request.kernel = file;
-    open(std::move(request), false);
-}
-
-void Session::open_example(const std::string& name) {
-    Request request;
-    request.example = name;
-    request.arch = loader.wanted().arch;
-    request.timeout = loader.wanted().timeout;
-    open(std::move(request), true);
-}
-
-void Session::open_twin(const std::string& name) {
-    Request request = loader.wanted();
-    request.example = name;
-    open(std::move(request), false);
-}
-
-void Session::use_device(std::optional<DeviceKind> kind) {
-    device_ = kind;
-    open(loader.wanted(), false);
-}
-
-Camera Session::camera() const {
-    return shifted(camera_, -scene_->job.model->mesh().origin);
-}
-
-void Session::set_camera(const Camera& camera) {
-    camera_ = shifted(camera, scene_->job.model->mesh().origin);
-}
-
-void Session::frame_mesh() {
-    const Box& bounds = scene_->job.model->bounds();
-    const double radius = math::length(Vec3d(bounds.max) - Vec3d(bounds.min)) / 2;
-    const Size size = picture_size();
-    set_camera(
-        frame_sphere(camera(), Vec3d(bounds.center()), radius, double(size.width) / size.height));
-}
-
-Size Session::picture_size() const {
-    return controls.size.value_or(Size{std::max(1, viewport.width / controls.pixel_size),
-                                       std::max(1, viewport.height / controls.pixel_size)});
-}
-
 bool Session::is_comparing() const {
     return controls.against && picture(1).shot &&
            picture(1).layer.size() == picture(0).layer.size();
-}
-
-Request Session::request_for(const Shot& shot) const {
-    const Job& job = shot.job;
-    Request request = shot.setup->request;
-    request.device = device_;
-    request.size.reset();
-    request.camera = {};
-    if (!job.rays) {
-        // Only the camera that the session holds is sure to give the job's back, bit for bit.
-        const Vec3d origin = job.model->mesh().origin;
-        const bool is_current = shifted(camera_, -origin).eye == job.camera.eye &&
-                                shifted(camera_, -origin).target == job.camera.target;
-        const Camera camera = is_current ? camera_ : shifted(job.camera, origin);
-        request.size = job.size;
-        request.camera = {camera.eye, camera.target, camera.up, camera.fov};
-    }
-    request.params.clear();
-    const Request defaults = with_example(request);
-    for (int i = 0; i < param_count; ++i) {
-        const float value = job.params[size_t(i)];
-        if (std::bit_cast<U32>(value) != 0 || defaults.params.contains(i))
-            request.params[i] = value;
-    }
-    request.show = job.show;
-    request.ao = job.ao > 0 ? std::optional(job.ao) : std::nullopt;
-    request.highlight = controls.highlight;
-    return request;
-}
-
-Request Session::request_to_resume() const {
-    const Shot& shot = canvas.attempt(0);
-    Request request = shot ? request_for(shot) : loader.wanted();
-    request.kernel = loader.wanted().kernel;
-    request.variant = controls.variant;
-    request.size = controls.size;
-    request.device = device_;
-    return request;
 }
 
 const Survey* Session::current_survey() const {

@@ -4,6 +4,7 @@
 #include "viewer/inspector.h"
 #include "viewer/loader.h"
 #include "viewer/survey.h"
+#include "viewer/switch_search.h"
 #include "viewer/viewer.h"
 
 namespace nancast::viewer {
@@ -77,7 +78,7 @@ public:
     Camera camera() const;
     void set_camera(const Camera& camera);
     void frame_mesh();
-    void reset_camera() { set_camera(scene_->job.camera); }
+    void reset_camera();
     bool has_scene() const { return scene_.has_value(); }
     bool has_camera() const { return scene_ && !scene_->job.rays; }
 
@@ -116,6 +117,7 @@ public:
     Canvas canvas;
     Surveyor surveyor;
     Inspector inspector;
+    SwitchSearch switch_search;
 
 private:
     void open(Request request, bool is_new_scene);
@@ -123,6 +125,7 @@ private:
     void take_trial(const Picture& picture);
     void take_survey(const Survey& survey);
     void lose_gpu(const Error& error);
+    Camera camera_for(const Model& model) const;
     Shot shot_for(size_t side);
     void update_survey();
     void update_selection();

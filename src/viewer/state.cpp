@@ -47,6 +47,7 @@ std::string App::state() const {
     json["idle"] = is_idle();
     json["activity"] = activity_of(session_);
     json["frames"] = frames_;
+    json["keys"] = keys_;
     json["passes"] = session_.canvas.passes();
     json["window"] = pair_json(window_->size().width, window_->size().height);
     json["minimised"] = window_->is_minimised();
@@ -62,6 +63,7 @@ std::string App::state() const {
     json["hidden"] = survey != nullptr ? Json(survey->counts.hidden) : nullptr;
     json["findings"] = survey != nullptr ? findings_json(survey->diagnosis.findings) : nullptr;
     json["explanation"] = inspected_json(session_.inspector.inspected());
+    json["responsible"] = session_.switch_search.last().responsible;
     json["magnifier"] = desk_.readings;
     json["tried"] = Json::object();
     for (const Trial& trial : session_.trials)

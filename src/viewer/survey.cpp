@@ -1,6 +1,7 @@
 #include "viewer/survey.h"
 
 #include "diagnose/explain.h"
+#include "render/kernel_report.h"
 #include "render/picture.h"
 
 namespace nancast::viewer {
@@ -25,10 +26,15 @@ Image<Rgba8> marks_of(WatchedFrame& watched, Show show) {
     return marks;
 }
 
+std::vector<std::string> notes_on_kernel(const Job& job) {
+    std::vector<std::string> notes = report_on_kernel(job).notes;
+    // The first names the user's functions, as the scene panel does.
+    if (job.kernel) notes.erase(notes.begin());
+    return notes;
+}
+
 void watch_into(Survey& survey, Device& device, const Job& job, const std::stop_token& stop) {
-    WatchOptions options;
-    (void)stop;
-    WatchedFrame watched = watch_frame(device, job, options);
+    WatchedFrame watched = watch_frame(device, job, {.abandon = stop});
     const std::vector<Pixel>& pixels = watched.frame.pixels.pixels;
     survey.counts = watched.frame.counts;
     survey.spots = find_spots(flagged_pixels(pixels, flag::nan | flag::inf), job.size);
@@ -61,6 +67,7 @@ void Surveyor::update(const Shot& shot, Need need) {
     if (need == Need::nothing) {
         Survey clean;
         clean.shot = shot;
+        clean.kernel_notes = notes_on_kernel(shot.job);
         take(std::move(clean));
     } else if (!worker_.busy() && standing_.milliseconds() > milliseconds_to_stand) {
         start(shot, need);
@@ -78,6 +85,7 @@ void Surveyor::start(const Shot& shot, Need need) {
     worker_.start(
         [this, survey, need, stop, finish]() -> Worker::Finish {
             const auto [device, job] = diagnosis_of(workspace_, survey->shot);
+            survey->kernel_notes = notes_on_kernel(job);
             try {
                 if (need == Need::watch) {
                     watch_into(*survey, device, job, stop);
@@ -87,7 +95,7 @@ void Surveyor::start(const Shot& shot, Need need) {
                 // The -G build may fault where the picture's didn't.
                 if (error.kind() != ErrorKind::device || stop.stop_requested()) throw;
             }
-            survey->diagnosis = explain_frame(device, job);
+            survey->diagnosis = explain_frame(device, job, {.abandon = stop});
             return finish;
         },
         [this, survey, finish](const Error& error) {

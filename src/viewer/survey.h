@@ -21,6 +21,7 @@ std::pair<Device&, Job> diagnosis_of(Workspace& workspace, const Shot& shot);
 struct Survey {
     Shot shot;
     Diagnosis diagnosis;
+    std::vector<std::string> kernel_notes;  ///< Which switches leave the code as it was.
     std::string error;
     PixelCounts counts;
     std::vector<Spot> spots;         ///< Of NaN and Inf.

@@ -29,7 +29,8 @@ void ramp(Vec3 (*color_at)(float), const std::string& low, const std::string& hi
     ImGui::Dummy({width, em(0.8F)});
     const float start = ImGui::GetCursorPosX();
     text(low, ink::dim);
-    ImGui::SameLine(start + width - ImGui::CalcTextSize(high.c_str()).x);
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(start + width - ImGui::CalcTextSize(high.c_str()).x);
     text(high, ink::dim);
 }
 

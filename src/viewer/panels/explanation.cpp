@@ -14,6 +14,7 @@ const CodeLine* line_of(const Link& link) {
 
 /// A click shows the link's line in the source.
 void link_row(const Link& link, Desk& desk) {
+    if (link.operation.empty() && link.stack.empty()) return paragraph(link.remark, ink::dim);
     const CodeLine* place = line_of(link);
     ImGui::BeginGroup();
     const bool is_bad = link.result && (link.result->is_nan() || link.result->is_inf());
@@ -50,10 +51,11 @@ void finding_details(const Finding& finding, Desk& desk) {
     if (!finding.variable.empty()) fact_row("Variable", finding.variable);
     for (size_t i = 0; i < finding.operands.size(); ++i) {
         const Number& operand = finding.operands[i];
-        fact_row(i > 0                         ? ""
-                 : finding.operands.size() > 1 ? "Operands"
-                                               : "Operand",
-                 fmt::format("{:<15} {}", operand.decimal(), operand.hex()));
+        fact_row(
+            i > 0                         ? ""
+            : finding.operands.size() > 1 ? "Operands"
+                                          : "Operand",
+            fmt::format("{:<15} {}", operand.decimal(), operand.is_unwritten ? "" : operand.hex()));
     }
     for (const std::string& note : finding.notes) paragraph(note, ink::dim);
     if (!finding.fix.empty()) paragraph("Fix: " + finding.fix, ink::good);
@@ -67,8 +69,13 @@ void parting_section(const Parting& parting, Desk& desk) {
     if (parting.earlier)
         paragraph("They differ already in nancast's own " + short_place(*parting.earlier),
                   ink::dim);
-    if (parting.ours) link_row(*parting.ours, desk);
-    if (parting.theirs) link_row(*parting.theirs, desk);
+    const auto side = [&](std::optional<Link> link, const std::string& whose) {
+        if (!link) return;
+        link->remark = whose;
+        link_row(*link, desk);
+    };
+    side(parting.ours, "here");
+    side(parting.theirs, "in " + variant_name(parting.other));
     if (!parting.ours && !parting.theirs) paragraph("No line's values differ.", ink::dim);
     fact_row("Its colour", triple_text(parting.other_color));
 }
@@ -87,7 +94,7 @@ void story_section(const Inspected& inspected, const PixelStory& story, Desk& de
     fact_row("Origin", triple_text(story.ray.origin));
     fact_row("Direction", triple_text(story.ray.direction));
     if (!story.printed.empty()) fact_row("printf", std::string(trim(story.printed)));
-    if (story.values.empty() || !ImGui::TreeNode("The last value on each line")) return;
+    if (story.values.empty() || !ImGui::TreeNode("The values on each line")) return;
     for (const Link& link : story.values) link_row(link, desk);
     ImGui::TreePop();
 }

@@ -136,6 +136,7 @@ void findings_panel(Session& session) {
     }
     ImGui::PopStyleVar();
 
+    responsible_panel(session);
     if (session.selection) return;
     if (was_clean) first_steps(session);
     if (!findings.empty()) paragraph("Click a finding or a pixel for its explanation.", ink::dim);

@@ -101,7 +101,7 @@ void help_panel(Desk& desk) {
         "Drop a mesh or a .cu file on the window. Switch variants until NaN shows in magenta, "
         "click it to get the line, and save a fix: the picture follows the file.");
     ImGui::Separator();
-    if (ImGui::BeginTable("keys", 2)) {
+    if (ImGui::BeginTable("keys", 2, ImGuiTableFlags_SizingStretchSame)) {
         ImGui::TableNextColumn();
         help_section("Camera", {{"Drag", "Orbit"},
                                 {"Right drag", "Pan; or middle drag, or Shift"},

@@ -64,7 +64,7 @@ void draw_magnifier(Session& session, Desk& desk) {
     const float cell = em(0.65F);
     const float grid = cell * (2 * magnifier_reach + 1);
     const float margin = em(0.5F);
-    const ImVec2 extent{grid + 3 * margin + em(13.9F), grid + 2 * margin};
+    const ImVec2 extent{grid + 3 * margin + em(13), grid + 2 * margin};
     const auto [left, top, right, bottom] = desk.stage;
     ImVec2 from{left + margin, bottom - margin - extent.y};
     const ImVec2 mouse = ImGui::GetMousePos();

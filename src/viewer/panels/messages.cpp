@@ -45,10 +45,11 @@ void fault_message(const Session& session, Desk& desk) {
     tooltip("Restarts nancast with this same view. Mend the kernel first, or it will fault again.");
 }
 
-void setup_notes(const Shot& shot) {
+void setup_notes(const Shot& shot, const Survey& survey) {
     std::vector<std::string> notes = shot.job.notes;
+    if (survey.shot.setup == shot.setup)
+        notes.insert(notes.end(), survey.kernel_notes.begin(), survey.kernel_notes.end());
     if (const CompiledKernel* compiled = shot.setup->compiled.get()) {
-        notes.insert(notes.end(), compiled->notes.begin(), compiled->notes.end());
         constexpr size_t most_warnings = 4;
         for (size_t i = 0; i < std::min(compiled->warnings.size(), most_warnings); ++i) {
             const Diagnostic& warning = compiled->warnings[i];
@@ -73,7 +74,7 @@ void messages_panel(Session& session, Desk& desk) {
         callout(ink::warning, "fault", [&] { fault_message(session, desk); });
     const std::string error = session.error();
     if (!error.empty()) callout(ink::error, "error", [&] { error_message(session, error); });
-    if (const Shot& shot = session.canvas.attempt(0)) setup_notes(shot);
+    if (const Shot& shot = session.canvas.attempt(0)) setup_notes(shot, session.surveyor.last());
 }
 
 }  // namespace nancast::viewer

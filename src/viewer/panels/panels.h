@@ -24,7 +24,7 @@ struct Desk {
     bool help = false;
     bool sidebars = true;
     bool magnifier = true;
-    float findings_width = 28;  ///< In ems.
+    float findings_width = 31;  ///< In ems.
     int params_shown = 2;
     bool wants_display_tab = false;
     bool wants_quit = false;
@@ -50,6 +50,7 @@ void variants_panel(Session& session);
 void display_panel(Session& session, Desk& desk);
 void messages_panel(Session& session, Desk& desk);
 void findings_panel(Session& session);
+void responsible_panel(Session& session);
 void explanation_panel(Session& session, Desk& desk);
 void source_panel(const Inspected& inspected, const CodeLine& marked, Desk& desk);
 void status_bar(const Session& session);

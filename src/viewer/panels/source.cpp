@@ -70,8 +70,11 @@ void source_panel(const Inspected& inspected, const CodeLine& marked, Desk& desk
     ImGui::EndChild();
     ImGui::PopStyleColor();
     ImGui::PopStyleVar(2);
+    const std::string& line = lines[marked.line - 1];
+    const bool is_cut = ImGui::CalcTextSize(line.c_str()).x + em(3.5F) > ImGui::GetItemRectSize().x;
     ImGui::PopFont();
     ImGui::Spacing();
+    if (is_cut) paragraph(trim(line), ink::text, Face::mono);
 }
 
 }  // namespace nancast::viewer

@@ -10,6 +10,7 @@ std::string activity_of(const Session& session) {
         const Layer& layer = (picture.finished() ? session.picture(1) : picture).layer;
         return fmt::format("Refining… {}%", 100 * layer.rows / layer.size().height);
     }
+    if (session.switch_search.busy()) return "Flipping switches…";
     if (session.inspector.busy())
         return session.inspector.has_errands() ? "Working…" : "Explaining…";
     return session.surveyor.is_watching() ? "Looking for origins…" : "";

@@ -31,15 +31,15 @@ void set_colors(ImGuiStyle& style) {
     };
     set({ImGuiCol_Text}, ink::text);
     set({ImGuiCol_TextDisabled}, ink::dim);
-    set({ImGuiCol_WindowBg, ImGuiCol_Tab}, IM_COL32(29, 32, 39, 255));
-    set({ImGuiCol_PopupBg}, IM_COL32(36, 40, 49, 255));
+    set({ImGuiCol_WindowBg, ImGuiCol_Tab}, IM_COL32(39, 43, 52, 255));
+    set({ImGuiCol_PopupBg}, IM_COL32(33, 37, 45, 255));
     set({ImGuiCol_MenuBarBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive}, IM_COL32(22, 24, 30, 255));
     set({ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_TableBorderLight},
-        IM_COL32(57, 62, 75, 255));
-    set({ImGuiCol_FrameBg, ImGuiCol_Button}, IM_COL32(49, 54, 66, 255));
+        IM_COL32(68, 74, 90, 255));
+    set({ImGuiCol_FrameBg, ImGuiCol_Button}, IM_COL32(58, 64, 78, 255));
     set({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
          ImGuiCol_TabHovered, ImGuiCol_FrameBgActive},
-        IM_COL32(66, 74, 92, 255));
+        IM_COL32(76, 85, 105, 255));
     set({ImGuiCol_Header}, IM_COL32(44, 66, 108, 255));
     set({ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabActive, ImGuiCol_PlotHistogram,
          ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive},
@@ -56,7 +56,7 @@ void apply_theme(float scale, float density) {
     io.Fonts->Clear();
     add_font("DejaVuSans.ttf", 16 * scale * density);
     add_font("DejaVuSans-Bold.ttf", 16 * scale * density);
-    add_font("DejaVuSansMono.ttf", 15 * scale * density);
+    add_font("DejaVuSansMono.ttf", 14 * scale * density);
     io.FontGlobalScale = 1 / density;
 
     ImGuiStyle style;

@@ -9,7 +9,7 @@ namespace nancast::viewer {
 /// Magenta and cyan mean NaN and Inf, and nothing else in the window.
 namespace ink {
 constexpr ImU32 text = IM_COL32(226, 229, 235, 255);
-constexpr ImU32 dim = IM_COL32(146, 153, 167, 255);
+constexpr ImU32 dim = IM_COL32(158, 165, 179, 255);
 constexpr ImU32 accent = IM_COL32(58, 110, 200, 255);
 constexpr ImU32 link = IM_COL32(128, 176, 255, 255);
 constexpr ImU32 good = IM_COL32(112, 204, 140, 255);

@@ -1,6 +1,7 @@
 #include "viewer/panels/widgets.h"
 
 #include <fmt/core.h>
+#include <imgui_internal.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,8 +30,24 @@ void text(std::string_view words, ImU32 color, Face face) {
 }
 
 void paragraph(std::string_view words, ImU32 color, Face face) {
+    // Dear ImGui would also break a line at the dot of a number or a file name.
+    std::string lines(words);
+    ImGui::PushFont(font(face));
+    const float room = ImGui::GetContentRegionAvail().x - 1;
+    size_t start = 0, last_space = 0;
+    for (size_t i = 0; i <= lines.size(); ++i) {
+        const bool ends_line = i == lines.size() || lines[i] == '\n';
+        if (!ends_line && lines[i] != ' ') continue;
+        if (last_space > start && ImGui::CalcTextSize(&lines[start], &lines[i]).x > room) {
+            lines[last_space] = '\n';
+            start = last_space + 1;
+        }
+        last_space = i;
+        if (ends_line) start = i + 1;
+    }
+    ImGui::PopFont();
     ImGui::PushTextWrapPos(0);
-    text(words, color, face);
+    text(lines, color, face);
     ImGui::PopTextWrapPos();
 }
 
@@ -143,6 +160,8 @@ void begin_fixed(const char* name, const Bounds& bounds, ImGuiWindowFlags flags)
 
 bool begin_modal(const char* name, bool open, float width) {
     if (open && !ImGui::IsPopupOpen(name)) ImGui::OpenPopup(name);
+    // No fading in: the viewer draws only a few frames after each event.
+    if (open) ImGui::GetCurrentContext()->DimBgRatio = 1;
     const ImVec2 window = ImGui::GetIO().DisplaySize;
     const float fitted = std::min(em(width), window.x);
     ImGui::SetNextWindowPos({window.x / 2, window.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});

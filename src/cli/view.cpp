@@ -1,0 +1,95 @@
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "cli/command.h"
+#include "render/option_values.h"
+#include "render/options.h"
+#include "viewer/viewer.h"
+
+namespace nancast {
+namespace {
+
+#if NANCAST_VIEWER
+
+template <class Parse>
+auto view_option(const Invocation& call, std::string_view name, Parse parse)
+    -> std::optional<decltype(parse(""))> {
+    const std::optional<std::string> text = call.value(name);
+    try {
+        return text ? std::optional(parse(*text)) : std::nullopt;
+    } catch (const Error& error) {
+        fail("--{}: {}", name, error.what());
+    }
+}
+
+auto number_between(float least, float most) {
+    return [=](std::string_view text) {
+        const auto value = float(option_value::number(text));
+        if (value < least || value > most) fail("{} is not between {} and {}", text, least, most);
+        return value;
+    };
+}
+
+Size window_size(std::string_view text) {
+    const Size size = option_value::size(text);
+    if (size.width < 320 || size.height < 240 || size.width > 16384 || size.height > 16384) {
+        fail("{} is not between 320x240 and 16384x16384", text);
+    }
+    return size;
+}
+
+int run_view(Invocation& call) {
+    ViewerOptions options;
+    options.request = call.request;
+    options.against = view_option(call, "against", parse_variant);
+    options.pixel = view_option(call, "pixel", parse_pixel);
+    options.window = view_option(call, "window", window_size);
+    options.ui_scale = view_option(call, "ui-scale", number_between(0.5F, 4));
+    options.exposure =
+        view_option(call, "exposure", number_between(-most_stops, most_stops)).value_or(0);
+    options.state_file = call.value("state").value_or("");
+
+    const auto frame_count = [](std::string_view text) {
+        return int(option_value::whole_number(text, 1, 1'000'000));
+    };
+    if (const auto frames = view_option(call, "measure", frame_count)) {
+        const auto figures = measure_viewer(call.workspace, call.make_device, options, *frames);
+        if (call.json) print_json(figures);
+        for (const auto& [name, value] : figures.items()) {
+            if (!call.json) fmt::print("{:<18}{}\n", name, value.dump());
+        }
+        return 0;
+    }
+    const ViewerOutcome outcome = run_viewer(call.workspace, call.make_device, options);
+    if (call.json) print_json(nlohmann::ordered_json::parse(outcome.state));
+    return fail_on_status(call.request, outcome.found);
+}
+
+#else
+
+int run_view(Invocation&) {
+    fail_device("this build has no viewer; `nancast render -o picture.png` needs none");
+}
+
+#endif
+
+const CommandRegistration view_command(
+    {"view",
+     "Look at a mesh, switch variants, and click a NaN for its line",
+     "MESH",
+     "OBJ, PLY, STL, glTF or GLB; the demo scene without one",
+     SharedOptions::all,
+     {{"against", 0, "SPEC", "Compare with a second variant"},
+      {"pixel", 0, "X,Y", "Open this pixel's explanation"},
+      {"exposure", 0, "STOPS", "Brighten the shaded view"},
+      {"window", 0, "WxH", "The window's size. Without --size, the picture fills the room in it"},
+      {"ui-scale", 0, "FACTOR", "The size of text and widgets; the monitor's own by default"},
+      {"state", 0, "FILE", "Keep the viewer's state and its widgets' places there, as JSON"},
+      {"measure", 0, "FRAMES",
+       "Orbit, switch a variant and reload a kernel; print the times, and quit"}},
+     "nancast view bunny.ply --kernel mine.cu\n"
+     "nancast view --example fused-root --against strict",
+     run_view});
+
+}  // namespace
+}  // namespace nancast

@@ -1,0 +1,27 @@
+#include "viewer/switch_search.h"
+
+#include "diagnose/compare.h"
+#include "viewer/survey.h"
+
+namespace nancast::viewer {
+
+SwitchSearch::SwitchSearch(const DeviceFactory& make_device, Worker::Failed gpu_lost,
+                           const std::function<void()>& wake)
+    : workspace_(make_device), gpu_lost_(std::move(gpu_lost)), worker_(wake) {}
+
+void SwitchSearch::start(const Shot& shot) {
+    worker_.start(
+        [this, shot]() -> Worker::Finish {
+            const auto [device, job] = diagnosis_of(workspace_, shot);
+            const auto comparison = compare_variants(device, job, {});
+            const Responsibility found{shot, comparison.responsible(), comparison.changes_values(),
+                                       ""};
+            return [this, found] { last_ = found; };
+        },
+        [this, shot](const Error& error) {
+            last_ = {shot, {}, {}, error.what()};
+            if (error.kind() == ErrorKind::device_lost) gpu_lost_(error);
+        });
+}
+
+}  // namespace nancast::viewer

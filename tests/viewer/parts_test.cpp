@@ -1,0 +1,124 @@
+// The viewer's parts that need no window.
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <fstream>
+
+#include "kernel/camera_ray.h"
+#include "support/files.h"
+#include "viewer/file_watch.h"
+#include "viewer/orbit.h"
+#include "viewer/refinement.h"
+#include "viewer/spots.h"
+
+namespace nancast::viewer {
+namespace {
+
+const Camera tilted{{3, 2, 5}, {1, 0, -1}, {0, 1, 0}, 50};
+
+TEST(Orbit, KeepsItsDistanceAndStopsShortOfThePole) {
+    Camera camera = tilted;
+    for (int i = 0; i < 100; ++i) camera = orbit(camera, 0.3, 0.3);
+    const Vec3d offset = camera.eye - camera.target;
+    EXPECT_NEAR(math::length(offset), math::length(tilted.eye - tilted.target), 1e-9);
+    EXPECT_GT(math::normalize(offset).y, 0.999);
+    EXPECT_GT(math::length(math::cross(offset, camera.up)), 0.01);
+}
+
+TEST(Orbit, NeverZoomsOntoTheTargetOrPastTheFloats) {
+    for (const double factor : {0.5, 2.0}) {
+        Camera camera = tilted;
+        for (int i = 0; i < 2000; ++i) camera = dolly(camera, factor);
+        EXPECT_NE(Vec3(camera.eye), Vec3(camera.target));
+        EXPECT_TRUE(vector::is_finite(Vec3(camera.eye)));
+    }
+}
+
+TEST(Orbit, ProjectsOntoTheKernelsOwnPixels) {
+    const Size size{300, 200};
+    FrameSettings settings{};
+    settings.width = size.width;
+    settings.height = size.height;
+    settings.camera = camera_view(tilted, size.height);
+    const Ray ray = camera_ray(settings, {250, 30});
+    const Vec3d point(ray.origin + ray.direction * 4.0F);
+    EXPECT_LT(math::length(point - point_at(tilted, size, {250, 30}, 4)), 1e-5);
+
+    // The other end lies behind the eye, so the segment leaves through an edge of the picture.
+    const Vec3d behind = tilted.eye * 2.0 - tilted.target;
+    const std::array<PicturePoint, 2> ends =
+        project_segment(tilted, size, point, behind).value_or(std::array<PicturePoint, 2>{});
+    EXPECT_NEAR(ends[0].x, 250.5, 1e-3);
+    EXPECT_NEAR(ends[0].y, 30.5, 1e-3);
+    EXPECT_NEAR(ends[1].y, 0, 1e-6);
+    EXPECT_FALSE(project_segment(tilted, size, behind, behind * 1.1));
+    EXPECT_FALSE(project_segment(tilted, size, point, {NAN, 0, 0}));
+
+    const Camera panned = pan(tilted, 0.1, 0);
+    const auto moved = project_segment(panned, size, tilted.target, tilted.target);
+    EXPECT_NEAR(moved.value_or(ends)[0].x, 150 + 20, 1e-6);
+}
+
+TEST(Spots, JoinNeighboursAndKeepALonePixelApart) {
+    Image<Pixel> pixels({3840, 2160});
+    for (int i = 0; i < 50; ++i) pixels.at(200 - i, 10 + i).flags = flag::nan;
+    pixels.at(3839, 2159).flags = flag::inf;
+    pixels.at(5, 5).flags = flag::hit;
+    const std::vector<Spot> spots =
+        find_spots(flagged_pixels(pixels.pixels, flag::trouble), pixels.size);
+    ASSERT_EQ(spots.size(), 2U);
+    EXPECT_EQ(spots[0].pixels, 50U);
+    EXPECT_EQ(spots[0].first.x, 200);
+    EXPECT_EQ(spots[0].bounds.x, 151);
+    EXPECT_EQ(spots[0].bounds.height, 50);
+    EXPECT_EQ(spots[1].first.y, 2159);
+}
+
+TEST(Refinement, CoversEachRowOnceInShortPasses) {
+    for (const double cost : {1e-7, 1e-4, 1e-3, 1e-2}) {
+        Refinement refinement({1000, 700}, cost, true);
+        int rows = 0, passes = 0;
+        while (!refinement.finished()) {
+            const Pass pass = refinement.next();
+            const double milliseconds = cost * pass.region.width * pass.region.height;
+            EXPECT_LE(milliseconds, passes == 0 ? 40 : 200) << cost;
+            EXPECT_EQ(pass.region.y, rows);
+            if (passes++ == 0) {
+                EXPECT_EQ(pass.is_preview, cost > 1e-7);
+            }
+            if (!pass.is_preview) rows += pass.region.height;
+            refinement.record(pass, milliseconds);
+        }
+        EXPECT_EQ(rows, 700);
+        EXPECT_NEAR(refinement.pixel_cost(), cost, cost / 1000);
+    }
+}
+
+TEST(FileWatch, SeesEachWayOfSavingOnce) {
+    const test::ScratchFolder folder;
+    const Path file = folder.write("real.cu", "one");
+    std::filesystem::create_symlink(file, folder / "link.cu");
+    FileWatch watch;
+    watch.watch({folder / "link.cu"}, FileWatch::now());
+    const auto changes = [&] {
+        int count = 0;
+        for (int i = 0; i < 3; ++i) {
+            usleep(useconds_t(watch.seconds_to_wait() * 1e6) + 1000);
+            count += watch.poll();
+        }
+        return count;
+    };
+    EXPECT_EQ(changes(), 0);
+    std::ofstream(file) << "two";
+    EXPECT_EQ(changes(), 1);
+    std::filesystem::rename(folder.write("new", "six"), file);
+    EXPECT_EQ(changes(), 1);
+    std::filesystem::remove(file);
+    EXPECT_EQ(changes(), 1);
+    std::ofstream(file) << "ten";
+    EXPECT_EQ(changes(), 1);
+}
+
+}  // namespace
+}  // namespace nancast::viewer
