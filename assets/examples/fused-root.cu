@@ -12,7 +12,7 @@ __device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene& 
     const nancast::Vec3 base = scene.lit(s);
     if (s.color.z < 2 * s.color.x) return base;  // Only blue is brushed.
 
-    const float minor = 0.1f + 0.1f * s.uv.y;
+    const float minor = 0.15f + 0.0003f * float(s.triangle * 37 % 101);  // Each face is a flake.
     const float major = minor * (1 + 3 * fmaxf(s.normal.y, 0.0f));
     const nancast::Vec3 focus{focal_distance(major, minor), 0, 0};
     const nancast::Vec3 slope = normalize(scene.light() + s.view) - s.normal;

@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::string_view entry_extension = ".nancast-kernel";
 
+/// In every key. Raise it when the same input should no longer give what entries hold.
+constexpr std::string_view cache_generation = "2";
+
 /// Each field is its length, a colon, and its bytes.
 void put_field(std::string& record, std::string_view field) {
     record.append(std::to_string(field.size())).append(":").append(field);
@@ -110,6 +113,7 @@ void DiskCache::make_room() const {
 
 std::string cache_key(const NvrtcInput& input, std::string_view from_disk) {
     std::string record;
+    put_field(record, cache_generation);
     put_field(record, nvrtc_identity());
     put_field(record, from_disk);
     put_field(record, input.source.name);

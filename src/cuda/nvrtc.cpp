@@ -1,7 +1,14 @@
 #include "cuda/nvrtc.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <memory>
 
 #include "base/error.h"
@@ -41,7 +48,7 @@ struct NvrtcCalls {
     int (*list_architectures)(int*);
     Output log, ptx, cubin;
 
-    NvrtcCalls() : library(dlopen(nvrtc_path().c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+    explicit NvrtcCalls(const Path& file) : library(dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
         if (library == nullptr) fail_device("NVRTC can't be loaded: {}", dlerror());
         int (*get_version)(int*, int*) = nullptr;
         bind(get_version, "nvrtcVersion");
@@ -94,7 +101,29 @@ struct NvrtcCalls {
 };
 
 const NvrtcCalls& nvrtc_calls() {
-    static const NvrtcCalls calls;
+    static const NvrtcCalls calls(nvrtc_path());
+    return calls;
+}
+
+/// The loader gives a file only one set of globals, so a second set takes a second file.
+Path copy_in_memory(const Path& file) {
+    const int original = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+    const int copy = memfd_create("libnvrtc.so", MFD_CLOEXEC);
+    ssize_t sent = 0;
+    do {
+        sent = sendfile(copy, original, nullptr, size_t{1} << 30);
+    } while (sent > 0 || (sent < 0 && errno == EINTR));
+    const int reason = errno;
+    close(original);
+    if (sent == 0) return fmt::format("/proc/self/fd/{}", copy);
+    close(copy);
+    fail_device("{} can't be copied for -G: {}", file.string(), std::strerror(reason));
+}
+
+/// A -G compilation leaves some of NVRTC's optimisations off for every later one in the process,
+/// whose code is then not what nvcc would make. So -G has an instance of the library to itself.
+const NvrtcCalls& debug_nvrtc_calls() {
+    static const NvrtcCalls calls(copy_in_memory(nvrtc_path()));
     return calls;
 }
 
@@ -142,7 +171,8 @@ std::vector<int> nvrtc_architectures() {
 }
 
 NvrtcOutput run_nvrtc(const NvrtcInput& input) {
-    const NvrtcCalls& calls = nvrtc_calls();
+    const bool is_debug = std::ranges::count(input.options, "-G") > 0;
+    const NvrtcCalls& calls = is_debug ? debug_nvrtc_calls() : nvrtc_calls();
     // NVRTC's own cache would start the driver, which a process can't fork after.
     std::vector<const char*> names, texts, options{"--no-cache"};
     for (const SourceFile& header : input.headers) {

@@ -28,17 +28,22 @@ public:
           includes_(job.kernel ? find_includes(*job.kernel) : Includes{}) {}
 
     CompiledKernel run() {
-        cuda::NvrtcOutput output = build(kernel_source(job_, entry_));
+        result_.included_files = includes_.files;
+        if (job_.kernel) require_complete_file();
+        cuda::NvrtcOutput output = build(kernel_source(job_, entry_), stage_);
         if (!output.compiled && job_.variant.scratch == Scratch::volatile_local) {
-            output = build(kernel_source(job_, entry_, true));
+            output = build(kernel_source(job_, entry_, true), stage_);
             result_.notes.emplace_back(
                 "the kernel can't take a volatile array, so scratch=volatile hides the array from "
                 "the optimiser instead");
         }
-        if (!output.compiled) fail_to_compile(job_, clearest_log(output));
+        if (!output.compiled) {
+            if (job_.kernel && output.log.find("ptxas ") != std::string::npos)
+                look_for_missing_body();
+            fail_to_compile(job_, output.log);
+        }
         result_.ptx = std::move(output.ptx);
         result_.cubin = std::move(output.cubin);
-        result_.included_files = includes_.files;
         for (Diagnostic& warning : parse_diagnostics(output.log)) {
             if (owner_of_file(warning.file) != FileOwner::nancast) {
                 result_.warnings.push_back(std::move(warning));
@@ -72,23 +77,23 @@ private:
         return input;
     }
 
-    cuda::NvrtcOutput build(const KernelSource& source) {
+    cuda::NvrtcOutput build(const KernelSource& source, Stage stage) {
         cuda::NvrtcInput input = input_for(source);
         const std::string key = cuda::cache_key(input, job_.arch + includes_.digest);
-        const std::string own_key = stage_ == Stage::cubin ? key : key + "-ptx";
+        const std::string own_key = stage == Stage::cubin ? key : key + "-ptx";
         result_.source = source;
         result_.key = key;
 
         const cuda::DiskCache cache;
         std::optional<cuda::NvrtcOutput> kept = cache.find(own_key);
-        if (!kept && stage_ == Stage::ptx) {
+        if (!kept && stage == Stage::ptx) {
             // A failure there may be ptxas's alone.
             if (auto whole = cache.find(key); whole && whole->compiled) kept = std::move(whole);
         }
         result_.from_disk_cache = kept.has_value();
         if (kept) return std::move(*kept);
 
-        const bool stops_at_ptx = stage_ == Stage::ptx && job_.arch.starts_with("sm_");
+        const bool stops_at_ptx = stage == Stage::ptx && job_.arch.starts_with("sm_");
         input.options.push_back("-arch=" +
                                 (stops_at_ptx ? "compute_" + job_.arch.substr(3) : job_.arch));
         cuda::NvrtcOutput output = cuda::run_nvrtc(input);
@@ -103,23 +108,24 @@ private:
         return output;
     }
 
-    /// An unclosed brace is better reported where the user's file ends than in what follows it,
-    /// and a missing body is better reported from the PTX than by ptxas.
-    std::string clearest_log(const cuda::NvrtcOutput& failed) {
-        if (!job_.kernel) return failed.log;
-        KernelSource source = result_.source;
-        const bool assembler_failed = failed.log.find("ptxas ") != std::string::npos;
-        if (!assembler_failed && failed.log.find("nancast/kernel/") == std::string::npos) {
-            return failed.log;
+    /// Compiles the user's file with nothing after it. An unclosed brace would swallow the
+    /// epilogue, and NVRTC can crash on what it then reads. One result serves every variant.
+    void require_complete_file() {
+        Job plain = job_;
+        plain.variant = {};
+        KernelSource source = kernel_source(plain, Entry::user_only);
+        source.epilogue = "\n";
+        const cuda::NvrtcOutput alone = build(source, Stage::ptx);
+        if (alone.log.find("At end of source: error") != std::string::npos) {
+            fail_to_compile(plain, alone.log);
         }
-        stage_ = Stage::ptx;
-        if (!assembler_failed) source.epilogue = "\n";
-        const cuda::NvrtcOutput again = build(source);
-        if (!again.compiled) return again.log;
-        result_.ptx = again.ptx;
-        result_.included_files = includes_.files;
-        if (assembler_failed) check_user_functions(job_, result_);
-        return failed.log;
+    }
+
+    /// The PTX names a function that has no body better than ptxas does.
+    void look_for_missing_body() {
+        const cuda::NvrtcOutput output = build(KernelSource(result_.source), Stage::ptx);
+        result_.ptx = output.ptx;
+        if (output.compiled) check_user_functions(job_, result_);
     }
 
     const Job& job_;

@@ -88,6 +88,16 @@ void fail_to_compile(const Job& job, const std::string& log) {
     }
     std::vector<Diagnostic> errors = parse_diagnostics(log);
     std::erase_if(errors, [](const Diagnostic& found) { return !found.is_error; });
+    if (job.kernel && log.find("At end of source: ") != std::string::npos) {
+        const std::string_view text = job.kernel->text;
+        const std::string_view before_end = text.substr(0, text.find_last_not_of(" \t\r\n"));
+        for (Diagnostic& error : errors) {
+            if (!error.file.empty()) continue;
+            error.file = job.kernel->name;
+            error.line = static_cast<int>(std::ranges::count(before_end, '\n')) + 1;
+            error.message += " at the end of the file";
+        }
+    }
     // After an error of the user's, those in nancast's code only follow from it.
     const auto is_ours = [](const Diagnostic& error) {
         return owner_of_file(error.file) == FileOwner::nancast && error.file != prelude_file_name;
