@@ -12,7 +12,7 @@ namespace {
 CommandRun measure_view(const Job& job, const Words& more) {
     const test::ScratchFolder folder;
     return run_command(folder,
-                       Words{"view", "--window=2720x1150"} + view_words(folder, job) + more);
+                       Words{"view", "--window=2750x1150"} + view_words(folder, job) + more);
 }
 
 }  // namespace
