@@ -45,7 +45,7 @@ public:
         result_.ptx = std::move(output.ptx);
         result_.cubin = std::move(output.cubin);
         for (Diagnostic& warning : parse_diagnostics(output.log)) {
-            if (owner_of_file(warning.file) != FileOwner::nancast) {
+            if (warning.file.empty() || owner_of_file(warning.file) == FileOwner::user) {
                 result_.warnings.push_back(std::move(warning));
             }
         }

@@ -71,6 +71,7 @@ const std::vector<cuda::SourceFile>& standard_headers() {
             {"cfloat.h", "cfloat float.h"},
             {"cstdint.h", "cstdint stdint.h cinttypes inttypes.h"},
             {"algorithm.h", "algorithm utility"},
+            {"array.h", "array"},
             {"limits.h", "limits"},
             {"type_traits.h", "type_traits"},
         };

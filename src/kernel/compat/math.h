@@ -22,6 +22,13 @@
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
+#define M_PIf 3.14159265358979323846F
+
+#define FP_NAN 0
+#define FP_INFINITE 1
+#define FP_ZERO 2
+#define FP_SUBNORMAL 3
+#define FP_NORMAL 4
 
 typedef float float_t;
 typedef double double_t;
@@ -76,6 +83,15 @@ NANCAST_BOTH_IN_STD(modf) NANCAST_BOTH_IN_STD(nan) NANCAST_BOTH_IN_STD(pow)
 NANCAST_BOTH_IN_STD(remquo) NANCAST_BOTH_IN_STD(scalbn) NANCAST_BOTH_IN_STD(scalbln)
 NANCAST_IN_STD(abs) NANCAST_IN_STD(labs) NANCAST_IN_STD(llabs)
 NANCAST_IN_STD(float_t) NANCAST_IN_STD(double_t)
+
+template <nancast_compat::floating A>
+__forceinline__ int fpclassify(A a) {
+    const A least = sizeof a == sizeof(float) ? A(0x1p-126) : A(0x1p-1022);
+    return isnan(a) ? FP_NAN : isinf(a) ? FP_INFINITE : a == 0 ? FP_ZERO : fabs(a) < least ? FP_SUBNORMAL : FP_NORMAL;
+}
+template <nancast_compat::floating A>
+__forceinline__ bool isnormal(A a) { return fpclassify(a) == FP_NORMAL; }
+NANCAST_IN_STD(fpclassify) NANCAST_IN_STD(isnormal)
 
 // NVRTC declares a `float pow(float, int)` where nvcc's is double, and only another name escapes it.
 __forceinline__ float nancast_pow(float a, float b) { return powf(a, b); }
