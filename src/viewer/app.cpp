@@ -92,6 +92,7 @@ bool App::step() {
     } else if (frames_owed_ > 0) {
         --frames_owed_;
         draw(input);
+        if (Interface::has_waiting_events()) frames_owed_ = frames_to_settle;
     }
     if (std::exchange(desk_.wants_restart, false)) restart();
     write_state();

@@ -182,7 +182,7 @@ TEST_P(Walk, SurvivesAKernelThatFaults) {
 
     user.folder.write("mine.cu", shading_kernel("return {0, 0, 1};"));
     user.settle("it runs again",
-                [&] { return user["error"] == "" && user["findings"] == Json::array(); });
+                [&] { return !user.sees("error") && user["findings"] == Json::array(); });
     EXPECT_EQ(user["picture"]["device"], "emulator");
     EXPECT_GT(count_color(user.look(), {0, 0, 255}), 100U);
     if (GetParam() != DeviceKind::gpu) return;

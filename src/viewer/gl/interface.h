@@ -16,6 +16,9 @@ public:
     void begin_frame();
     void end_frame();
 
+    /// Newer releases spread a burst of events over many frames.
+    static bool has_waiting_events();
+
 private:
     Window& window_;
     std::optional<float> fixed_scale_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <tuple>
 
 #include "base/error.h"
 #include "viewer/panels/widgets.h"
@@ -31,7 +32,8 @@ void FileDialog::enter(const Path& folder) {
         const bool wanted = std::ranges::count(question_.extensions, extension_of(name)) > 0;
         if (name.front() != '.' && (wanted || !is_file)) entries_.push_back({is_file, name});
     }
-    std::ranges::sort(entries_);
+    std::ranges::sort(entries_, {},
+                      [](const Entry& entry) { return std::tie(entry.is_file, entry.name); });
     error_ = failure ? failure.message() : "";
     to_replace_.clear();
     wants_focus_ = true;

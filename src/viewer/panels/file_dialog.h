@@ -33,7 +33,6 @@ private:
     struct Entry {
         bool is_file;
         std::string name;
-        auto operator<=>(const Entry&) const = default;
     };
 
     void enter(const Path& folder);

@@ -53,10 +53,9 @@ void draw_panels(Session& session, Desk& desk) {
     const float top = em(2.5F);
     const float bottom = window.y - em(1.625F);
     // The sidebars give way before the picture has less than a quarter of the window.
-    const float wanted = em(20) + em(desk.findings_width);
-    const float squeeze = desk.sidebars ? std::min(1.0F, 0.75F * window.x / wanted) : 0;
-    const float left = std::floor(em(20) * squeeze);
-    const float right = window.x - std::floor(em(desk.findings_width) * squeeze);
+    const float room = desk.sidebars ? 0.75F * window.x : 0;
+    const float left = std::floor(std::min(em(20), room / 2));
+    const float right = window.x - std::floor(std::min(em(desk.findings_width), room - left));
     desk.stage = {left, top, right, bottom};
 
     ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetStyleColorVec4(ImGuiCol_MenuBarBg));

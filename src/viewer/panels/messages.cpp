@@ -1,4 +1,5 @@
 // Errors, warnings and notes, above the findings.
+#include "base/text.h"
 #include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
@@ -18,11 +19,20 @@ void callout(ImU32 color, std::string_view name, const std::function<void()>& bo
     ImGui::Spacing();
 }
 
-/// A compiler can say far more than a panel should.
-std::string_view first_lines(std::string_view message, int count) {
-    size_t end = 0;
-    while (count-- > 0 && end != std::string_view::npos) end = message.find('\n', end + 1);
-    return message.substr(0, end);
+/// The start of it: a compiler can say far more than a panel should.
+void error_text(std::string_view message) {
+    std::vector<std::string_view> lines = split(message, '\n');
+    lines.resize(std::min<size_t>(lines.size(), 14));
+    bool has_wrapped = false;
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.15F)});
+    for (const std::string_view line : lines) {
+        // Under a wrapped line, a caret would point at the wrong place.
+        if (trim(line).empty() || (has_wrapped && trim(line) == "^")) continue;
+        paragraph(line, ink::text, Face::mono);
+        has_wrapped = ImGui::GetItemRectSize().y > em(1.5F);
+    }
+    ImGui::PopStyleVar();
+    ImGui::Spacing();
 }
 
 void error_message(Session& session, const std::string& error) {
@@ -31,7 +41,7 @@ void error_message(Session& session, const std::string& error) {
          : session.picture().shot ? "Not loaded; this is the last good picture"
                                   : "Not loaded",
          ink::error, Face::bold);
-    paragraph(first_lines(error, 14), ink::text, Face::mono);
+    error_text(error);
     if (button("Copy", 0, "copy error")) ImGui::SetClipboardText(error.c_str());
     ImGui::SameLine();
     if (button(session.loader.has_given_up() ? "Dismiss" : "Try again", 0, "reload"))
