@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/kernel_output.h"
 #include "diagnose/reproducer.h"
-#include "render/kernel_report.h"
 #include "render/options.h"
 
 namespace nancast {
@@ -49,7 +49,7 @@ int run_explain(Invocation& call) {
     print_notes(job.notes);
     prepare_passes(device, job);
     const KernelReport kernel = report_on_kernel(job);
-    for (const Diagnostic& warning : kernel.warnings) fmt::print(stderr, "{}\n", warning.text());
+    print_warnings(kernel);
     print_notes(kernel.notes);
 
     Explanation explanation =
@@ -67,11 +67,7 @@ int run_explain(Invocation& call) {
     if (call.json) {
         explanation.notes.insert(explanation.notes.begin(), job.notes.begin(), job.notes.end());
         nlohmann::ordered_json json = explanation_json(explanation);
-        json["kernel"] = {{"functions", kernel.functions}, {"warnings", nlohmann::json::array()}};
-        for (const Diagnostic& warning : kernel.warnings) {
-            json["kernel"]["warnings"].push_back(
-                {{"file", warning.file}, {"line", warning.line}, {"message", warning.message}});
-        }
+        json["kernel"] = kernel_json(kernel);
         if (reproducer) json["reproducer"] = *reproducer;
         print_json(json);
     } else {

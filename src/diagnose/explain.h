@@ -25,8 +25,9 @@ struct PixelStory {
 struct Parting {
     Variant other;
     Vec3 other_color{};
-    std::optional<Link> ours, theirs;  ///< Unset if no line's values differ.
-    std::optional<CodeLine> earlier;   ///< A line of nancast's own that parted before the user's.
+    std::optional<Link> ours, theirs;          ///< Unset if no line's values differ.
+    std::optional<Link> ours_far, theirs_far;  ///< The first to differ by more than rounding.
+    std::optional<CodeLine> earlier;  ///< A line of nancast's own that parted before the user's.
 };
 
 /// Whether the replays gave the GPU's own bits.

@@ -60,11 +60,6 @@ enum class FileOwner {
 /// and nancast's own are named as in `kernel_headers()`.
 FileOwner owner_of_file(std::string_view file);
 
-/// Line tables hold the names to show.
-inline std::string shown_file_name(const Job&, std::string_view file) {
-    return std::string(file);
-}
-
 /// The text of any file in a line table, from memory or from disk.
 std::optional<std::string> text_of_file(const Job& job, std::string_view file);
 

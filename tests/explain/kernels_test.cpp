@@ -45,8 +45,13 @@ __noinline__ __device__ void put(Sums* sums, int i, double v) { sums->w[i] = v; 
 }
 
 TEST_P(ExplainedKernel, GuardsSentinelsCopiesAndBitFieldsAreHealthy) {
-    expect_findings(std::string(shade) + R"(
-    float x = s.pixel.x - 7.5f;
+    expect_findings(R"(struct Padded { bool on; float x; short n; double y; char c[3]; };
+__noinline__ __device__ Padded doubled(Padded p) { p.x *= 2; return p; }
+)" + std::string(shade) +
+                        R"(
+    Padded partly;
+    partly.x = scene.trace(s.ray_toward(s.normal)).color.x;
+    float x = s.pixel.x - 7.5f + doubled(partly).x;
     float a = x > 0 ? fminf(sqrtf(x), 1.0f) : 0.0f;
     float b = x > 0 && sqrtf(x) < 1.5f ? 1.0f : 0.2f;
     float c = x <= 0 || logf(x) < 1 ? 0.3f : 0.6f;

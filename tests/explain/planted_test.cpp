@@ -106,6 +106,22 @@ TEST_P(PlantedFaults, AreFoundAtTheirLine) {
     }
 }
 
+TEST_P(PlantedFaults, AreNotFoundWhereThereAreNone) {
+    for (uint32_t first = 0; first < (is_thorough() ? 60 : 6); first += 6) {
+        std::vector<GeneratedFunction> functions;
+        for (uint32_t i = 0; i < 6; ++i)
+            functions.push_back(generate_function(1000 + first + i, MathUse::approximate));
+        for (const std::string variant : {"default", "fast-math"}) {
+            Job job = wall_job(generated_kernel(functions), variant);
+            for (size_t i = 0; i < functions.size(); ++i) {
+                job.params[0] = static_cast<float>(i);
+                const Explanation explanation = explain_frame(device(), job);
+                EXPECT_TRUE(explanation.findings.empty()) << explanation_text(explanation);
+            }
+        }
+    }
+}
+
 NANCAST_ON_PTX_DEVICES(PlantedFaults);
 
 }  // namespace

@@ -6,7 +6,7 @@ std::vector<LineValues> line_values(const Replay& replay) {
     const ptx::Module& module = replay.build->module();
     const auto count = static_cast<EventId>(replay.history.events.size());
     std::vector<LineValues> lines;
-    std::map<std::pair<uint32_t, uint32_t>, size_t> line_at;
+    std::map<std::tuple<uint32_t, uint32_t, bool>, size_t> line_at;
     std::vector<size_t> line_of(count, SIZE_MAX);
     std::vector<bool> is_passed_on(count);
     for (EventId id = ptx::plain_literal + 1; id < count; ++id) {
@@ -16,9 +16,12 @@ std::vector<LineValues> line_values(const Replay& replay) {
         const ptx::Location& at = module.locations[context.blamed];
         const bool is_call = !context.call.empty();
         if (replay.is_computed(id) && (is_call || ptx::is_real(event.type)) && at.line != 0) {
-            const auto [found, is_new] = line_at.try_emplace({at.file, at.line}, lines.size());
+            const bool built_in = context.kind != ptx::FileKind::user;
+            const auto [found, is_new] =
+                line_at.try_emplace({at.file, at.line, built_in}, lines.size());
             if (is_new)
-                lines.push_back({module.files.at(at.file), at.line, context.blames_user, {}, {}});
+                lines.push_back(
+                    {module.files.at(at.file), at.line, context.blames_user, built_in, {}, {}});
             line_of[id] = found->second;
             lines[found->second].all.push_back(id);
         }

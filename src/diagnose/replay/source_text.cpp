@@ -41,8 +41,7 @@ CodeLine SourceText::line(const std::string& file, uint32_t number) {
         const std::string text = text_of_file(job_, file).value_or("");
         for (const std::string_view line : split(text, '\n')) lines.emplace_back(trim(line));
     }
-    CodeLine result{shown_file_name(job_, file), number, "", "",
-                    owner_of_file(file) == FileOwner::user};
+    CodeLine result{file, number, "", "", owner_of_file(file) == FileOwner::user};
     if (number == 0 || number > lines.size()) return result;
     result.text = lines[number - 1];
     constexpr size_t most_lines = 5;

@@ -81,13 +81,16 @@ Json story_json(const PixelStory& story) {
 
 Json parting_json(const Parting& parting) {
     const bool has_line = parting.ours && !parting.ours->stack.empty();
-    return {{"variant", variant_name(parting.other)},
-            {"color", vector_json(parting.other_color)},
-            {"file", has_line ? Json(parting.ours->stack[0].file) : Json()},
-            {"line", has_line ? Json(parting.ours->stack[0].line) : Json()},
-            {"ours", parting.ours ? link_json(*parting.ours) : Json()},
-            {"theirs", parting.theirs ? link_json(*parting.theirs) : Json()},
-            {"earlier", parting.earlier ? line_json(*parting.earlier) : Json()}};
+    return {
+        {"variant", variant_name(parting.other)},
+        {"color", vector_json(parting.other_color)},
+        {"file", has_line ? Json(parting.ours->stack[0].file) : Json()},
+        {"line", has_line ? Json(parting.ours->stack[0].line) : Json()},
+        {"ours", parting.ours ? link_json(*parting.ours) : Json()},
+        {"theirs", parting.theirs ? link_json(*parting.theirs) : Json()},
+        {"ours_beyond_rounding", parting.ours_far ? link_json(*parting.ours_far) : Json()},
+        {"theirs_beyond_rounding", parting.theirs_far ? link_json(*parting.theirs_far) : Json()},
+        {"earlier", parting.earlier ? line_json(*parting.earlier) : Json()}};
 }
 
 }  // namespace

@@ -107,16 +107,23 @@ std::string parting_text(const Parting& parting, const Variant& variant) {
     if (!parting.ours || !parting.theirs) {
         return text + "No line that both variants run computes different values.\n";
     }
-    text += "The values first part at\n";
-    if (!parting.ours->stack.empty()) text += source_heading(parting.ours->stack);
-    const size_t width = std::max(ours.size(), theirs.size());
-    text += fmt::format("    {:{}}  {}\n", ours, width, formula_with_bits(*parting.ours));
-    text += fmt::format("    {:{}}  {}\n", theirs, width, formula_with_bits(*parting.theirs));
+    const auto pair_text = [&](const Link& mine, const Link& others) {
+        const size_t width = std::max(ours.size(), theirs.size());
+        return fmt::format("{}    {:{}}  {}\n    {:{}}  {}\n",
+                           mine.stack.empty() ? "" : source_heading(mine.stack), ours, width,
+                           formula_with_bits(mine), theirs, width, formula_with_bits(others));
+    };
+    text += "The values first part at\n" + pair_text(*parting.ours, *parting.theirs);
     if (parting.earlier) {
         text += paragraph("note",
                           fmt::format("What goes into this line differs already, from nancast's "
                                       "own {} on.",
                                       place_text(*parting.earlier)));
+    }
+    if (parting.ours_far && parting.theirs_far &&
+        parting.ours_far->result != parting.ours->result) {
+        text +=
+            "and by more than rounding at\n" + pair_text(*parting.ours_far, *parting.theirs_far);
     }
     return text;
 }

@@ -1,0 +1,39 @@
+#include "diagnose/replay/build.h"
+#include "explaining.h"
+#include "support/process.h"
+
+namespace nancast::test {
+namespace {
+
+class WatchPasses : public Explaining {};
+
+/// The emulator takes PTX that a driver would refuse.
+TEST_P(WatchPasses, GivePtxThatAssembles) {
+    const Job job = wall_job(R"(
+__noinline__ __device__ double wide(double x, bool on) { return on ? fmin(sqrt(x), sin(x)) : NAN; }
+)" + std::string(shade) + R"(
+    __shared__ float shared[128];
+    float x = s.uv.x, never, many[3000];
+    bool on;
+    if (x > 0) on = s.uv.y > 0;
+    many[s.triangle] = shared[s.pixel.x] * never;
+    float a = x > 0 && sqrtf(x) < 1 ? fminf(sqrtf(x + 1), scene.param(1)) : powf(x, s.uv.y);
+    return Vec3{a, wide(x, on), many[int(x)]};
+})");
+    const auto expect_assembles = [&](Build& build, Pass pass) {
+        const std::string file = folder_.write("patched.ptx", build.patched(pass, true).kernel.ptx);
+        const Path ptxas = Path(NANCAST_TEST_NVCC).parent_path() / "ptxas";
+        const Outcome outcome =
+            run_program({ptxas, "-arch=" + job.arch, file, "-o", folder_ / "patched.cubin"});
+        EXPECT_EQ(outcome.status, 0) << outcome.err.substr(0, 2000);
+    };
+    expect_assembles(*Build::of(job), Pass::nans);
+    expect_assembles(*Build::of(job), Pass::infinities);
+    expect_assembles(*Build::of(checking_job(job)), Pass::nans);
+    expect_assembles(*Build::for_checking(checking_job(job)), Pass::unwritten);
+}
+
+NANCAST_ON_THESE_DEVICES(WatchPasses, DeviceKind::emulator);
+
+}  // namespace
+}  // namespace nancast::test
