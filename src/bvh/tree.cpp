@@ -69,7 +69,8 @@ private:
     void write(U32 number, const sah::Group& group, int depth) {
         const Children children = children_of(group, depth);
         Node& node = nodes_[number] = {};
-        for (int slot = 0; slot < node_width; ++slot) node.set_child(slot, Box::empty(), 0);
+        for (int slot = 0; slot < node_width; ++slot)
+            node.set_child(slot, Box::empty(), link::unused);
         int slot = 0;
         for (const sah::Group& child : children) {
             const auto first = static_cast<U32>(child.items.data() - items_.data());

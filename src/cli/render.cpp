@@ -5,11 +5,15 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/kernel_output.h"
+#include "diagnose/watch.h"
 #include "render/options.h"
 #include "render/picture.h"
 
 namespace nancast {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 /// The driver takes longer to start than most meshes take to read, so both go on at once.
 std::future<double> start_driver(const Invocation& call) {
@@ -20,14 +24,43 @@ std::future<double> start_driver(const Invocation& call) {
     });
 }
 
-void print_summary(const Frame& frame, const Device& device, const Request& request) {
+void print_summary(const WatchedFrame& watched, const Job& job, const Device& device,
+                   Request request) {
+    const Frame& frame = watched.frame;
     const PixelCounts& counts = frame.counts;
-    fmt::print("{} ({}), {}, {}x{} in {:.3g} ms: {} hit, {} NaN, {} Inf\n",
+    fmt::print("{} ({}), {}, {}x{} in {:.2f} ms: {} hit, {} NaN, {} Inf\n",
                device_name(frame.device), device.description(), variant_name(frame.variant),
-               frame.pixels.size.width, frame.pixels.size.height, frame.milliseconds,
-               counted(counts.hit, "pixel"), with_commas(counts.nan), with_commas(counts.inf));
+               job.size.width, job.size.height, frame.milliseconds, counted(counts.hit, "pixel"),
+               with_commas(counts.nan), with_commas(counts.inf));
+    if (counts.hidden > 0)
+        fmt::print("{} had a hidden NaN, which never reached the picture\n",
+                   counted(counts.hidden, "pixel"));
+    if (counts.uninitialised > 0)
+        fmt::print("{} read an unwritten value\n", counted(counts.uninitialised, "pixel"));
+    if (job.show == Show::origin) fmt::print("{}", legend_text(watched.findings));
     if ((counts.flags() & flag::trouble) == 0) return;
+    request.fail_on.reset();
     fmt::print("To see why: {}\n", command_line("explain", request));
+}
+
+Json counts_json(const PixelCounts& counts, const WatchOptions& options) {
+    Json json = {
+        {"hit", counts.hit}, {"nan", counts.nan}, {"inf", counts.inf}, {"hidden", counts.hidden}};
+    if (options.unwritten) json["uninitialised"] = counts.uninitialised;
+    return json;
+}
+
+Json legend_json(const std::vector<Finding>& findings) {
+    Json legend = Json::array();
+    for (const Finding& finding : findings) {
+        legend.push_back({{"color", {finding.color.r, finding.color.g, finding.color.b}},
+                          {"pixels", finding.pixels},
+                          {"cause", name_of(finding.cause)},
+                          {"file", finding.where.file},
+                          {"line", finding.where.line},
+                          {"hidden", finding.hidden}});
+    }
+    return legend;
 }
 
 int run_render(Invocation& call) {
@@ -43,38 +76,40 @@ int run_render(Invocation& call) {
     Device& device = call.workspace.device_for(call.request, job);
     print_notes(job.notes);
     const Preparation preparation = device.prepare(job);
+    const KernelReport kernel = report_on_kernel(job);
+    print_warnings(kernel);
+    print_notes(kernel.notes);
+
     phase.lap();
-    Frame frame = device.render(job);
-    if (job.show == Show::problems) paint_problems(*job.model, frame);
+    const WatchOptions options{.unwritten = job.show == Show::origin ||
+                                            fail_on_status(call.request, flag::uninitialised) != 0};
+    const WatchedFrame watched = render_checked(device, job, options);
+    const Frame& frame = watched.frame;
+    print_notes(watched.notes);
     const double render_time = phase.lap();
     save_frame(*output, frame, {job.show, call.request.highlight});
 
-    const PixelCounts& counts = frame.counts;
     if (call.json) {
-        print_json({{"device", device_name(frame.device)},
-                    {"variant", variant_name(frame.variant)},
-                    {"size", {job.size.width, job.size.height}},
-                    {"pixels",
-                     {{"hit", counts.hit},
-                      {"nan", counts.nan},
-                      {"inf", counts.inf},
-                      {"hidden", counts.hidden},
-                      {"uninitialised", counts.uninitialised}}},
-                    {"notes", job.notes},
-                    {"time_ms",
-                     {{"driver", driver_time.get()},
-                      {"read", read_time},
-                      {"compile", preparation.compile},
-                      {"upload", preparation.upload},
-                      {"tree", preparation.tree},
-                      {"kernel", frame.milliseconds},
-                      {"render", render_time},
-                      {"write", phase.lap()},
-                      {"total", whole.milliseconds()}}}});
+        std::vector<std::string> notes = job.notes;
+        notes.insert(notes.end(), kernel.notes.begin(), kernel.notes.end());
+        notes.insert(notes.end(), watched.notes.begin(), watched.notes.end());
+        Json json = {{"device", device_name(frame.device)},
+                     {"variant", variant_name(frame.variant)},
+                     {"size", {job.size.width, job.size.height}},
+                     {"pixels", counts_json(frame.counts, options)},
+                     {"notes", notes}};
+        if (job.kernel) json["kernel"] = kernel_json(kernel);
+        if (job.show == Show::origin) json["legend"] = legend_json(watched.findings);
+        json["time_ms"] = {{"driver", driver_time.get()},    {"read", read_time},
+                           {"compile", preparation.compile}, {"upload", preparation.upload},
+                           {"tree", preparation.tree},       {"kernel", frame.milliseconds},
+                           {"render", render_time},          {"write", phase.lap()},
+                           {"total", whole.milliseconds()}};
+        print_json(json);
     } else {
-        print_summary(frame, device, call.request);
+        print_summary(watched, job, device, call.request);
     }
-    return fail_on_status(call.request, counts.flags());
+    return fail_on_status(call.request, frame.counts.flags());
 }
 
 const CommandRegistration render_command(

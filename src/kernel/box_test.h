@@ -13,9 +13,10 @@ struct BoxTest {
 
     NANCAST_FN explicit BoxTest(const Ray& ray) {
         using namespace scalar;
-        // A zero in the direction would give 0 * Inf. The margin covers so slight a tilt.
-        const float least = mul_rn(vector::largest_magnitude(ray.direction), 0x1p-26F);
         const float margin = mul_rn(vector::largest_magnitude(ray.origin), box_margin);
+        // A zero in the direction would give 0 * Inf. The margin covers so slight a tilt.
+        const float least = greater(mul_rn(vector::largest_magnitude(ray.direction), 0x1p-26F),
+                                    fused(margin, 0x1p-100F, 0x1p-126F));
         NANCAST_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const bool backward = ray.direction[axis] < 0;

@@ -23,11 +23,11 @@ NANCAST_FN constexpr U32 pieces(U32 length, U32 piece) {
     return (length + piece - 1) / piece;
 }
 
-NANCAST_FN U32 block_count(Order order, const Region& region) {
+NANCAST_FN U32 block_count(Order order, const Region& region, U32 threads = block_size) {
     const Cell cell = cell_of(order);
     const U32 cells =
         pieces(U32(region.width), cell.width) * pieces(U32(region.height), cell.height);
-    return pieces(cells * cell.width * cell.height, block_size);
+    return pieces(cells * cell.width * cell.height, threads);
 }
 
 /// Bits 0, 2, 4 and 6, packed.

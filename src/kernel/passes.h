@@ -3,41 +3,57 @@
 #pragma once
 
 #include "kernel/order.h"
+#include "kernel/passes/primary.h"
+#include "kernel/passes/sorted_occlusion.h"
 #include "kernel/pixel.h"
 
 namespace nancast {
 
 using PassCode = BuiltInCode<float, WatertightTest<float>, false>;
 
-#define NANCAST_PASS(name)                                         \
-    extern "C" __global__ void __launch_bounds__(block_size) name( \
+/// The bound keeps a pass to 64 registers, and so half of a multiprocessor's warps in flight.
+#define NANCAST_PASS(name, threads)                                               \
+    extern "C" __global__ void __launch_bounds__(threads, 1024 / (threads)) name( \
         const __grid_constant__ FrameData data, const __grid_constant__ FrameSettings settings)
 
-NANCAST_PASS(nancast_primary) {
+NANCAST_DEVICE bool own_pixel(Order order, const FrameData& data, PixelPosition& pixel) {
+    return pixel_of_thread(order, data.region, blockIdx.x * blockDim.x + threadIdx.x, pixel);
+}
+
+NANCAST_PASS(nancast_camera_rays, primary_threads) {
+    __shared__ TileLists lists[primary_threads / warp::size];
     PixelPosition pixel;
-    if (!pixel_of_thread(Order::tiled, data.region, blockIdx.x * block_size + threadIdx.x, pixel))
-        return;
+    const bool has_pixel = own_pixel(Order::tiled, data, pixel);
+    const PixelHit hit =
+        TileCaster(data.tree, settings, pixel, lists[threadIdx.x / warp::size]).cast();
+    if (has_pixel) data.hits[data.output_index(pixel)] = hit;
+}
+
+/// A user's rays form no beam.
+NANCAST_PASS(nancast_given_rays, primary_threads) {
+    PixelPosition pixel;
+    if (!own_pixel(Order::tiled, data, pixel)) return;
     data.hits[data.output_index(pixel)] =
         pixel_hit(cast<PassCode, Goal::nearest>(data.tree, primary_ray(data, settings, pixel)));
 }
 
-NANCAST_PASS(nancast_occlusion) {
+NANCAST_PASS(nancast_occlusion, occlusion_threads) {
+    __shared__ SortedOcclusion occlusion;
     PixelPosition pixel;
-    if (!pixel_of_thread(Order::tiled, data.region, blockIdx.x * block_size + threadIdx.x, pixel))
-        return;
-    const U32 index = data.output_index(pixel);
-    const PixelHit hit = data.hits[index];
-    data.occluded[index] =
-        hit.triangle == no_triangle
-            ? 0
-            : count_occluded<PassCode>(data, settings, primary_ray(data, settings, pixel), hit,
-                                       pixel);
+    const bool has_pixel = own_pixel(Order::morton, data, pixel);
+    const PixelHit hit = has_pixel ? data.hits[data.output_index(pixel)] : PixelHit{0, no_triangle};
+    const bool has_hit = hit.triangle != no_triangle;
+    OcclusionSource source{};
+    if (has_hit)
+        source =
+            occlusion_source(data.mesh, settings, primary_ray(data, settings, pixel), hit, pixel);
+    const U32 blocked = occlusion.count(data.tree, settings, has_hit, source);
+    if (has_pixel) data.occluded[data.output_index(pixel)] = static_cast<unsigned short>(blocked);
 }
 
-NANCAST_PASS(nancast_shade) {
+NANCAST_PASS(nancast_shade, block_size) {
     PixelPosition pixel;
-    if (!pixel_of_thread(Order::tiled, data.region, blockIdx.x * block_size + threadIdx.x, pixel))
-        return;
+    if (!own_pixel(Order::tiled, data, pixel)) return;
     const U32 index = data.output_index(pixel);
     Intersection found{{}, data.hits[index].triangle, 0};
     if (!found.found()) {

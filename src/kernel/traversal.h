@@ -122,7 +122,7 @@ NANCAST_FN void search_tree(const TreeView& tree, const Ray& ray, Search<Test, g
 template <class Code, Goal goal>
 NANCAST_FN Intersection cast(const TreeView& tree, const Ray& ray) {
     Search<typename Code::Test, goal> search(ray);
-    if (!is_traceable(ray)) return search.result();
+    if (!is_traceable(ray) || tree.triangle_count == 0) return search.result();
     if constexpr (Code::all_pairs) {
         NANCAST_NO_UNROLL
         for (U32 i = 0; i < tree.triangle_count; ++i) {

@@ -22,6 +22,9 @@ namespace link {
 
 constexpr U32 leaf_bit = 0x80000000U;
 
+/// For a child with an empty box. It is a leaf, so that not even a stray visit could loop.
+constexpr U32 unused = leaf_bit;
+
 NANCAST_FN U32 to_leaf(U32 first, U32 count) {
     return leaf_bit | first << 2 | (count - 1);
 }
@@ -43,8 +46,8 @@ struct alignas(16) Quad {
     T of[node_width];
 };
 
-/// An unused child has an empty box, which no ray enters.
-struct alignas(128) Node {
+/// Not padded to a cache line: lanes at different nodes would then all read the same banks.
+struct Node {
     Quad<float> planes[6];  ///< Lower then upper, for x, y and z.
     Quad<U32> children;
 

@@ -75,7 +75,7 @@ __global__ void write_level(CollapseData data, int level) {
         const NodePlan plan = data.plans[number];
         U32 children[node_width];
         if (slot >= choose_children(data.clusters, plan.cluster, children)) {
-            data.nodes[number].set_child(slot, Box::empty(), 0);
+            data.nodes[number].set_child(slot, Box::empty(), link::unused);
             continue;
         }
         U32 first = plan.first_triangle;

@@ -1,6 +1,8 @@
 #if NANCAST_CUDA
 #include "devices/gpu/passes.h"
 
+#include "kernel/passes/shapes.h"
+
 namespace nancast::gpu {
 
 bool runs_in_passes(const Job& job) {
@@ -12,10 +14,12 @@ bool runs_in_passes(const Job& job) {
 
 void launch_visibility(const cuda::Module& module, const FrameData& data,
                        const FrameSettings& settings) {
-    const U32 blocks = block_count(Order::tiled, data.region);
-    module.launch("nancast_primary", blocks, block_size, data, settings);
-    if (settings.ao_rays > 0)
-        module.launch("nancast_occlusion", blocks, block_size, data, settings);
+    module.launch(data.rays == nullptr ? "nancast_camera_rays" : "nancast_given_rays",
+                  block_count(Order::tiled, data.region, primary_threads), primary_threads, data,
+                  settings);
+    if (settings.ao_rays == 0) return;
+    module.launch("nancast_occlusion", block_count(Order::morton, data.region, occlusion_threads),
+                  occlusion_threads, data, settings);
 }
 
 void launch_shading(const cuda::Module& module, const FrameData& data,

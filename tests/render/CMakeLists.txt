@@ -1,0 +1,1 @@
+nancast_test(render nancast_test_devices)
