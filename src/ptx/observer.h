@@ -65,10 +65,6 @@ public:
     virtual void leave(std::span<const Copy> /*results*/) {}
 
     virtual void print(std::string_view /*text*/) {}
-
-    /// Asked before `after`, for .approx and div.full instructions: bits to use in place of
-    /// the emulator's own, which are in `step.results`.
-    virtual std::optional<uint64_t> approximate(const Step& /*step*/) { return std::nullopt; }
 };
 
 }  // namespace nancast::ptx

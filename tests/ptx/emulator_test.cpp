@@ -117,9 +117,6 @@ public:
         note("enter", arguments);
     }
     void leave(std::span<const ptx::Copy> results) override { note("leave", results); }
-    std::optional<uint64_t> approximate(const ptx::Step& step) override {
-        return step.sources[0].bits + (1 << 23);
-    }
 
     std::vector<std::string> lines;
     std::vector<uint64_t> touched;
@@ -140,18 +137,18 @@ TEST(Trace, ShowsOneThreadsStepsCallsAndMemory) {
         st.f32 [%rd0], %f2;)",
                                    R"(.func (.param .b32 r) root(.param .b32 x) {
         .reg .f32 v; ld.param.f32 v, [x]; sqrt.approx.f32 v, v; st.param.f32 [r], v; ret; })"),
-                      64);
+                      96);
     Recorder recorder;
-    ASSERT_FALSE(small.program.trace(small.launch, {{0, 0, 0}, {36, 0, 0}}, recorder));
+    ASSERT_FALSE(small.program.trace(small.launch, {{0, 0, 0}, {64, 0, 0}}, recorder));
     EXPECT_EQ(join(recorder.lines, "; "),
-              "enter; mov.u32; ld.param.u64; mad.wide.u32; cvt.rn.f32.u32 36; trap skipped; "
+              "enter; mov.u32; ld.param.u64; mad.wide.u32; cvt.rn.f32.u32 64; trap skipped; "
               "bar.sync; st.param.f32; call; enter; "
-              ">ld.param.f32 36; >sqrt.approx.f32 72; >st.param.f32; >ret; leave; ld.param.f32 72; "
+              ">ld.param.f32 64; >sqrt.approx.f32 8; >st.param.f32; >ret; leave; ld.param.f32 8; "
               "st.f32; ret; leave");
     ASSERT_EQ(recorder.touched.size(), 6U);
     EXPECT_EQ(std::vector(&recorder.touched[1], &recorder.touched[5]), recorder.copied);
-    EXPECT_EQ(recorder.touched[5], reinterpret_cast<uint64_t>(&small.words[36]));
-    EXPECT_EQ(std::ranges::count(small.words, 0U), 63);
+    EXPECT_EQ(recorder.touched[5], reinterpret_cast<uint64_t>(&small.words[64]));
+    EXPECT_EQ(std::ranges::count(small.words, 0U), 95);
 }
 
 }  // namespace

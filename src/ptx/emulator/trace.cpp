@@ -51,11 +51,6 @@ bool Tracer::advance() {
         collect(std::span(instruction.operands).first(1),
                 std::span(operation.results).first(operation.result_count), step_.results);
     }
-    if (!step_.results.empty() && is_approximate(instruction)) {
-        if (const std::optional<uint64_t> bits = observer_.approximate(step_)) {
-            warp_.write(operation.results[0], warp_.first_active(), step_.results[0].bits = *bits);
-        }
-    }
     observer_.after(step_);
     return warp_.next() != nullptr;
 }

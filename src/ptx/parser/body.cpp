@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
-#include <tuple>
 #include <unordered_set>
 
 #include "base/error.h"
 #include "ptx/parser/data.h"
+#include "ptx/parser/locations.h"
 
 namespace nancast::ptx {
 namespace {
@@ -90,7 +90,7 @@ private:
     void parse_statement() {
         const std::string_view first = tokens_.peek();
         if (first == "{") return parse_scope();
-        if (tokens_.accept(".loc")) return parse_location();
+        if (tokens_.accept(".loc")) return locations_.parse(tokens_, module_);
         if (tokens_.peek(1) == ":") return parse_label();
         if (tokens_.accept(".reg")) {
             parse_registers(type_named(tokens_.take().substr(1)));
@@ -126,7 +126,7 @@ private:
             const Operand label = look_up(name);
             if (label.kind != Kind::label) tokens_.reject("a stray label");
             function_.body.push_back(Instruction::label(label.index));
-            function_.body.back().location = location_;
+            function_.body.back().location = locations_.current();
         }
     }
 
@@ -146,38 +146,6 @@ private:
                 declare(name, new_register(name, type));
             }
         } while (tokens_.accept(","));
-    }
-
-    Location parse_position() {
-        Location location;
-        location.file = tokens_.small_integer();
-        location.line = tokens_.small_integer();
-        location.column = tokens_.small_integer();
-        return location;
-    }
-
-    /// `inlined_at` names a position; the latest `.loc` there has the rest of the chain.
-    void parse_location() {
-        Location location = parse_position();
-        if (tokens_.accept(",")) {
-            tokens_.expect("function_name");
-            location.function_label = tokens_.name();
-            tokens_.expect(",");
-            tokens_.expect("inlined_at");
-            const Location call = parse_position();
-            const auto known = latest_at_.find({call.file, call.line, call.column});
-            location.inlined_at = known == latest_at_.end() ? intern(call) : known->second;
-        }
-        location_ = intern(location);
-    }
-
-    uint32_t intern(const Location& location) {
-        const Position position{location.file, location.line, location.column};
-        const auto [entry, is_new] =
-            interned_.try_emplace({position, location.inlined_at, location.function_label},
-                                  static_cast<uint32_t>(module_.locations.size()));
-        if (is_new) module_.locations.push_back(location);
-        return latest_at_[position] = entry->second;
     }
 
     Operand look_up(std::string_view name) {
@@ -242,7 +210,7 @@ private:
             guard = parse_scalar();
             if (!guard.is_reg()) tokens_.reject("a guard must be a register");
         }
-        Instruction instruction(tokens_.name(), {}, location_);
+        Instruction instruction(tokens_.name(), {}, locations_.current());
         instruction.guard = guard;
         while (tokens_.peek() != ";") {
             if (!instruction.operands.empty()) tokens_.expect(",");
@@ -270,8 +238,6 @@ private:
                all_are(operands[2], Kind::variable);
     }
 
-    using Position = std::tuple<uint32_t, uint32_t, uint32_t>;
-
     Tokens& tokens_;
     Module& module_;
     Function& function_;
@@ -280,9 +246,7 @@ private:
     std::unordered_set<std::string> names_;
     uint32_t renamed_ = 0;
     uint32_t inner_scopes_ = 0;
-    uint32_t location_ = no_index;
-    std::map<Position, uint32_t> latest_at_;
-    std::map<std::tuple<Position, uint32_t, std::string>, uint32_t> interned_;
+    LocationReader locations_;
 };
 
 }  // namespace

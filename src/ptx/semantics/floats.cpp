@@ -8,7 +8,7 @@ std::optional<T> float_arithmetic(const Opcode& opcode, T a, T b, T c) {
     const auto in_mode = [&](T (*compute)(T, T, T)) {
         return rounded(opcode.rounding, compute, a, b, c);
     };
-    const bool spreads_nan = opcode.has(Flag::nan) && (a != a || b != b);
+    const bool spreads_nan = opcode.has(Flag::nan) && (std::isnan(a) || std::isnan(b));
     // clang-format off
     switch (opcode.op) {
         case Op::add: return in_mode([](T x, T y, T) { return x + y; });

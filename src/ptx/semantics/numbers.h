@@ -39,7 +39,7 @@ constexpr uint64_t extend(uint64_t bits, Type type) {
 inline constexpr uint32_t computed_nan = 0x7FFFFFFF;
 
 inline float canonical(float x) {
-    return x != x ? from_bits<float>(computed_nan) : x;
+    return std::isnan(x) ? from_bits<float>(computed_nan) : x;
 }
 
 /// A subnormal becomes a zero of its sign.
@@ -56,7 +56,7 @@ inline bool underflows(float a, float b, float c) {
 /// Changing a NaN's sign only quietens it.
 template <class T>
 T signed_like(T changed, T original) {
-    return original != original ? original + original : changed;
+    return std::isnan(original) ? original + original : changed;
 }
 
 template <class T>
@@ -69,7 +69,7 @@ template <class T>
 T smaller(T a, T b) {
     const T tie = from_bits<T>(bits_of(a) | bits_of(b));
     const T ordered = a == b ? tie : (a < b ? a : b);
-    return b != b ? a : ordered;
+    return std::isnan(b) ? a : ordered;
 }
 
 template <class T>
@@ -79,7 +79,7 @@ T larger(T a, T b) {
 
 template <class T>
 bool holds(Compare compare, T a, T b) {
-    const bool unordered = std::is_floating_point_v<T> && (a != a || b != b);
+    const bool unordered = std::is_floating_point_v<T> && (std::isnan(a) || std::isnan(b));
     // clang-format off
     switch (compare) {
         case Compare::eq: return a == b;
