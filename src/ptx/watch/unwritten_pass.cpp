@@ -54,19 +54,35 @@ public:
         std::set<uint32_t> checked;
         for (const Instruction& instruction : function_.body) {
             if (instruction.op == Op::label) checked.clear();
-            const Context& context = patcher_.context_of(instruction);
-            if (context.kind != FileKind::trusted) {
-                for (const uint32_t reg : registers_used(function_, instruction)) {
-                    if (width_[reg] != 0 && checked.insert(reg).second) check(instruction, reg);
-                }
+
+            for (const uint32_t reg : registers_used(function_, instruction)) {
+                if (needs_check(instruction, reg) && checked.insert(reg).second)
+                    check(instruction, reg);
             }
-            if (context.kind == FileKind::user) check_bounds(instruction);
+            if (patcher_.context_of(instruction).kind == FileKind::user) check_bounds(instruction);
             patcher_.keep(instruction);
             for (const uint32_t reg : instruction.registers_written()) checked.erase(reg);
         }
     }
 
 private:
+    /// Each check slows ptxas. Of what the user's code hands to nancast's, the search uses a hit's
+    /// distance and a ray, and the rest is seen among the outputs.
+    bool needs_check(const Instruction& use, uint32_t reg) const {
+        const FileKind kind = patcher_.context_of(use).kind;
+        return width_[reg] != 0 && (kind == FileKind::user || marks_output(function_, use) ||
+                                    (kind == FileKind::search && holds_float(reg)));
+    }
+
+    bool holds_float(uint32_t reg) const {
+        if (function_.registers[reg].type == Type::f32) return true;
+        const uint32_t writer = uses_.only_writer(reg);
+        if (writer == no_index || function_.body[writer].op != Op::mov) return false;
+        const Operand& source = function_.body[writer].operands[1];
+        return source.is_reg() && uses_.only_writer(source.index) < writer &&
+               holds_float(source.index);
+    }
+
     /// Marks `reg`, and all that copy it, as holding the pattern perhaps, in that many low bytes.
     void spread(uint32_t reg, uint32_t width) {
         width = std::min(width, size_of(function_.registers[reg].type));
