@@ -16,7 +16,7 @@ namespace nancast {
 namespace {
 
 std::string toolchain_of(const Device& device, const Job& job) {
-    const std::string own = fmt::format("nancast {}", version());
+    std::string own = fmt::format("nancast {}", version());
     if (device.kind() == DeviceKind::cpu) return own;
     return fmt::format("{}, NVRTC {}, {}", own, cuda::nvrtc_version(), job.arch);
 }

@@ -233,7 +233,13 @@ private:
 }  // namespace
 
 Suite parse_suite(std::string_view text, const Path& file) {
-    return SuiteReader(file).read(text);
+    try {
+        return SuiteReader(file).read(text);
+    } catch (const Error& error) {
+        // A message may quote a key or a value that has a line break in it.
+        const std::vector<std::string_view> lines = split(error.what(), '\n');
+        fail("{}", join({lines.begin(), lines.end()}, "\\n"));
+    }
 }
 
 Suite read_suite(const Path& file) {
