@@ -67,6 +67,11 @@ std::vector<bool> find_needed(const Function& function) {
     return needed;
 }
 
+bool is_strict_or_its_opposite(Compare compare) {
+    return compare == Compare::lt || compare == Compare::gt || compare == Compare::ne ||
+           compare == Compare::geu || compare == Compare::leu || compare == Compare::equ;
+}
+
 class FusionFinder {
 public:
     FusionFinder(const Function& function, const ControlFlow& flow, const Definitions& definitions)
@@ -81,6 +86,8 @@ public:
             if (!is_product(i)) continue;
             std::vector<Fusion> uses;
             if (!follow({i, 0, 0, false, {}}, i, uses)) continue;
+            const auto is_tested = [&](const Fusion& use) { return has_sign_test(use.sum); };
+            if (uses.size() > 1 && std::ranges::any_of(uses, is_tested)) continue;
             use_counts_[i] = uses.size();
             for (Fusion& use : uses) offers_[use.sum].push_back(std::move(use));
         }
@@ -140,6 +147,25 @@ private:
             return made.has(Flag::approx) && made.has(Flag::ftz) &&
                    is_constant(product, made.operands[1]);
         return is_constant(product, made.operands[1]) || is_constant(product, made.operands[2]);
+    }
+
+    /// Before it fuses shared products, ptxas turns `a + b < 0` into `a < -b`, which reads them.
+    bool has_sign_test(uint32_t writer, size_t depth = 0) const {
+        if (body_[writer].has(Flag::ftz) || size_of(body_[writer].type) != 4) return false;
+        const uint32_t reg = body_[writer].operands[0].index;
+        return std::ranges::any_of(definitions_.readers(writer, reg), [&](uint32_t reader) {
+            const Instruction& test = body_[reader];
+            if (definitions_.only_writer(reader, reg) != writer) return false;
+            if (relays(test, Type::f32))
+                return depth < max_relays && has_sign_test(reader, depth + 1);
+            const auto is_zero = [&](size_t i) {
+                const auto literal =
+                    literal_behind(function_, definitions_, reader, test.operands[i]);
+                return literal && (literal->value == 0 || literal->value == 1U << 31);
+            };
+            return test.op == Op::setp && test.operands.size() >= 3 &&
+                   is_strict_or_its_opposite(test.compare) && (is_zero(1) || is_zero(2));
+        });
     }
 
     /// Collects the sums that read what `writer` writes. False if anything else reads it.

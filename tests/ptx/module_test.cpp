@@ -169,6 +169,9 @@ TEST(Contraction, FusesAsPtxasDoes) {
     EXPECT_EQ(contracted(product + sum + "mov.f32 %f8, %f5;"), "mul add");
     EXPECT_EQ(contracted(product + sum + "mov.f32 %f7, %f5;"), "mul fma");
     EXPECT_EQ(contracted(product + "neg.f32 %f6, %f5; add.f32 %f9, %f6, %f3;"), "neg fma");
+    const std::string sign_test = "setp.lt.f32 %p2, %f9, 0.0; @%p2 trap;";
+    EXPECT_EQ(contracted(product + sum + sign_test), "fma");
+    EXPECT_EQ(contracted(product + sum + sign_test + "add.f32 %f8, %f4, %f5;"), "mul add add");
     EXPECT_EQ(contracted(product + branch + sum), "mul add");
     EXPECT_EQ(contracted(product + "sqrt.rn.f32 %f8, %f4;" + sum), "mul sqr add");
     EXPECT_EQ(contracted("mul.f32 %f5, %f1, 0.3;" + branch + sum), "fma");
