@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/pages.h"
 #include "base/text.h"
 
 namespace nancast {
@@ -75,7 +76,9 @@ void exit_on_interrupt(int signal) {
     for (const auto& slot : unfinished_files) {
         if (const char* name = slot) unlink(name);
     }
-    constexpr std::string_view line = "\nnancast: interrupted; no file was left half written\n";
+    std::string_view line = "\nnancast: interrupted; no file was left half written\n";
+    // Only a terminal has a ^C or a progress bar to get past.
+    if (isatty(STDERR_FILENO) == 0) line.remove_prefix(1);
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
     _exit(128 + signal);
 }
@@ -89,7 +92,9 @@ std::string read_file(const Path& path) {
     if (S_ISCHR(status.st_mode)) fail("cannot read {}: it is a device, not a file", path.string());
 
     // One spare byte lets the read that finds the end happen without growing.
-    std::string contents(static_cast<size_t>(status.st_size) + 1, '\0');
+    std::string contents;
+    reserve_large(contents, static_cast<size_t>(status.st_size) + 1);
+    contents.resize(static_cast<size_t>(status.st_size) + 1);
     size_t filled = 0;
     while (true) {
         if (filled == contents.size()) contents.resize(2 * filled + 4096);
