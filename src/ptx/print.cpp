@@ -95,6 +95,7 @@ public:
     std::string header() const {
         const auto parameters = [&](const std::vector<uint32_t>& indices) {
             std::vector<std::string> texts;
+            texts.reserve(indices.size());
             for (const uint32_t i : indices) {
                 texts.push_back(declaration(function_.variables[i], function_.variables[i].name));
             }
@@ -171,6 +172,7 @@ private:
 
     std::string prototype(const Operand& list) const {
         std::vector<std::string> texts;
+        texts.reserve(list.elements.size());
         for (const Operand& item : list.elements) {
             texts.push_back(declaration(function_.variables[item.index], "_"));
         }
