@@ -172,16 +172,18 @@ TEST(Stl, ReadsSeveralSolidsHoweverTheyAreWritten) {
 TEST(Stl, TheCountOfABinaryFileIsCheckedAgainstItsSize) {
     const std::string bytes = in_every_format(random_mesh(1, 5, 3)).at(5).bytes;
     ASSERT_TRUE(bytes.starts_with("solid"));
-    const auto with_count = [&](const char* count) {
-        return std::string(bytes).replace(80, 4, count, 4);
+    const auto with_count = [&](uint32_t count) {
+        std::string start = bytes.substr(0, 80);
+        append_number(start, count);
+        return start + bytes.substr(84);
     };
     const Mesh padded = parsed(bytes + "\n", "a.stl");
     EXPECT_EQ(padded.faces.size(), 3U);
     EXPECT_EQ(padded.position_places.at(5), (Place{Place::Unit::byte, 84 + 50 + 36, 0, 6}));
-    EXPECT_CONTAINS(only_warning(parsed(with_count("\0\0\0\0"), "a.stl")),
+    EXPECT_CONTAINS(only_warning(parsed(with_count(0), "a.stl")),
                     "counts 0 facets, and the file has room for 3; read 3");
-    EXPECT_CONTAINS(only_warning(parsed(with_count("\2\0\0\0"), "a.stl")), "room for 3; read 2");
-    EXPECT_CONTAINS(refusal(with_count("\xff\xff\xff\xff"), "a.stl"),
+    EXPECT_CONTAINS(only_warning(parsed(with_count(2), "a.stl")), "room for 3; read 2");
+    EXPECT_CONTAINS(refusal(with_count(0xffffffff), "a.stl"),
                     "byte 234: the file is truncated: the header promises 4,294,967,295 facets");
 }
 

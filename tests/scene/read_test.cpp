@@ -89,10 +89,9 @@ TEST(Read, FarCoordinatesKeepTheirShape) {
     GltfWriter gltf = gltf_triangle();
     gltf.members["nodes"] =
         R"([{"mesh": 0, "translation": [500000.001, 4000000.001, 10], "scale": [0.01, 0.02, 1]}])";
-    for (const Mesh& mesh :
-         {parsed(site + "f 1 2 3\n", "a.obj"), parsed(gltf.glb(), "a.glb"),
-          parsed(site + site + site + "v 0 0 0\nv 1e30 nan 0\nv 1e30 0 0\nf 1 2 3\n",
-                 "strays.obj")}) {
+    const std::string strays = site + site + site + "v 0 0 0\nv 1e30 nan 0\nv 1e30 0 0\nf 1 2 3\n";
+    for (const Mesh& mesh : {parsed(site + "f 1 2 3\n", "a.obj"), parsed(gltf.glb(), "a.glb"),
+                             parsed(strays, "strays.obj")}) {
         EXPECT_NEAR(area_vector(mesh, 0).z, 1e-4, 1e-9) << mesh.name;
         EXPECT_NEAR(mesh.origin.y + corner(mesh, 0, 2).y, 4000000.021, 1e-8);
         EXPECT_CONTAINS(only_warning(mesh), "relative to (500000, 4000000, 10)");
