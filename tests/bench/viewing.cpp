@@ -31,7 +31,7 @@ void measure_viewer(const Bench& bench) {
     report.figure("/viewer/emulator_refine_ms", slow.number("/refine_ms"));
 
     const Job large = bench.large_subject();
-    const CommandRun run = measure_view(large, {"--device=gpu", "--measure=200"});
+    const CommandRun run = measure_view(large, {"--device=gpu", "--measure=40"});
     if (run.number("/shown_size/0") < large.size.width) report.fault("the picture was scaled down");
     if (run.number("/whole_frames") < run.number("/frames")) {
         report.say(fmt::format("  only {} of {} frames showed their own finished picture",

@@ -81,15 +81,16 @@ class SimdStack {
 public:
     /// Gives the child to visit now, of the two or more in `slots`, and keeps the others.
     NANCAST_FN U32 choose(const Node& node, U32 slots, const Quad<float>& enter) {
-        const auto take = [&] {
+        const auto lowest = [&] {
             const int slot = std::countr_zero(slots);
-            slots &= slots - 1;
             return Entry{enter.of[slot], node.children.of[slot]};
         };
         Entry* const first = top_;
-        Entry next = take();
+        Entry next = lowest();
+        slots &= slots - 1;
         do {
-            Entry other = take();
+            Entry other = lowest();
+            slots &= slots - 1;
             Entry* place = top_++;
             // Where any hit will do, sorting costs more than it saves.
             if constexpr (goal == Goal::nearest) {
