@@ -54,6 +54,7 @@ TEST_P(UserCode, PrintfIsSilentInAFrame) {
         render_file(shade_with(R"(printf("SEEN %f\n", s.hit.t); return s.color;)"));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_LACKS(outcome.out + outcome.err, "SEEN");
+    EXPECT_CONTAINS(outcome.out + outcome.err, "using shade from");
 }
 
 TEST_P(UserCode, AFaultEndsWithStatusThreeAndAdvice) {
