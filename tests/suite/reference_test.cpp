@@ -10,7 +10,7 @@
 namespace nancast::test {
 namespace {
 
-using Names = std::set<std::string>;
+using NameSet = std::set<std::string>;
 
 /// From after `start` to the next `end`; empty if there is no `start`.
 std::string between(const std::string& text, const std::string& start, const std::string& end) {
@@ -29,8 +29,8 @@ std::string section(const std::string& title) {
 }
 
 /// The code in the first column of each table row that starts with `start`.
-Names first_cells(const std::string& markdown, const std::string& start) {
-    Names names;
+NameSet first_cells(const std::string& markdown, const std::string& start) {
+    NameSet names;
     for (const std::string_view line : split(markdown, '\n')) {
         if (!line.starts_with("| " + start)) continue;
         const std::vector<std::string_view> pieces = split(split(line, '|')[1], '`');
@@ -39,8 +39,8 @@ Names first_cells(const std::string& markdown, const std::string& start) {
     return names;
 }
 
-Names commands_in_help() {
-    Names commands;
+NameSet commands_in_help() {
+    NameSet commands;
     const std::string list = between(run_nancast({"--help"}).out, "ubcommands:\n", "\n\n");
     for (const std::string_view line : split(list, '\n'))
         commands.emplace(split(trim(line), ' ')[0]);
@@ -48,8 +48,8 @@ Names commands_in_help() {
 }
 
 /// "  -o,--output FILE   help" gives "-o" and "--output FILE".
-Names options_in_help(const std::string& command) {
-    Names options;
+NameSet options_in_help(const std::string& command) {
+    NameSet options;
     const std::string help = run_nancast({command, "--help"}).out;
     for (const std::string_view line : split(help, '\n')) {
         if (!line.starts_with("  -")) continue;
