@@ -1,6 +1,8 @@
 #if NANCAST_CUDA
 #include "cuda/module.h"
 
+#include <cstdlib>
+
 #include "cuda/driver.h"
 
 namespace nancast::cuda {
@@ -34,6 +36,19 @@ void Module::set_variable(const char* name, const void* value, size_t bytes) con
     CUdeviceptr address = 0;
     NANCAST_CU(cuModuleGetGlobal, &address, nullptr, module_, name);
     NANCAST_CU(cuMemcpyHtoD, address, value, bytes);
+}
+
+void reserve_stack(const std::string& ptx) {
+    if (ptx.find("\tcall") == std::string::npos) return;
+    size_t bytes = 4096;
+    for (size_t at = 0; (at = ptx.find("\t.local ", at)) != std::string::npos;) {
+        at = ptx.find_first_of("[;", at);
+        if (at != std::string::npos) bytes += std::strtoull(&ptx[at + 1], nullptr, 10);
+    }
+    size_t limit = 0;
+    NANCAST_CU(cuCtxGetLimit, &limit, CU_LIMIT_STACK_SIZE);
+    // Where there is no memory for it, most kernels still run.
+    if (limit < bytes) NANCAST_CU_UNCHECKED(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, bytes);
 }
 
 }  // namespace nancast::cuda

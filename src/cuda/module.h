@@ -33,4 +33,8 @@ private:
     CUmod_st* module_ = nullptr;
 };
 
+/// Makes each thread's stack hold all of this code's locals, and 4 KB of calls. The driver sees to
+/// that itself only if ptxas can add up the frames, which recursion and function pointers prevent.
+void reserve_stack(const std::string& ptx);
+
 }  // namespace nancast::cuda
