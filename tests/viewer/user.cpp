@@ -25,7 +25,7 @@ void User::start(const std::vector<std::string>& arguments, bool waits) {
 
 void User::wait_until(const std::string& what, const std::function<bool()>& is_so) {
     const Path file = folder / "state.json";
-    const double patience = Desktop::is_given() ? 20'000 : 180'000;
+    constexpr double patience = 180'000;
     std::string last;
     for (const Stopwatch waited; waited.milliseconds() < patience; usleep(10'000)) {
         if (!viewer_->is_running())

@@ -134,6 +134,20 @@ TEST(Viewer, RefinesASlowPictureAndAnswersMeanwhile) {
     EXPECT_EQ(user.quit(), 0);
 }
 
+TEST(Viewer, MeasuresItself) {
+    const User user;
+    const Outcome outcome =
+        run_program({"env", "DISPLAY=" + user.desktop.name(), nancast_program(), "view",
+                     user.folder.write("quad.obj", quad), "--size", "16x16", "--window", "320x240",
+                     "--measure", "2", "--json"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const Json figures = Json::parse(outcome.out);
+    EXPECT_EQ(figures.at("idle_frames"), 0);
+    EXPECT_EQ(figures.at("idle_passes"), 0);
+    for (const char* name : {"frame_ms", "switch_frames", "reload_ms"})
+        EXPECT_GT(figures.at(name), 0) << name;
+}
+
 TEST(Viewer, WithNoDisplayPointsToRender) {
     for (const char* display : {"DISPLAY=", "DISPLAY=nonsense"}) {
         const Outcome outcome =

@@ -50,7 +50,8 @@ void error_message(Session& session, const std::string& error) {
 
 void fault_message(const Session& session, Desk& desk) {
     text("The GPU is lost; the emulator has taken over", ink::warning, Face::bold);
-    paragraph(session.gpu_fault, ink::dim);
+    // The rest of it is advice for a command line.
+    paragraph(session.gpu_fault.substr(0, session.gpu_fault.find(". ")), ink::dim);
     if (choice_button("Back to the GPU", true)) desk.wants_restart = true;
     tooltip("Restarts nancast with this same view. Mend the kernel first, or it will fault again.");
 }
