@@ -76,6 +76,8 @@ void CaseRunner::render_and_judge(const TestCase& test, TestResult& result) {
 
     const WatchOptions watch{.unwritten = (watched_failures(test) & flag::uninitialised) != 0};
     try {
+        // The cpu device refuses what it can't run before anything is compiled for it.
+        if (device.kind() == DeviceKind::cpu) device.prepare(job);
         prepare_watch(device, job, watch);
     } catch (const Error& error) {
         if (options_.device == DeviceKind::cpu) {
