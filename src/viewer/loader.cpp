@@ -133,8 +133,8 @@ std::optional<Variant> Loader::untried_neighbour(const Variant& variant) const {
         for (const Variant& flip : each.flips_of(variant)) neighbours.push_back(flip);
     }
     for (const Variant& neighbour : neighbours) {
-        // Literal params are compiled anew for each view.
-        if (neighbour.params == ParamPassing::literal) continue;
+        // Literal params are compiled anew for each view, and a -G build holds up the others.
+        if (neighbour.params == ParamPassing::literal || neighbour.debug) continue;
         if (!attempts_.contains(variant_name(neighbour))) return neighbour;
     }
     return std::nullopt;
