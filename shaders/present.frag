@@ -80,7 +80,7 @@ void main() {
 #if SHRUNK
     // A screen pixel stands for several of the picture's, and a highlight among them wins.
     ivec2 first = max(ivec2(centre - 0.5 * scale), ivec2(0));
-    ivec2 last = min(ivec2(centre + 0.5 * scale), min(size - 1, first + 15));
+    ivec2 last = min(ivec2(centre + 0.5 * scale), size - 1);
     for (int y = first.y; y <= last.y; ++y) {
         for (int x = first.x; x <= last.x; ++x) {
             vec3 other = color_at(ivec2(x, y));

@@ -38,7 +38,7 @@ void User::wait_until(const std::string& what, const std::function<bool()>& is_s
         state_ = Json::parse(last);
         if (is_so()) return;
     }
-    state_.erase("widgets");
+    if (state_.is_object()) state_.erase("widgets");
     fail("waited in vain until {}: {}", what, state_.dump());
 }
 
