@@ -47,7 +47,8 @@ int run_explain(Invocation& call) {
     if (reproducer) check_reproducer_file(*reproducer, job);
     Device& device = call.workspace.device_for(call.request, job, true);
     print_notes(job.notes);
-    prepare_passes(device, job);
+    // One pixel needs no -G build on the GPU.
+    prepare_passes(device, job, {.unwritten = !pixel});
     const KernelReport kernel = report_on_kernel(job);
     print_warnings(kernel);
     print_notes(kernel.notes);

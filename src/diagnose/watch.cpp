@@ -17,8 +17,7 @@ bool needs_watching(const Job& job) {
     return job.kernel != nullptr || job.show == Show::origin;
 }
 
-void prepare_pass(Device& device, Build& build, Pass pass) {
-    WatchingDevice* gpu = as_gpu(device);
+void prepare_pass(WatchingDevice* gpu, Build& build, Pass pass) {
     const Build::Patched& patched = build.patched(pass, gpu != nullptr);
     if (gpu != nullptr) gpu->prepare_patched(patched.kernel);
 }
@@ -29,12 +28,13 @@ void prepare_passes(Device& device, const Job& job, const WatchOptions& options)
     std::future<void> checking;
     if (job.kernel && options.unwritten) {
         checking = std::async(std::launch::async, [&] {
-            prepare_pass(device, *Build::for_checking(checking_job(job)), Pass::unwritten);
+            prepare_pass(gpu_for_unwritten(as_gpu(device), job),
+                         *Build::for_checking(checking_job(job)), Pass::unwritten);
         });
     }
     // On the GPU, this compiles the PTX along with the cubin.
     if (as_gpu(device) != nullptr) device.prepare(job);
-    prepare_pass(device, *Build::of(job), Pass::nans);
+    prepare_pass(as_gpu(device), *Build::of(job), Pass::nans);
     if (checking.valid()) checking.get();
 }
 

@@ -28,7 +28,8 @@ const std::vector<KnownFault> known_faults = {
     {"zero-normal", "default", Cause::bad_input, "normal", ""},
 };
 
-const std::vector<std::string> presets = {"default", "debug", "strict", "fast-math", "reference"};
+const std::vector<std::string> preset_names = {"default", "debug", "strict", "fast-math",
+                                               "reference"};
 
 class ExplainedExample : public Explaining {};
 
@@ -64,7 +65,7 @@ TEST_P(ExplainedExample, FixedTwinsHaveNoFinding) {
         if (!example.is_fixed) continue;
         const std::string fault = example.name.substr(0, example.name.rfind('-'));
         for (const std::string& variant :
-             is_thorough() ? presets : std::vector{find_example(fault)->variant}) {
+             is_thorough() ? preset_names : std::vector{find_example(fault)->variant}) {
             const Explanation explanation =
                 explain_frame(device(), example_job(example.name, variant));
             EXPECT_TRUE(explanation.findings.empty())
@@ -75,7 +76,7 @@ TEST_P(ExplainedExample, FixedTwinsHaveNoFinding) {
 }
 
 TEST_P(ExplainedExample, TheBuiltInKernelHasNoFindingInAnyPreset) {
-    for (const std::string& variant : presets) {
+    for (const std::string& variant : preset_names) {
         Job job = example_job("", variant);
         job.ao = 2;
         const Explanation explanation = explain_frame(device(), job);

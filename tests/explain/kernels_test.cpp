@@ -194,6 +194,19 @@ TEST_P(ExplainedKernel, AHealthyPixelHasAStory) {
     EXPECT_FALSE(find_parting(device(), job, {8, 2}, parse_variant("default,order=morton")).ours);
 }
 
+TEST_P(ExplainedKernel, VariantsPartAtAMathCallAndNotInsideIt) {
+    const Job job = example_job("negative-power", "fast-math");
+    const PixelPosition pixel =
+        explain_frame(device(), job).findings.at(0).example.value_or(PixelPosition{});
+    const Parting parting = find_parting(device(), job, pixel, Variant{});
+    const Link ours = parting.ours_far.value_or(Link{}),
+               theirs = parting.theirs_far.value_or(Link{});
+    ASSERT_FALSE(ours.stack.empty());
+    EXPECT_CONTAINS(ours.stack[0].text, "powf(");
+    EXPECT_CONTAINS(formula(ours), "= nan");
+    EXPECT_LACKS(formula(theirs), "nan");
+}
+
 TEST_P(ExplainedKernel, TheCommandKeepsItsContract) {
     const Request request = wall_request(two_faults);
     const auto explain = [&](Lines more) {

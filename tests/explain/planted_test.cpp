@@ -76,10 +76,11 @@ class PlantedFaults : public Explaining {};
 
 TEST_P(PlantedFaults, AreFoundAtTheirLine) {
     constexpr uint32_t in_one_file = 6;
-    const uint32_t count = is_thorough() ? 300 : 24;
+    // The sample has folded NaNs that move on into a math call and an argument.
+    const uint32_t count = is_thorough() ? 300 : 24, start = is_thorough() ? 0 : 78;
     for (const std::string variant : {"default", "debug"}) {
         uint32_t right = 0;
-        for (uint32_t first = 0; first < count; first += in_one_file) {
+        for (uint32_t first = start; first < start + count; first += in_one_file) {
             std::vector<GeneratedFunction> functions;
             for (uint32_t i = 0; i < in_one_file; ++i)
                 functions.push_back(planted_function(first + i));

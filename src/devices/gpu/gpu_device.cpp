@@ -28,16 +28,19 @@ std::string GpuDevice::arch() const {
 }
 
 GpuDevice::SharedModule GpuDevice::module_for(const std::string& key, const std::string& image) {
-    const std::lock_guard lock(modules_mutex_);
+    std::unique_lock lock(modules_mutex_);
     const auto found =
         std::ranges::find_if(modules_, [&](const auto& loaded) { return loaded.first == key; });
     if (found != modules_.end()) {
         std::rotate(found, found + 1, modules_.end());
-    } else {
-        if (modules_.size() == most_loaded_modules) modules_.erase(modules_.begin());
-        modules_.emplace_back(key, std::make_shared<const cuda::Module>(image));
+        return modules_.back().second;
     }
-    return modules_.back().second;
+    // The driver may take seconds to compile PTX.
+    lock.unlock();
+    SharedModule module = std::make_shared<const cuda::Module>(image);
+    lock.lock();
+    if (modules_.size() == most_loaded_modules) modules_.erase(modules_.begin());
+    return modules_.emplace_back(key, std::move(module)).second;
 }
 
 GpuDevice::SharedModule GpuDevice::module_for(const Job& job) {

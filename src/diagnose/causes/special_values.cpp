@@ -155,13 +155,42 @@ bool is_arithmetic(const Replay& replay, EventId id) {
            (ptx::is_real(replay.event(id).type) || !replay.context(id).call.empty());
 }
 
+bool has_nan_output(const Replay& replay) {
+    return std::ranges::any_of(replay.history.outputs,
+                               [&](EventId id) { return replay.result(id).is_nan(); });
+}
+
+/// The NaN literal behind a math call's result, if there is one. The function may return it, or
+/// the optimiser may have put it in the place of an argument.
+std::optional<EventId> literal_in_call(const Replay& replay, EventId id) {
+    while (!replay.context(id).call.empty() && replay.event(id).kind != Event::Kind::literal) {
+        const Event& event = replay.event(id);
+        const auto* const end = event.sources.begin() + event.count;
+        const auto* const nan = std::find_if(event.sources.begin(), end, [&](EventId source) {
+            return replay.result(source).is_nan();
+        });
+        if (nan == end) return std::nullopt;
+        id = *nan;
+    }
+    return replay.event(id).kind == Event::Kind::literal ? std::optional(id) : std::nullopt;
+}
+
 /// A NaN that no instruction made: the compiler put it there, or the user did.
-Verdict judge_literal(Replays& replays, const Replay& replay, EventId literal, EventId user) {
+Verdict judge_literal(Replays& replays, const Replay& replay, EventId literal, EventId user,
+                      EventId last) {
     if (!replay.job.kernel) return {};
     const Replay& debug = replays.checking(replay.pixel);
-    const std::optional<EventId> maker = maker_under_debug(debug, replay, literal, user);
+    std::optional<EventId> maker = maker_under_debug(debug, replay, literal, user);
+    // The optimiser may have moved the literal to a line that only passes it on.
+    const std::vector<EventId>& outputs = debug.history.outputs;
+    const Event& end = replay.event(last);
+    if (!maker && end.kind == Event::Kind::output && end.detail < outputs.size() &&
+        debug.result(outputs[end.detail]).is_nan()) {
+        maker = makers(debug, outputs[end.detail], is_nan_number)[0];
+    }
     const bool is_folded = is_folded_nan(replay.event(literal).result, replay.event(literal).type);
-    if (is_folded && (!maker || is_arithmetic(debug, *maker))) {
+    // Further folding changes the bits, but one that the user wrote would be under -G too.
+    if (maker ? is_folded && is_arithmetic(debug, *maker) : is_folded || !has_nan_output(debug)) {
         Verdict verdict = look_under_debug(replays, replay, user);
         if (verdict.finding) {
             verdict.finding->notes.push_back(
@@ -177,7 +206,7 @@ Verdict judge_literal(Replays& replays, const Replay& replay, EventId literal, E
     if (!maker || !is_arithmetic(debug, *maker)) return {};
     Verdict verdict = Backtrace(replays, debug).from_operation(*maker);
     verdict.finding->notes.emplace_back(
-        "The compiler worked this NaN out ahead of time; the operands are from the -G build.");
+        "The optimised code has this NaN as a literal; the operands are from the -G build.");
     return verdict;
 }
 
@@ -187,11 +216,18 @@ Verdict judge_origin(Replays& replays, const Replay& replay, EventId origin, Eve
     const bool hidden = replay.event(end).kind != Event::Kind::output;
     Verdict verdict;
     if (is_arithmetic(replay, origin) && origin != end) {
-        verdict = Backtrace(replays, replay).from_operation(origin);
+        const std::optional<EventId> literal = literal_in_call(replay, origin);
+        if (literal && test == is_nan_number) {
+            verdict = judge_literal(replays, replay, *literal, origin, end);
+        }
+        if (!verdict.finding || verdict.finding->cause == Cause::invalid_operation) {
+            verdict = Backtrace(replays, replay).from_operation(origin);
+        }
     } else {
         const EventId user = first_users(replay, origin, end, test);
         const std::optional<OutsideValue> input = outside_value(replay, origin);
-        if (!input && test == is_nan_number) verdict = judge_literal(replays, replay, origin, user);
+        if (!input && test == is_nan_number)
+            verdict = judge_literal(replays, replay, origin, user, end);
         // A NaN that the user wrote, and then tested for, is a sentinel.
         if (!input && !verdict.finding && hidden) return {std::nullopt, true, ""};
         if (!verdict.finding) {

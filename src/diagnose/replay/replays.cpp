@@ -88,6 +88,7 @@ const Replay& Replays::checking(PixelPosition pixel) {
 std::vector<Number> Replays::arguments(const Replay& replay, EventId id) {
     const std::vector<Input> inputs = replay.inputs(id);
     std::vector<Number> best;
+    best.reserve(inputs.size());
     for (const Input& input : inputs) best.push_back(input.value);
     if (replay.context(id).call.empty()) return best;
 

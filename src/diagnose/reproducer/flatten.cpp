@@ -43,7 +43,7 @@ std::string as_device_function(std::string_view line, std::string_view line_befo
     const bool continues =
         !trim(line_before).empty() && line_before.find_first_of(";{}") == line.npos;
     if (is_macro || first.empty() || has_mark(line) || (continues && has_mark(line_before)) ||
-        line.find("[") < line.find('(') || line.find('(') == line.npos) {
+        line.find('[') < line.find('(') || line.find('(') == line.npos) {
         return std::string(line);
     }
     const size_t start = first == "template" ? line.find('>') + 1 : line.find(first);

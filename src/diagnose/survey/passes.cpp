@@ -12,6 +12,15 @@ WatchingDevice* as_gpu(Device& device) {
     return dynamic_cast<WatchingDevice*>(&device);
 }
 
+WatchingDevice* gpu_for_unwritten(WatchingDevice* gpu, const Job& job) {
+    constexpr size_t most_emulated_pixels = 4096, most_emulated_faces = 100'000;
+    // A larger mesh may have no tree on the host yet.
+    const size_t area = job.region_size().area();
+    const bool is_small = area <= most_emulated_pixels && job.variant.accel == Accel::bvh &&
+                          job.model->mesh().faces.size() <= most_emulated_faces;
+    return area == 1 || is_small ? nullptr : gpu;
+}
+
 EmulatedFrame emulate_frame(const Job& job, LockedProgram& program, WatchRecord* records,
                             const std::stop_token& abandon) {
     EmulatedFrame frame{Image<Pixel>(job.region_size()), {}};

@@ -11,6 +11,10 @@ namespace nancast {
 /// Null unless it is the GPU.
 WatchingDevice* as_gpu(Device& device);
 
+/// The driver takes seconds to compile a patched -G build, and the emulator less than that to run
+/// a small frame of it. So this gives null for a small one, and else `gpu`.
+WatchingDevice* gpu_for_unwritten(WatchingDevice* gpu, const Job& job);
+
 struct EmulatorStop {
     ptx::Stop stop;
     PixelPosition pixel;

@@ -109,9 +109,11 @@ Survey survey_frame(Replays& replays, const Untouched& untouched, PixelRange ran
                     const WatchOptions& options) {
     Survey survey;
     const bool on_gpu = untouched.gpu != nullptr;
+    WatchingDevice* const checking_gpu = gpu_for_unwritten(untouched.gpu, replays.job);
     const auto run = [&](const Job& job, Build& build, Pass pass) {
+        WatchingDevice* const gpu = pass == Pass::unwritten ? checking_gpu : untouched.gpu;
         const PassResult result =
-            run_pass(untouched.gpu, job, build, pass, untouched.pixels, options.abandon);
+            run_pass(gpu, job, build, pass, untouched.pixels, options.abandon);
         if (result.stop) {
             survey.notes.push_back(
                 fmt::format("The {} build stopped at pixel {},{}, so findings may be missing: {}.",
@@ -136,7 +138,8 @@ Survey survey_frame(Replays& replays, const Untouched& untouched, PixelRange ran
         const Job debug_job = checking_job(job);
         const std::shared_ptr<Build> debug = Build::for_checking(debug_job);
         partitions[2] = run(debug_job, *debug, Pass::unwritten);
-        judge.judge_unwritten(partitions[2], debug->patched(Pass::unwritten, on_gpu).suspects);
+        judge.judge_unwritten(partitions[2],
+                              debug->patched(Pass::unwritten, checking_gpu != nullptr).suspects);
     }
     add_up(survey, std::move(judge.findings), Overlay(partitions, range));
     if (survey.differing > 0) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ptx/watch/tidying.h"
+
 namespace nancast::ptx {
 namespace {
 
@@ -137,6 +139,7 @@ Suspects patch_functions(const WatchTarget& target, const std::function<void(Pat
     for (const bool kernels : {false, true}) {
         for (Function& function : module.functions) {
             if (!function.is_defined || function.is_kernel != kernels) continue;
+            if (module.is_debug()) tidy(function);
             Patcher patcher(target, function, suspects);
             patch(patcher);
             for (Instruction& instruction : function.body) instruction.location = no_index;
