@@ -60,6 +60,22 @@ TEST_P(ExplainedExample, AnUnwrittenElementIsNamedEvenWhereThePictureIsRight) {
     }
 }
 
+/// Large enough that a GPU runs the pass for unwritten values itself.
+TEST_P(ExplainedExample, AWholeFrameIsCheckedForUnwrittenValues) {
+    Job job = wall_job(std::string(shade) + R"(
+    float parts[2];
+    parts[s.pixel.x < 10] = 1;
+    return Vec3{0 * parts[0], 0, 0};  // product
+})",
+                       "debug");
+    job.size = {96, 48};
+    const WatchedFrame watched = watch_frame(device(), job);
+    EXPECT_EQ(digest(watched.findings),
+              std::vector<std::string>{"uninitialised mul 480 parts[0]: product"});
+    EXPECT_NE(watched.frame.pixels.at(9, 47).flags & flag::uninitialised, 0U);
+    EXPECT_EQ(watched.frame.pixels.at(10, 0).flags, flag::hit);
+}
+
 TEST_P(ExplainedExample, FixedTwinsHaveNoFinding) {
     for (const Example& example : examples()) {
         if (!example.is_fixed) continue;

@@ -23,6 +23,9 @@ Verdict judge_nan(Replays& replays, const Suspicion& suspicion, bool hidden);
 
 Verdict judge_infinity(Replays& replays, PixelPosition pixel);
 
+/// From the operation that made a NaN or an Inf, back to where the trouble began.
+Verdict trace_back(Replays& replays, const Replay& replay, EventId origin);
+
 /// A use of an unwritten value, or an overrun.
 Verdict judge_unwritten(Replays& replays, const Suspicion& suspicion);
 
