@@ -73,6 +73,9 @@ void write_all(Descriptor& file, std::string_view contents, const Path& path) {
 }
 
 void exit_on_interrupt(int signal) {
+    // A second signal can reach another thread before this one has exited.
+    static std::atomic<bool> is_exiting = false;
+    if (is_exiting.exchange(true)) return;
     for (const auto& slot : unfinished_files) {
         if (const char* name = slot) unlink(name);
     }
