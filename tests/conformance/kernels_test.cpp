@@ -84,7 +84,7 @@ std::string name_of_answer(uint32_t seed) {
 }
 
 /// How many frames agree, and by how much the rest differ.
-struct Agreement {
+struct MatchRate {
     void add(const std::string& name, const Frame& real, const Frame& emulated) {
         const std::vector<uint64_t> wanted = values_of(real), got = values_of(emulated);
         ++frames;
@@ -139,7 +139,7 @@ TEST_P(PresetAgainstGpu, GeneratedKernels) {
     std::vector<Job> jobs = generated_jobs(kernel_count, preset);
     prepare_all(jobs, gpu);
     Answers answers{{"compiler", compiler_of(gpu)}};
-    Agreement agreement, with_tanh;
+    MatchRate agreement, with_tanh;
     for (uint32_t seed = 0; seed < kernel_count; ++seed) {
         const Job job = job_of_seed(jobs, seed);
         const Frame real = gpu.render(job);
@@ -169,7 +169,7 @@ TEST_P(PresetAgainstGpu, BuiltInKernelAndExamples) {
         jobs.push_back(workspace().job_for(request));
     }
     prepare_all(jobs, gpu);
-    Agreement agreement;
+    MatchRate agreement;
     for (size_t i = 0; i < jobs.size(); ++i) {
         const Frame real = gpu.render(jobs[i]);
         const Frame emulated = workspace().device(DeviceKind::emulator).render(jobs[i]);

@@ -95,7 +95,8 @@ TEST(Parser, DamagedTextGivesAnErrorOrRunsSafely) {
         std::vector<std::string> damaged = pieces;
         const std::string& other = pieces[random() % pieces.size()];
         std::string& victim = damaged[random() % pieces.size()];
-        victim = round % 3 == 0 ? "" : round % 3 == 1 ? other : victim + other;
+        if (round % 3 != 2) victim.clear();
+        if (round % 3 != 0) victim += other;
         error_of([&] {
             ptx::Module module = ptx::parse(join(damaged, ""));
             ptx::contract(module);
