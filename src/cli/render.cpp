@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/kernel_output.h"
 #include "diagnose/watch.h"
+#include "render/counts_json.h"
 #include "render/options.h"
 #include "render/picture.h"
 
@@ -41,13 +42,6 @@ void print_summary(const WatchedFrame& watched, const Job& job, const Device& de
     if ((counts.flags() & flag::trouble) == 0) return;
     request.fail_on.reset();
     fmt::print("To see why: {}\n", command_line("explain", request));
-}
-
-Json counts_json(const PixelCounts& counts, const WatchOptions& options) {
-    Json json = {
-        {"hit", counts.hit}, {"nan", counts.nan}, {"inf", counts.inf}, {"hidden", counts.hidden}};
-    if (options.unwritten) json["uninitialised"] = counts.uninitialised;
-    return json;
 }
 
 Json legend_json(const std::vector<Finding>& findings) {
@@ -96,8 +90,9 @@ int run_render(Invocation& call) {
         Json json = {{"device", device_name(frame.device)},
                      {"variant", variant_name(frame.variant)},
                      {"size", {job.size.width, job.size.height}},
-                     {"pixels", counts_json(frame.counts, options)},
+                     {"pixels", counts_json(frame.counts)},
                      {"notes", notes}};
+        if (!options.unwritten) json["pixels"].erase("uninitialised");
         if (job.kernel) json["kernel"] = kernel_json(kernel);
         if (job.show == Show::origin) json["legend"] = legend_json(watched.findings);
         json["time_ms"] = {{"driver", driver_time.get()},    {"read", read_time},

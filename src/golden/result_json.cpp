@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "golden/result.h"
+#include "render/counts_json.h"
 #include "render/options.h"
 
 namespace nancast {
@@ -20,7 +21,6 @@ nlohmann::ordered_json text_or_null(const std::string& text) {
 }
 
 nlohmann::ordered_json test_json(const TestCase& test, const TestResult& result) {
-    const PixelCounts& counts = result.counts;
     return {{"name", test.name},
             {"variant", test.variant},
             {"line", test.line},
@@ -29,12 +29,7 @@ nlohmann::ordered_json test_json(const TestCase& test, const TestResult& result)
             {"ran", result.ran.empty() ? test.variant : result.ran},
             {"reasons", result.reasons},
             {"explanation", text_or_null(result.explanation)},
-            {"pixels",
-             {{"hit", counts.hit},
-              {"nan", counts.nan},
-              {"inf", counts.inf},
-              {"hidden", counts.hidden},
-              {"uninitialised", counts.uninitialised}}},
+            {"pixels", counts_json(result.counts)},
             {"largest_error", result.largest_error},
             {"edge_pixels", result.edge_pixels},
             {"updated", result.update != GoldenUpdate::none},

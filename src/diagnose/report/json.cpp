@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "diagnose/explain.h"
+#include "render/counts_json.h"
 #include "render/options.h"
 
 namespace nancast {
@@ -100,18 +101,12 @@ nlohmann::ordered_json findings_json(const std::vector<Finding>& findings) {
 }
 
 nlohmann::ordered_json explanation_json(const Explanation& explanation) {
-    const PixelCounts& counts = explanation.counts;
     const Agreement agreement = explanation.agreement;
     const bool was_compared = agreement == Agreement::same || agreement == Agreement::different;
     Json json{{"device", device_name(explanation.device)},
               {"variant", variant_name(explanation.variant)},
               {"size", {explanation.size.width, explanation.size.height}},
-              {"pixels",
-               {{"hit", counts.hit},
-                {"nan", counts.nan},
-                {"inf", counts.inf},
-                {"hidden", counts.hidden},
-                {"uninitialised", counts.uninitialised}}},
+              {"pixels", counts_json(explanation.counts)},
               {"findings", findings_json(explanation.findings)},
               {"replay_matches_gpu", was_compared ? Json(agreement == Agreement::same) : Json()},
               {"differing_under_watch", explanation.differing},
