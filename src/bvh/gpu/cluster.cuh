@@ -8,10 +8,7 @@ namespace nancast::gpu_build {
 constexpr U32 no_cluster = 0xffffffffU;
 
 /// The cost of testing a triangle, where visiting a node costs 1.
-#ifndef TRIANGLE_COST
-#define TRIANGLE_COST 0.4F
-#endif
-constexpr float triangle_cost = TRIANGLE_COST;
+constexpr float triangle_cost = 0.4F;
 
 /// The triangles come first, in Morton order, and their parents after them.
 struct alignas(16) Cluster {
