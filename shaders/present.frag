@@ -4,11 +4,11 @@
 // capitals, and builds one program for each MODE.
 
 // A picture's finished rows, and a coarse one that stands in for the rest.
-uniform usampler2D pixels_a, preview_a, pixels_b, preview_b;
-uniform int rows_a, rows_b;
+uniform usamplerBuffer pixels_a, preview_a, pixels_b, preview_b;
+uniform ivec3 progress_a, progress_b;  // The coarse one's size, and the count of finished rows.
 
-uniform sampler2D overlay;  // Drawn over A where it is opaque.
-uniform sampler2D steps;    // Texel n holds the least values that show as bytes n and n + 1.
+uniform samplerBuffer overlay;  // Drawn over A where it is opaque.
+uniform samplerBuffer steps;    // Texel n holds the least values that show as bytes n and n + 1.
 
 uniform ivec2 size;     // Of the picture.
 uniform vec2 corner;    // Where the picture's top left lies in the framebuffer.
@@ -20,14 +20,18 @@ uniform bool highlight;
 
 out vec4 color;
 
-uvec4 fetch(usampler2D pixels, usampler2D preview, int rows, ivec2 at) {
+int index_of(ivec2 at) {
+    return at.y * size.x + at.x;
+}
+
+uvec4 fetch(usamplerBuffer pixels, usamplerBuffer preview, ivec3 progress, ivec2 at) {
 #if REFINING
-    if (at.y >= rows) {
-        vec2 coarse = (vec2(at) + 0.5) * vec2(textureSize(preview, 0)) / vec2(size);
-        return texelFetch(preview, ivec2(coarse), 0);
+    if (at.y >= progress.z) {
+        ivec2 coarse = ivec2((vec2(at) + 0.5) * vec2(progress.xy) / vec2(size));
+        return texelFetch(preview, coarse.y * progress.x + coarse.x);
     }
 #endif
-    return texelFetch(pixels, at, 0);
+    return texelFetch(pixels, index_of(at));
 }
 
 // `pow` is only near enough to guess the byte; the table settles it.
@@ -35,7 +39,7 @@ float byte_of(uint bits) {
     float value = bits > 0x7f800000u ? 0.0 : min(uintBitsToFloat(bits) * exposure, 1.0);
     float curved = value < 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1.0 / 2.4) - 0.055;
     int guess = int((encode_srgb ? curved : value) * 255.0 + 0.5);
-    vec2 range = texelFetch(steps, ivec2(guess, 0), 0).xy;
+    vec2 range = texelFetch(steps, guess).xy;
     return float(guess - int(value < range.x) + int(value >= range.y)) / 255.0;
 }
 
@@ -58,16 +62,17 @@ vec3 difference(uvec4 a, uvec4 b) {
 }
 
 vec3 color_at(ivec2 at) {
-    uvec4 a = fetch(pixels_a, preview_a, rows_a, at);
+    uvec4 a = fetch(pixels_a, preview_a, progress_a, at);
 #if MODE == DIFFERENCE
     // Previews differ from everything.
-    return difference(a, at.y < min(rows_a, rows_b) ? texelFetch(pixels_b, at, 0) : a);
+    bool has_both = at.y < min(progress_a.z, progress_b.z);
+    return difference(a, has_both ? texelFetch(pixels_b, index_of(at)) : a);
 #else
 #if MODE == SPLIT
-    if (gl_FragCoord.x >= split) return shown(fetch(pixels_b, preview_b, rows_b, at));
+    if (gl_FragCoord.x >= split) return shown(fetch(pixels_b, preview_b, progress_b, at));
 #endif
 #if OVERLAY
-    vec4 mark = texelFetch(overlay, at, 0);
+    vec4 mark = texelFetch(overlay, index_of(at));
     if (mark.a > 0.5) return mark.rgb;
 #endif
     return shown(a);

@@ -100,17 +100,19 @@ bool App::step() {
 }
 
 void App::draw(const Input& input) {
-    const Stopwatch stopwatch;
+    Stopwatch stopwatch;
     interface_.begin_frame();
     for (const char32_t pressed : input.keys) press_key(session_, desk_, pressed);
     keys_ += input.keys.size();
     if (before_panels) before_panels();
     draw_panels(session_, desk_);
+    const double panels = stopwatch.lap();
     try {
         if (session_.update(patience_milliseconds)) invalidate();
     } catch (const Error& error) {
         session_.tell(error.what(), true);
     }
+    const double render = stopwatch.lap();
     draw_marks(session_, desk_);
     draw_magnifier(session_, desk_);
 
@@ -120,7 +122,7 @@ void App::draw(const Input& input) {
     interface_.end_frame();
     if (on_frame) {
         window_->finish();
-        on_frame(stopwatch.milliseconds());
+        on_frame({panels, render, stopwatch.lap()});
     }
     window_->swap();
     window_->set_title(title_of(session_.loader.wanted()));

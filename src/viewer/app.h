@@ -5,6 +5,15 @@
 
 namespace nancast::viewer {
 
+/// Where a frame's milliseconds went, up to the swap.
+struct FrameTimes {
+    double panels;   ///< Laying them out.
+    double render;   ///< From mapping the PBO until it is handed back.
+    double present;  ///< Until OpenGL has drawn the picture and the panels.
+
+    double whole() const { return panels + render + present; }
+};
+
 /// The window and its frame loop.
 class App {
 public:
@@ -34,8 +43,8 @@ public:
     /// Runs where the keys are taken, for those who work the window by program.
     std::function<void()> before_panels;
 
-    /// Set to wait for OpenGL before each swap, and to get the time up to there.
-    std::function<void(double milliseconds)> on_frame;
+    /// Set to wait for OpenGL before each swap, and to get the times up to there.
+    std::function<void(const FrameTimes&)> on_frame;
 
 private:
     App(std::unique_ptr<Window> window, Workspace& workspace, const DeviceFactory& make_device,

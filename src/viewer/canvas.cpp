@@ -86,15 +86,15 @@ void Canvas::start_pass(size_t side) {
     Device& device = *task.shot.setup->device;
     auto* resident = dynamic_cast<ResidentDevice*>(&device);
     const bool is_painted = job.show == Show::problems;
-    const PixelTarget target =
-        buffer_.map(job.region_size().area(), resident != nullptr && !is_painted);
+    buffer_.resize(job.region_size());
+    const PixelTarget target = buffer_.map(resident != nullptr && !is_painted);
     reason_for_copy_ =
         target.on_gpu != 0 ? ""
         : resident == nullptr
             ? fmt::format("the {} renders in host memory", device_name(device.kind()))
         : is_painted ? "problems are painted on the host"
                      : "CUDA can't share this OpenGL's buffers (" + buffer_.interop_failure() + ")";
-    is_quick_ = !pass.is_preview && pass.region.height == pass.size.height;
+    is_quick_ = pass.is_whole();
     ++passes_;
     worker_.start(
         [=, this, &device]() -> Worker::Finish {
@@ -121,10 +121,8 @@ void Canvas::take_pass(size_t side, const Pass& pass, const ResidentFrame& frame
     const Size size = task.shot.job.size;
     buffer_.unmap();
     if (!task.refinement.started()) {
-        layer.pixels.resize(size);
-        const Pixel blank{{0, 0, 0}, 0};
-        if (!pass.is_preview && pass.region.height < size.height)
-            layer.preview.write({1, 1}, &blank);
+        if (!pass.is_whole()) layer.pixels.resize(size);
+        if (!pass.is_whole() && !pass.is_preview) layer.preview.blank();
         layer.rows = 0;
         picture.shot = task.shot;
         picture.spots.clear();
@@ -134,12 +132,15 @@ void Canvas::take_pass(size_t side, const Pass& pass, const ResidentFrame& frame
 
     if (pass.is_preview) {
         layer.preview.resize(pass.size);
-        layer.preview.write_from_buffer(pass.region, buffer_.name());
+        layer.preview.copy_from(buffer_, 0);
         picture.counts = {};
         add_counts(picture.counts, frame.counts, double(size.area()) / double(pass.size.area()));
         return;
     }
-    layer.pixels.write_from_buffer(pass.region, buffer_.name());
+    if (pass.is_whole())
+        std::swap(layer.pixels, buffer_);
+    else
+        layer.pixels.copy_from(buffer_, pass.region.y);
     layer.rows = pass.region.y + pass.region.height;
     add_counts(task.counts, frame.counts, 1);
     task.milliseconds += frame.milliseconds;

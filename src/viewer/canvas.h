@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 
-#include "viewer/gl/pixel_buffer.h"
 #include "viewer/gl/presenter.h"
 #include "viewer/refinement.h"
 #include "viewer/shot.h"
@@ -84,7 +83,7 @@ private:
     void start_probe();
 
     Events events_;
-    PixelBuffer buffer_;
+    PixelBuffer buffer_;  ///< That the running pass writes.
     std::array<Picture, sides> pictures_;
     std::array<Task, sides> tasks_;
     Probe probe_;

@@ -23,7 +23,7 @@ public:
     explicit Measurement(App& app) : app_(app), session_(app.session()) {
         app.window().set_vsync(false);
         app.desk().magnifier = false;
-        app.on_frame = [this](double milliseconds) { frame_times_.push_back(milliseconds); };
+        app.on_frame = [this](const FrameTimes& times) { frame_times_.push_back(times); };
         run_until([this] { return app_.is_idle(); });
     }
 
@@ -31,7 +31,7 @@ public:
     void orbit_for(int frames, nlohmann::ordered_json& figures) {
         constexpr int warm_up = 3;
         const Camera start = session_.camera();
-        std::vector<double> whole_frames, kernel_times;
+        std::vector<double> kernel_times;
         for (int i = -warm_up; i < frames; ++i) {
             if (i == 0) frame_times_.clear();
             // From inside the frame, as the mouse does, so that the frame's time covers the render.
@@ -39,15 +39,16 @@ public:
                 session_.set_camera(orbit(start, 1e-3 * (i + warm_up + 1), 0));
             };
             draw_one();
-            if (i < 0 || !is_up_to_date()) continue;
-            whole_frames.push_back(frame_times_.back());
-            kernel_times.push_back(session_.picture().milliseconds);
+            if (i >= 0 && is_up_to_date()) kernel_times.push_back(session_.picture().milliseconds);
         }
         app_.before_panels = nullptr;
         figures["frames"] = frames;
-        figures["whole_frames"] = whole_frames.size();
-        figures["frame_ms"] = median(frame_times_);
-        figures["slowest_frame_ms"] = std::ranges::max(frame_times_);
+        figures["whole_frames"] = kernel_times.size();
+        figures["frame_ms"] = median(times_of(&FrameTimes::whole));
+        figures["slowest_frame_ms"] = std::ranges::max(times_of(&FrameTimes::whole));
+        figures["panels_ms"] = median(times_of(&FrameTimes::panels));
+        figures["render_ms"] = median(times_of(&FrameTimes::render));
+        figures["present_ms"] = median(times_of(&FrameTimes::present));
         if (!kernel_times.empty()) figures["kernel_ms"] = median(kernel_times);
 
         const Stopwatch refining;
@@ -114,6 +115,13 @@ public:
     }
 
 private:
+    template <class Part>
+    std::vector<double> times_of(Part part) const {
+        std::vector<double> times(frame_times_.size());
+        std::ranges::transform(frame_times_, times.begin(), part);
+        return times;
+    }
+
     bool is_up_to_date() const {
         const Job& job = session_.picture().shot.job;
         return session_.picture().finished() && job.camera.eye == session_.camera().eye;
@@ -141,7 +149,7 @@ private:
 
     App& app_;
     Session& session_;
-    std::vector<double> frame_times_;
+    std::vector<FrameTimes> frame_times_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ DisplayProbe probe_display(bool has_gpu) {
         probe.window = true;
         probe.renderer = window.renderer();
         viewer::PixelBuffer buffer;
-        probe.interop = buffer.map(1, has_gpu).on_gpu != 0;
+        probe.interop = buffer.map(has_gpu).on_gpu != 0;
         buffer.unmap();
         probe.reason = has_gpu ? buffer.interop_failure() : "there is no GPU";
     } catch (const Error& error) {

@@ -12,6 +12,8 @@ struct Pass {
     Size size;
     Region region;
     bool is_preview;
+
+    bool is_whole() const { return !is_preview && region.height == size.height; }
 };
 
 /// Cuts a picture into passes short enough for the view to follow the mouse: one on a fast device,

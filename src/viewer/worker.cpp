@@ -30,7 +30,11 @@ bool Worker::collect(double milliseconds) {
     if (!busy_) return false;
     std::unique_lock lock(mutex_);
     const std::chrono::duration<double, std::milli> patience(milliseconds);
-    if (milliseconds > 0) changed_.wait_for(lock, patience, [this] { return finish_ != nullptr; });
+    if (milliseconds > 0) {
+        is_awaited_ = true;
+        changed_.wait_for(lock, patience, [this] { return finish_ != nullptr; });
+        is_awaited_ = false;
+    }
     if (!finish_) return false;
     const Finish finish = std::exchange(finish_, nullptr);
     lock.unlock();
@@ -57,8 +61,11 @@ void Worker::serve() {
         }
         lock.lock();
         finish_ = std::move(finish);
+        const bool must_wake = wake_ && !is_awaited_;
+        lock.unlock();
         changed_.notify_all();
-        if (wake_) wake_();
+        if (must_wake) wake_();
+        lock.lock();
     }
 }
 

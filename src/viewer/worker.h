@@ -16,7 +16,7 @@ public:
     using Finish = std::function<void()>;
     using Failed = std::function<void(const Error&)>;
 
-    /// `wake` is called from the thread when a result is waiting.
+    /// `wake` is called from the thread when a result is waiting, and `collect` is not.
     explicit Worker(std::function<void()> wake);
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
@@ -43,6 +43,7 @@ private:
     std::function<Finish()> work_;
     Failed failed_;
     Finish finish_;
+    bool is_awaited_ = false;
     bool closing_ = false;
     std::thread thread_;
 };

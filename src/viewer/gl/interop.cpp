@@ -35,6 +35,10 @@ void SharedBuffer::unmap() {
     NANCAST_CU(cuGraphicsUnmapResources, 1, &resource_, nullptr);
 }
 
+bool SharedBuffer::is_gpu_lost() {
+    return cuda::is_lost();
+}
+
 #else
 
 SharedBuffer::SharedBuffer(unsigned) {
@@ -45,6 +49,9 @@ U64 SharedBuffer::map() {
     return 0;
 }
 void SharedBuffer::unmap() {}
+bool SharedBuffer::is_gpu_lost() {
+    return false;
+}
 
 #endif
 

@@ -19,6 +19,9 @@ public:
     U64 map();
     void unmap();
 
+    /// Once it is, CUDA never gives up a buffer.
+    static bool is_gpu_lost();
+
 private:
     [[maybe_unused]] CUgraphicsResource_st* resource_ = nullptr;
 };

@@ -10,47 +10,44 @@
 namespace nancast::viewer {
 namespace {
 
-/// Dear ImGui's uploads assume that no unpack buffer is bound, so work on it goes on here.
-constexpr GLenum spare_binding = GL_COPY_WRITE_BUFFER;
+GLsizeiptr bytes_of(size_t pixels) {
+    return GLsizeiptr(pixels * sizeof(Pixel));
+}
+
+void copy_pixels(const Texture& from, size_t source, const Texture& to, size_t target,
+                 size_t count) {
+    glBindBuffer(GL_COPY_READ_BUFFER, from.buffer());
+    glBindBuffer(GL_COPY_WRITE_BUFFER, to.buffer());
+    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, bytes_of(source),
+                        bytes_of(target), bytes_of(count));
+}
 
 }  // namespace
 
-PixelBuffer::PixelBuffer() {
-    glGenBuffers(1, &name_);
+void PixelBuffer::resize(Size size) {
+    if (!texture_->has_room_for(size)) stop_sharing();
+    texture_->resize(size);
 }
 
-PixelBuffer::~PixelBuffer() {
+void PixelBuffer::stop_sharing() {
+    if (shared_ && SharedBuffer::is_gpu_lost()) abandon();
     shared_.reset();
-    glDeleteBuffers(1, &name_);
 }
 
-void PixelBuffer::reserve(size_t pixels) {
-    glBindBuffer(spare_binding, name_);
-    if (pixels <= capacity_) return;
-    shared_.reset();
-    // Registering with CUDA is slow, so leave room for a window that is being dragged larger.
-    capacity_ = pixels + pixels / 4;
-    glBufferData(spare_binding, GLsizeiptr(capacity_ * sizeof(Pixel)), nullptr, GL_STREAM_DRAW);
-    if (glGetError() == GL_OUT_OF_MEMORY) {
-        capacity_ = 0;
-        fail("OpenGL has no room for {}", counted(pixels, "pixel"));
-    }
-}
-
-PixelTarget PixelBuffer::map(size_t pixels, bool for_cuda) {
-    reserve(pixels);
+PixelTarget PixelBuffer::map(bool for_cuda) {
     if (for_cuda && interop_failure_.empty()) {
         try {
-            if (!shared_) shared_ = std::make_unique<SharedBuffer>(name_);
+            if (!shared_) shared_ = std::make_unique<SharedBuffer>(texture_->buffer());
             return mapped_ = {shared_->map(), nullptr};
         } catch (const Error& error) {
             interop_failure_ = error.what();
         }
     }
-    shared_.reset();
-    void* address = glMapBufferRange(spare_binding, 0, GLsizeiptr(pixels * sizeof(Pixel)),
+    stop_sharing();
+    glBindBuffer(GL_COPY_WRITE_BUFFER, texture_->buffer());
+    void* address = glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, bytes_of(size().area()),
                                      GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_RANGE_BIT);
-    if (address == nullptr) fail("OpenGL can't map {}", counted(pixels, "pixel"));
+    if (address == nullptr) fail("OpenGL can't map {}", counted(size().area(), "pixel"));
     return mapped_ = {0, static_cast<Pixel*>(address)};
 }
 
@@ -58,18 +55,44 @@ void PixelBuffer::unmap() {
     const PixelTarget target = std::exchange(mapped_, {});
     if (target.on_gpu != 0) shared_->unmap();
     if (target.on_host != nullptr) {
-        glBindBuffer(spare_binding, name_);
-        glUnmapBuffer(spare_binding);
+        glBindBuffer(GL_COPY_WRITE_BUFFER, texture_->buffer());
+        glUnmapBuffer(GL_COPY_WRITE_BUFFER);
     }
 }
 
 void PixelBuffer::abandon() {
     if (mapped_.on_host != nullptr) unmap();
-    // A kernel may still be writing the old buffer, and freeing it would wait for that kernel.
-    [[maybe_unused]] const SharedBuffer* leaked = shared_.release();
-    glGenBuffers(1, &name_);
-    capacity_ = 0;
     mapped_ = {};
+    const Size kept = size();
+    // A kernel may still be writing the old buffer, and freeing it would wait for that kernel.
+    [[maybe_unused]] const auto leaked = std::pair(shared_.release(), texture_.release());
+    texture_ = std::make_unique<Texture>(Texture::Format::pixel);
+    texture_->resize(kept);
+}
+
+void PixelBuffer::blank() {
+    const Pixel black{{0, 0, 0}, 0};
+    texture_->write({1, 1}, &black);
+}
+
+void PixelBuffer::copy_from(const PixelBuffer& rows, int first_row) {
+    copy_pixels(rows.texture(), 0, texture(), size_t(first_row) * size_t(size().width),
+                rows.size().area());
+}
+
+// Through a second buffer: a driver moves one that is read often out of the GPU's memory.
+Image<Pixel> PixelBuffer::read(Region region) const {
+    Image<Pixel> image({region.width, region.height});
+    Texture gathered(Texture::Format::pixel);
+    gathered.resize(image.size);
+    const auto width = size_t(region.width);
+    for (size_t row = 0; row < size_t(region.height); ++row) {
+        const size_t source = (size_t(region.y) + row) * size_t(size().width) + size_t(region.x);
+        copy_pixels(texture(), source, gathered, row * width, width);
+    }
+    glBindBuffer(GL_COPY_READ_BUFFER, gathered.buffer());
+    glGetBufferSubData(GL_COPY_READ_BUFFER, 0, bytes_of(image.size.area()), image.pixels.data());
+    return image;
 }
 
 }  // namespace nancast::viewer

@@ -5,6 +5,7 @@
 
 #include "kernel/frame.h"
 #include "viewer/gl/interop.h"
+#include "viewer/gl/texture.h"
 
 namespace nancast::viewer {
 
@@ -14,30 +15,38 @@ struct PixelTarget {
     Pixel* on_host = nullptr;
 };
 
-/// The PBO through which every picture reaches the screen.
+/// A PBO that a device fills and GLSL reads, though never both at once: a finished one is swapped
+/// with the one on show.
 class PixelBuffer {
 public:
-    PixelBuffer();
-    PixelBuffer(const PixelBuffer&) = delete;
-    PixelBuffer& operator=(const PixelBuffer&) = delete;
-    ~PixelBuffer();
+    Size size() const { return texture_->size(); }
+    const Texture& texture() const { return *texture_; }
 
-    /// Room for `pixels`, until `unmap`. Where CUDA can't have the buffer, the target is on the
-    /// host, now and from then on, and `interop_failure` says why.
-    PixelTarget map(size_t pixels, bool for_cuda);
+    /// A new size loses the contents.
+    void resize(Size size);
+
+    /// The pixels may be written until `unmap`. Where CUDA can't have the buffer, the target is on
+    /// the host, now and from then on, and `interop_failure` says why.
+    PixelTarget map(bool for_cuda);
     void unmap();
 
     /// In place of `unmap`, when CUDA is past giving the buffer back.
     void abandon();
 
-    unsigned name() const { return name_; }
+    /// Makes it one black pixel.
+    void blank();
+
+    /// All of `rows`, which is as wide as this.
+    void copy_from(const PixelBuffer& rows, int first_row);
+
+    Image<Pixel> read(Region region) const;
+
     const std::string& interop_failure() const { return interop_failure_; }
 
 private:
-    void reserve(size_t pixels);
+    void stop_sharing();
 
-    unsigned name_ = 0;
-    size_t capacity_ = 0;
+    std::unique_ptr<Texture> texture_ = std::make_unique<Texture>(Texture::Format::pixel);
     std::unique_ptr<SharedBuffer> shared_;
     std::string interop_failure_;
     PixelTarget mapped_;

@@ -114,14 +114,16 @@ void Presenter::draw(Size framebuffer, const Presentation& p) {
 
     const bool shaded = p.look.show == Show::shaded;
     const Layer& b = p.blend == Blend::single ? *p.a : *p.b;
-    sampler("pixels_a", p.a->pixels);
-    sampler("preview_a", p.a->preview);
-    sampler("pixels_b", b.pixels);
-    sampler("preview_b", b.preview);
+    sampler("pixels_a", p.a->pixels.texture());
+    sampler("preview_a", p.a->preview.texture());
+    sampler("pixels_b", b.pixels.texture());
+    sampler("preview_b", b.preview.texture());
     sampler("steps", shaded ? srgb_steps_ : linear_steps_);
     if (p.overlay != nullptr) sampler("overlay", *p.overlay);
-    glUniform1i(uniform("rows_a"), p.a->rows);
-    glUniform1i(uniform("rows_b"), b.rows);
+    for (const auto& [name, layer] : {std::pair{"progress_a", p.a}, {"progress_b", &b}}) {
+        const Size coarse = layer->preview.size();
+        glUniform3i(uniform(name), coarse.width, coarse.height, layer->rows);
+    }
 
     const Size size = p.a->size();
     const int top = framebuffer.height - p.place.y;

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "render/picture.h"
-#include "viewer/gl/texture.h"
+#include "viewer/gl/pixel_buffer.h"
 
 namespace nancast::viewer {
 
@@ -15,9 +15,9 @@ constexpr Rgb8 last_bits_color{52, 92, 170};
 
 /// A picture as OpenGL holds it.
 struct Layer {
-    Texture pixels{Texture::Format::pixel};
-    Texture preview{Texture::Format::pixel};  ///< Coarse; stands in for the unfinished rows.
-    int rows = 0;                             ///< How many are finished.
+    PixelBuffer pixels;
+    PixelBuffer preview;  ///< Coarse; stands in for the unfinished rows.
+    int rows = 0;         ///< How many are finished.
 
     Size size() const { return pixels.size(); }
     bool finished() const { return rows == size().height; }

@@ -2,81 +2,79 @@
 
 #include <glad/gl.h>
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "kernel/frame.h"
 
 namespace nancast::viewer {
 namespace {
 
 struct TexelLayout {
-    GLint stored;
-    GLenum channels, type;
+    GLenum stored;
+    size_t bytes;
 };
 
 TexelLayout texel_layout(Texture::Format format) {
-    if (format == Texture::Format::pixel) return {GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT};
-    if (format == Texture::Format::rgba8) return {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE};
-    return {GL_RG32F, GL_RG, GL_FLOAT};
+    if (format == Texture::Format::pixel) return {GL_RGBA32UI, sizeof(Pixel)};
+    if (format == Texture::Format::rgba8) return {GL_RGBA8, sizeof(Rgba8)};
+    return {GL_RG32F, 2 * sizeof(float)};
+}
+
+size_t most_texels() {
+    GLint most = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
+    return size_t(most);
+}
+
+[[noreturn]] void fail_to_hold(Size size) {
+    fail("OpenGL can't hold a {}x{} picture; `nancast render` can", size.width, size.height);
 }
 
 }  // namespace
 
 Texture::Texture(Format format) : format_(format) {
     glGenTextures(1, &name_);
-    bind(0);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glGenBuffers(1, &buffer_);
     resize({1, 1});
 }
 
 Texture::~Texture() {
     glDeleteTextures(1, &name_);
+    glDeleteBuffers(1, &buffer_);
 }
 
 void Texture::resize(Size size) {
-    bind(0);
-    if (size == size_) return;
-    const TexelLayout layout = texel_layout(format_);
-    glGetError();
-    glTexImage2D(GL_TEXTURE_2D, 0, layout.stored, size.width, size.height, 0, layout.channels,
-                 layout.type, nullptr);
-    if (glGetError() != GL_NO_ERROR) {
-        fail("OpenGL can't hold a {}x{} picture; `nancast render` can", size.width, size.height);
+    if (!has_room_for(size)) {
+        if (size.area() > most_texels()) fail_to_hold(size);
+        // Registering with CUDA is slow, so leave room for a window that is being dragged larger.
+        capacity_ = std::min(size.area() + size.area() / 4, most_texels());
+        const TexelLayout layout = texel_layout(format_);
+        glGetError();
+        glBindBuffer(GL_TEXTURE_BUFFER, buffer_);
+        glBufferData(GL_TEXTURE_BUFFER, GLsizeiptr(capacity_ * layout.bytes), nullptr,
+                     GL_DYNAMIC_DRAW);
+        if (glGetError() != GL_NO_ERROR) {
+            capacity_ = 0;
+            resize({1, 1});
+            fail_to_hold(size);
+        }
+        bind(0);
+        glTexBuffer(GL_TEXTURE_BUFFER, layout.stored, buffer_);
     }
     size_ = size;
 }
 
 void Texture::write(Size size, const void* texels) {
     resize(size);
-    const TexelLayout layout = texel_layout(format_);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size.width, size.height, layout.channels, layout.type,
+    glBindBuffer(GL_TEXTURE_BUFFER, buffer_);
+    glBufferSubData(GL_TEXTURE_BUFFER, 0, GLsizeiptr(size.area() * texel_layout(format_).bytes),
                     texels);
-}
-
-void Texture::write_from_buffer(Region region, unsigned buffer) {
-    bind(0);
-    const TexelLayout layout = texel_layout(format_);
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, region.x, region.y, region.width, region.height,
-                    layout.channels, layout.type, nullptr);
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
-}
-
-Image<Pixel> Texture::read(Region region) const {
-    Image<Pixel> image({region.width, region.height});
-    GLuint framebuffer = 0;
-    glGenFramebuffers(1, &framebuffer);
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
-    glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, name_, 0);
-    glReadPixels(region.x, region.y, region.width, region.height, GL_RGBA_INTEGER, GL_UNSIGNED_INT,
-                 image.pixels.data());
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
-    glDeleteFramebuffers(1, &framebuffer);
-    return image;
 }
 
 void Texture::bind(int unit) const {
     glActiveTexture(GL_TEXTURE0 + GLenum(unit));
-    glBindTexture(GL_TEXTURE_2D, name_);
+    glBindTexture(GL_TEXTURE_BUFFER, name_);
 }
 
 }  // namespace nancast::viewer

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "image/image.h"
-#include "kernel/frame.h"
 
 namespace nancast::viewer {
 
@@ -9,7 +8,7 @@ struct Rgba8 {
     uint8_t r, g, b, a;
 };
 
-/// Read texel by texel, never filtered. Row 0 is the picture's top.
+/// A buffer texture: GLSL reads its rows, top first, where they lie, so nothing is uploaded.
 class Texture {
 public:
     enum class Format { pixel, rgba8, two_floats };
@@ -20,21 +19,22 @@ public:
     ~Texture();
 
     Size size() const { return size_; }
+    unsigned buffer() const { return buffer_; }
+
+    /// Whether `resize` would keep the buffer's storage.
+    bool has_room_for(Size size) const { return size.area() <= capacity_; }
 
     /// A new size loses the contents. Fails on one that OpenGL can't hold.
     void resize(Size size);
 
     void write(Size size, const void* texels);
-    void write_from_buffer(Region region, unsigned buffer);
-
-    /// Of a `pixel` texture.
-    Image<Pixel> read(Region region) const;
-
     void bind(int unit) const;
 
 private:
     Format format_;
     unsigned name_ = 0;
+    unsigned buffer_ = 0;
+    size_t capacity_ = 0;
     Size size_;
 };
 
