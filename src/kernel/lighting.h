@@ -9,13 +9,18 @@ NANCAST_FN Vec3 background_color() {
     return {0.012F, 0.014F, 0.02F};
 }
 
-/// `openness` is the share of ao rays that were not blocked.
+NANCAST_FN bool faces_light(const Surface& s, const FrameSettings& settings) {
+    return exact::dot(s.geometric_normal, settings.light) > 0;
+}
+
+/// `occluded` is the count of ao rays that were blocked.
 template <class Real>
 NANCAST_FN Vec3 lit_color(const Surface& s, const FrameSettings& settings, bool sees_light,
-                          float openness) {
+                          U32 occluded) {
     using Vector = Vector3<Real>;
     using scalar::positive_part;
     const Vector normal(s.normal), view(s.view), light(settings.light);
+    const float openness = occluded == 0 ? 1 : 1 - float(occluded) / float(settings.ao_rays);
 
     const Real height = Real(0.5) + Real(0.5) * math::dot(normal, Vector(settings.sky));
     const Vector dome = Vector{0.20, 0.18, 0.17} * (1 - height) + Vector{0.27, 0.31, 0.38} * height;

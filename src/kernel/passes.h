@@ -66,7 +66,10 @@ NANCAST_PASS(nancast_shade, block_size) {
     test(LeafTriangle::of(data.mesh.triangle(found.triangle)), found.hit);
     const Surface surface = surface_at(data.mesh, ray, found, pixel);
     const U32 occluded = settings.ao_rays > 0 ? data.occluded[index] : 0;
-    const Vec3 shaded = shade_with_shadow<PassCode>(data, settings, surface, occluded);
+    const bool sees_light =
+        faces_light(surface, settings) &&
+        !is_blocked<Reach::endless>(data.tree, surface.ray_toward(settings.light));
+    const Vec3 shaded = lit_color<float>(surface, settings, sees_light, occluded);
     write_hit(data, pixel, found, shaded, view_color(settings, surface, shaded, 0));
 }
 

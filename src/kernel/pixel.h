@@ -24,16 +24,6 @@ NANCAST_FN U32 count_occluded(const FrameData& data, const FrameSettings& settin
     return blocked;
 }
 
-/// The built-in `shade`, once the ao rays are cast.
-template <class Code>
-NANCAST_FN Vec3 shade_with_shadow(const FrameData& data, const FrameSettings& settings,
-                                  const Surface& s, U32 occluded) {
-    const bool sees_light = exact::dot(s.geometric_normal, settings.light) > 0 &&
-                            !cast<Code, Goal::any>(data.tree, s.ray_toward(settings.light)).found();
-    const float openness = occluded == 0 ? 1 : 1 - float(occluded) / float(settings.ao_rays);
-    return lit_color<typename Code::Number>(s, settings, sees_light, openness);
-}
-
 /// What a kernel is made of. A user's kernel has a struct with the same members, whose `Test` calls
 /// their `intersect` and whose `shade` calls theirs.
 template <class RealType, class TriangleTest, bool every_pair>
@@ -46,7 +36,10 @@ struct BuiltInCode {
                                  const Ray& primary, const Surface& s) {
         const U32 occluded =
             count_occluded<BuiltInCode>(data, settings, primary, {s.hit.t, s.triangle}, s.pixel);
-        return shade_with_shadow<BuiltInCode>(data, settings, s, occluded);
+        const bool sees_light =
+            faces_light(s, settings) &&
+            !cast<BuiltInCode, Goal::any>(data.tree, s.ray_toward(settings.light)).found();
+        return lit_color<Number>(s, settings, sees_light, occluded);
     }
 };
 

@@ -82,9 +82,8 @@ private:
 
 #ifndef NANCAST_USER_ONLY
 NANCAST_DEVICE_FN Vec3 Scene::lit(const Surface& s) const {
-    const bool sees_light =
-        exact::dot(s.geometric_normal, light()) > 0 && !occluded(s.ray_toward(light()));
-    return lit_color<Real>(s, settings_, sees_light, 1);
+    const bool sees_light = faces_light(s, settings_) && !occluded(s.ray_toward(light()));
+    return lit_color<Real>(s, settings_, sees_light, 0);
 }
 #endif
 

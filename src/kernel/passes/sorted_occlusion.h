@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernel/occlusion.h"
+#include "kernel/passes/any_hit.h"
 #include "kernel/passes/shapes.h"
-#include "kernel/passes/short_ray.h"
 
 namespace nancast {
 
@@ -91,8 +91,8 @@ private:
             if (batch >= ray_count_) return;
             if (batch + warp::lane() < ray_count_) {
                 const U32 ray = rays_[batch + warp::lane()], pixel = ray % pixels;
-                if (is_blocked(tree, occlusion_ray(sources_[pixel].source, first + ray / pixels,
-                                                   diagonal)))
+                if (is_blocked<Reach::finite>(tree, occlusion_ray(sources_[pixel].source,
+                                                                  first + ray / pixels, diagonal)))
                     atomicAdd(&blocked_[pixel], 1);
             }
             __syncwarp();

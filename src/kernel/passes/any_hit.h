@@ -1,4 +1,5 @@
-// Whether anything blocks an ao ray. The order of visits doesn't matter, so nothing is sorted.
+// Whether anything blocks an ao ray or a shadow ray. The order of visits doesn't matter, so nothing
+// is sorted.
 #pragma once
 
 #include "kernel/passes/warp.h"
@@ -6,17 +7,21 @@
 
 namespace nancast {
 
-/// BoxTest for a ray of unit direction and finite length. Distances are shares of that length, so
-/// that a saturating multiply-add clips to it for free.
-class ShortBoxTest {
+enum class Reach { finite, endless };
+
+/// BoxTest, with its margins, for a ray of unit direction. Along a finite ray, distances are shares
+/// of its length, so that a saturating multiply-add clips to it for free.
+template <Reach reach>
+class AnyHitBoxTest {
 public:
-    NANCAST_DEVICE explicit ShortBoxTest(const Ray& ray) {
+    NANCAST_DEVICE explicit AnyHitBoxTest(const Ray& ray) {
         const float margin = vector::largest_magnitude(ray.origin) * box_margin;
+        const float unit = reach == Reach::finite ? ray.t_max : 1;
         NANCAST_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const bool backward = ray.direction[axis] < 0;
             const float slope =
-                warp::rough_reciprocal(fmaxf(fabsf(ray.direction[axis]), 0x1p-26F) * ray.t_max);
+                warp::rough_reciprocal(fmaxf(fabsf(ray.direction[axis]), 0x1p-26F) * unit);
             const float start = backward ? ray.origin[axis] : -ray.origin[axis];
             slabs_[axis] = {backward ? -slope : slope, (start - margin) * slope,
                             (start + margin) * slope, backward};
@@ -35,7 +40,7 @@ public:
             distances(__ldg(quads + (first + slab.backward) + 2 * axis), slab.slope,
                       slab.near_offset, axis == 0, enter[axis]);
             distances(__ldg(quads + (first + 1 - slab.backward) + 2 * axis), slab.slope,
-                      slab.far_offset, axis == 0, leave[axis]);
+                      slab.far_offset, axis == 0 && reach == Reach::finite, leave[axis]);
         }
         NANCAST_UNROLL
         for (int slot = 0; slot < node_width; ++slot) {
@@ -51,6 +56,10 @@ private:
         U32 backward;
     };
 
+    static NANCAST_DEVICE float clipped(float distance) {
+        return reach == Reach::finite ? __saturatef(distance) : fmaxf(distance, 0);
+    }
+
     /// As integers, which order as floats do where it matters here, and have a three-way maximum.
     static NANCAST_DEVICE void distances(float4 planes, float slope, float offset, bool clip,
                                          int (&bits)[node_width]) {
@@ -58,7 +67,7 @@ private:
         NANCAST_UNROLL
         for (int slot = 0; slot < node_width; ++slot) {
             const float distance = fmaf(each[slot], slope, offset);
-            bits[slot] = __float_as_int(clip ? __saturatef(distance) : distance);
+            bits[slot] = __float_as_int(clip ? clipped(distance) : distance);
         }
     }
 
@@ -66,9 +75,10 @@ private:
 };
 
 /// Each turn of the loop visits at most one node and one triangle, so that no lane waits long.
+template <Reach reach>
 NANCAST_DEVICE bool is_blocked(const TreeView& tree, const Ray& ray) {
     constexpr U32 finished = 0xffffffffU;
-    const ShortBoxTest boxes(ray);
+    const AnyHitBoxTest<reach> boxes(ray);
     const WatertightTest<float> test(ray);
     U32 stack[max_stack_size];
     U32* top = stack;
