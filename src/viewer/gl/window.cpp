@@ -96,6 +96,7 @@ void Window::open(Size size, bool visible) {
     glfwSetWindowSizeLimits(handle_, 320, 240, GLFW_DONT_CARE, GLFW_DONT_CARE);
     set_vsync(true);
     listen();
+    measure();
 }
 
 // Dear ImGui installs its own callbacks later, and calls these from them.
@@ -106,7 +107,9 @@ void Window::listen() {
     glfwSetCursorEnterCallback(handle_, notice);
     glfwSetMouseButtonCallback(handle_, notice);
     glfwSetScrollCallback(handle_, notice);
-    glfwSetFramebufferSizeCallback(handle_, notice);
+    const auto resized = [](GLFWwindow* window, int, int) { input_of(window).resized = true; };
+    glfwSetWindowSizeCallback(handle_, resized);
+    glfwSetFramebufferSizeCallback(handle_, resized);
     glfwSetWindowContentScaleCallback(handle_, notice);
     glfwSetWindowFocusCallback(handle_, notice);
     glfwSetWindowIconifyCallback(handle_, notice);
@@ -132,16 +135,9 @@ std::string Window::renderer() const {
     return name != nullptr ? name : "";
 }
 
-Size Window::size() const {
-    Size size;
-    glfwGetWindowSize(handle_, &size.width, &size.height);
-    return size;
-}
-
-Size Window::framebuffer_size() const {
-    Size size;
-    glfwGetFramebufferSize(handle_, &size.width, &size.height);
-    return size;
+void Window::measure() {
+    glfwGetWindowSize(handle_, &size_.width, &size_.height);
+    glfwGetFramebufferSize(handle_, &framebuffer_size_.width, &framebuffer_size_.height);
 }
 
 float Window::content_scale() const {
@@ -182,6 +178,7 @@ Input Window::wait(double seconds) {
     } else {
         glfwPollEvents();
     }
+    if (input_.resized) measure();
     return std::exchange(input_, {});
 }
 

@@ -28,6 +28,7 @@ constexpr char32_t control(char letter) {
 /// What has happened since the last look.
 struct Input {
     bool any = false;
+    bool resized = false;
     std::u32string keys;  ///< Characters as the keyboard's layout types them, and those of `key`.
     std::vector<Path> dropped;
 };
@@ -49,8 +50,11 @@ public:
 
     GLFWwindow* handle() const { return handle_; }
     std::string renderer() const;
-    Size size() const;
-    Size framebuffer_size() const;
+
+    /// As of the last `wait`: asking an X server takes as long as a fast frame's rays.
+    Size size() const { return size_; }
+    Size framebuffer_size() const { return framebuffer_size_; }
+
     float content_scale() const;
     bool is_minimised() const;
     bool should_close() const;
@@ -70,9 +74,11 @@ public:
 
 private:
     void listen();
+    void measure();
 
     GLFWwindow* handle_ = nullptr;
     std::string title_;
+    Size size_, framebuffer_size_;
     Input input_;
 };
 
