@@ -73,11 +73,15 @@ bool App::step() {
     const bool is_minimised = window_->is_minimised();
     const Input input =
         window_->wait(frames_owed_ > 0 && !is_minimised ? 0 : session_.loader.seconds_to_wait());
+    const Stopwatch since_input;
     if (input.any) frames_owed_ = frames_to_settle;
     if (!session_.notice.text.empty() && session_.notice.age.milliseconds() > notice_milliseconds) {
         session_.notice = {};
         invalidate();
     }
+    if (const auto& mouse = input.dragged_to)
+        follow_drag(session_, desk_, {(*mouse)[0], (*mouse)[1]});
+    if (on_drag) on_drag();
     try {
         // New text needs a second frame to be laid out, which the next band brings anyway.
         if (session_.update(0))
@@ -91,7 +95,7 @@ bool App::step() {
         frames_owed_ = 0;
     } else if (frames_owed_ > 0) {
         --frames_owed_;
-        draw(input);
+        draw(input, since_input);
         if (Interface::has_waiting_events()) frames_owed_ = frames_to_settle;
     }
     if (std::exchange(desk_.wants_restart, false)) restart();
@@ -99,30 +103,30 @@ bool App::step() {
     return !desk_.wants_quit && !window_->should_close();
 }
 
-void App::draw(const Input& input) {
-    Stopwatch stopwatch;
+void App::draw(const Input& input, Stopwatch since_input) {
     interface_.begin_frame();
     for (const char32_t pressed : input.keys) press_key(session_, desk_, pressed);
     keys_ += input.keys.size();
-    if (before_panels) before_panels();
+    if (on_click) on_click();
     draw_panels(session_, desk_);
-    const double panels = stopwatch.lap();
+    const Size framebuffer = window_->framebuffer_size();
+    presenter_.clear(framebuffer, backdrop_color);
+    const double panels = since_input.lap();
     try {
         if (session_.update(patience_milliseconds)) invalidate();
     } catch (const Error& error) {
         session_.tell(error.what(), true);
     }
-    const double render = stopwatch.lap();
+    const double wait = since_input.lap();
+
+    if (session_.picture().shot) presenter_.draw(framebuffer, presentation_of(session_, desk_));
+    window_->flush();
     draw_marks(session_, desk_);
     draw_magnifier(session_, desk_);
-
-    const Size framebuffer = window_->framebuffer_size();
-    presenter_.clear(framebuffer, backdrop_color);
-    if (session_.picture().shot) presenter_.draw(framebuffer, presentation_of(session_, desk_));
     interface_.end_frame();
     if (on_frame) {
         window_->finish();
-        on_frame({panels, render, stopwatch.lap()});
+        on_frame({panels, wait, since_input.lap()});
     }
     window_->swap();
     window_->set_title(title_of(session_.loader.wanted()));

@@ -5,13 +5,13 @@
 
 namespace nancast::viewer {
 
-/// Where a frame's milliseconds went, up to the swap.
+/// Where a frame's milliseconds went, from its input up to the swap.
 struct FrameTimes {
-    double panels;   ///< Laying them out.
-    double render;   ///< From mapping the PBO until it is handed back.
+    double panels;   ///< Starting the render, and laying them out while it runs.
+    double wait;     ///< For the rest of the render.
     double present;  ///< Until OpenGL has drawn the picture and the panels.
 
-    double whole() const { return panels + render + present; }
+    double whole() const { return panels + wait + present; }
 };
 
 /// The window and its frame loop.
@@ -40,8 +40,8 @@ public:
     Desk& desk() { return desk_; }
     uint64_t frames() const { return frames_; }
 
-    /// Runs where the keys are taken, for those who work the window by program.
-    std::function<void()> before_panels;
+    /// For those who work the window by program: run where a drag, and where a click, is taken.
+    std::function<void()> on_drag, on_click;
 
     /// Set to wait for OpenGL before each swap, and to get the times up to there.
     std::function<void(const FrameTimes&)> on_frame;
@@ -50,7 +50,7 @@ private:
     App(std::unique_ptr<Window> window, Workspace& workspace, const DeviceFactory& make_device,
         const ViewerOptions& options);
 
-    void draw(const Input& input);
+    void draw(const Input& input, Stopwatch since_input);
     void write_state();
     void restart();
 

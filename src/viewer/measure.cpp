@@ -35,19 +35,17 @@ public:
         for (int i = -warm_up; i < frames; ++i) {
             if (i == 0) frame_times_.clear();
             // From inside the frame, as the mouse does, so that the frame's time covers the render.
-            app_.before_panels = [&] {
-                session_.set_camera(orbit(start, 1e-3 * (i + warm_up + 1), 0));
-            };
+            app_.on_drag = [&] { session_.set_camera(orbit(start, 1e-3 * (i + warm_up + 1), 0)); };
             draw_one();
             if (i >= 0 && is_up_to_date()) kernel_times.push_back(session_.picture().milliseconds);
         }
-        app_.before_panels = nullptr;
+        app_.on_drag = nullptr;
         figures["frames"] = frames;
         figures["whole_frames"] = kernel_times.size();
         figures["frame_ms"] = median(times_of(&FrameTimes::whole));
         figures["slowest_frame_ms"] = std::ranges::max(times_of(&FrameTimes::whole));
         figures["panels_ms"] = median(times_of(&FrameTimes::panels));
-        figures["render_ms"] = median(times_of(&FrameTimes::render));
+        figures["wait_ms"] = median(times_of(&FrameTimes::wait));
         figures["present_ms"] = median(times_of(&FrameTimes::present));
         if (!kernel_times.empty()) figures["kernel_ms"] = median(kernel_times);
 
@@ -71,9 +69,9 @@ public:
         for (const Variant& variant : {other, first}) {
             const uint64_t before = app_.frames();
             const Stopwatch stopwatch;
-            app_.before_panels = [&] { session_.controls.variant = variant; };
+            app_.on_click = [&] { session_.controls.variant = variant; };
             draw_one();
-            app_.before_panels = nullptr;
+            app_.on_click = nullptr;
             while (session_.picture().shot.job.variant != variant) draw_one();
             figures["switch_frames"] = app_.frames() - before;
             figures["switch_ms"] = stopwatch.milliseconds();

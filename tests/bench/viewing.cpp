@@ -39,7 +39,7 @@ void measure_viewer(const Bench& bench) {
     }
     report.set("/viewer/zero_copy", run.flag("/zero_copy"));
     report.say(run.flag("/zero_copy") ? "  zero-copy" : "  through a copy");
-    for (const std::string part : {"/panels_ms", "/render_ms", "/kernel_ms", "/present_ms"})
+    for (const std::string part : {"/panels_ms", "/wait_ms", "/present_ms", "/kernel_ms"})
         report.figure("/viewer" + part, run.number(part));
     report.at_most("/viewer/frame_ms", run.number("/frame_ms"), 2);
     report.at_most("/viewer/switch_frames", run.number("/switch_frames"), 2);

@@ -103,16 +103,23 @@ void Window::open(Size size, bool visible) {
 void Window::listen() {
     glfwSetWindowUserPointer(handle_, &input_);
     const auto notice = [](GLFWwindow* window, auto...) { input_of(window); };
-    glfwSetCursorPosCallback(handle_, notice);
+    glfwSetCursorPosCallback(handle_, [](GLFWwindow* window, double x, double y) {
+        Input& input = input_of(window);
+        for (const int button :
+             {GLFW_MOUSE_BUTTON_LEFT, GLFW_MOUSE_BUTTON_RIGHT, GLFW_MOUSE_BUTTON_MIDDLE}) {
+            if (glfwGetMouseButton(window, button) == GLFW_PRESS)
+                input.dragged_to = {float(x), float(y)};
+        }
+    });
     glfwSetCursorEnterCallback(handle_, notice);
     glfwSetMouseButtonCallback(handle_, notice);
     glfwSetScrollCallback(handle_, notice);
-    const auto resized = [](GLFWwindow* window, int, int) { input_of(window).resized = true; };
+    const auto resized = [](GLFWwindow* window, auto...) { input_of(window).resized = true; };
     glfwSetWindowSizeCallback(handle_, resized);
     glfwSetFramebufferSizeCallback(handle_, resized);
     glfwSetWindowContentScaleCallback(handle_, notice);
     glfwSetWindowFocusCallback(handle_, notice);
-    glfwSetWindowIconifyCallback(handle_, notice);
+    glfwSetWindowIconifyCallback(handle_, resized);
     glfwSetWindowRefreshCallback(handle_, notice);
     glfwSetCharCallback(handle_, [](GLFWwindow* window, unsigned character) {
         input_of(window).keys += static_cast<char32_t>(character);
@@ -138,16 +145,14 @@ std::string Window::renderer() const {
 void Window::measure() {
     glfwGetWindowSize(handle_, &size_.width, &size_.height);
     glfwGetFramebufferSize(handle_, &framebuffer_size_.width, &framebuffer_size_.height);
+    is_minimised_ =
+        glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) != 0 || framebuffer_size_.area() == 0;
 }
 
 float Window::content_scale() const {
     float scale = 1;
     glfwGetWindowContentScale(handle_, &scale, nullptr);
     return scale;
-}
-
-bool Window::is_minimised() const {
-    return glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) != 0 || framebuffer_size().area() == 0;
 }
 
 bool Window::should_close() const {
@@ -166,6 +171,10 @@ void Window::set_vsync(bool on) {
 
 void Window::swap() {
     glfwSwapBuffers(handle_);
+}
+
+void Window::flush() {
+    glFlush();
 }
 
 void Window::finish() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,7 +29,9 @@ constexpr char32_t control(char letter) {
 /// What has happened since the last look.
 struct Input {
     bool any = false;
-    bool resized = false;
+    bool resized = false;  ///< Or minimised, or brought back.
+    std::optional<std::array<float, 2>>
+        dragged_to;       ///< Where the mouse last was with a button down.
     std::u32string keys;  ///< Characters as the keyboard's layout types them, and those of `key`.
     std::vector<Path> dropped;
 };
@@ -54,14 +57,17 @@ public:
     /// As of the last `wait`: asking an X server takes as long as a fast frame's rays.
     Size size() const { return size_; }
     Size framebuffer_size() const { return framebuffer_size_; }
+    bool is_minimised() const { return is_minimised_; }
 
     float content_scale() const;
-    bool is_minimised() const;
     bool should_close() const;
 
     void set_title(const std::string& title);
     void set_vsync(bool on);
     void swap();
+
+    /// Sets OpenGL going on what it has been asked so far.
+    void flush();
 
     /// Waits until OpenGL has done all that it was asked to.
     void finish();
@@ -79,6 +85,7 @@ private:
     GLFWwindow* handle_ = nullptr;
     std::string title_;
     Size size_, framebuffer_size_;
+    bool is_minimised_ = false;
     Input input_;
 };
 

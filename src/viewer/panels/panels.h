@@ -18,6 +18,13 @@ struct Placement {
     }
 };
 
+/// A button that is held on the picture.
+struct Drag {
+    ImVec2 reached;
+    float picture_height;
+    bool pans;
+};
+
 /// What only the panels need to remember.
 struct Desk {
     FileDialog dialog;
@@ -31,6 +38,7 @@ struct Desk {
     bool wants_restart = false;
 
     Bounds stage{};  ///< The room for the picture.
+    std::optional<Drag> drag;
     std::optional<PixelPosition> hovered;
     size_t hovered_side = 0;
     std::vector<std::string> readings;  ///< The magnifier's.
@@ -58,6 +66,10 @@ void help_panel(Desk& desk);
 
 /// Takes the mouse over the picture.
 void stage_panel(Session& session, Desk& desk);
+
+/// Needs no frame of Dear ImGui's, so the picture can be rendered while the panels are laid out.
+void follow_drag(Session& session, Desk& desk, ImVec2 mouse);
+
 Placement place_picture(const Session& session, const Desk& desk);
 Presentation presentation_of(const Session& session, const Desk& desk);
 void draw_marks(const Session& session, const Desk& desk);

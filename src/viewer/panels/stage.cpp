@@ -1,6 +1,7 @@
 // Where the picture goes, and what the mouse does there.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "viewer/orbit.h"
 #include "viewer/panels/panels.h"
@@ -45,19 +46,22 @@ PixelPosition aimed_pixel(const Session& session, const Placement& place, PixelP
     return clicked;
 }
 
-void move_camera(Session& session, const Desk& desk, float height) {
+void hold_drag(Session& session, Desk& desk, float height) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const bool orbits = ImGui::IsMouseDragging(ImGuiMouseButton_Left);
+    const bool pans =
+        ImGui::IsMouseDown(ImGuiMouseButton_Right) || ImGui::IsMouseDown(ImGuiMouseButton_Middle);
+    if (!ImGui::IsItemActive() || !(orbits || pans)) return desk.drag.reset();
+    const bool begins = !desk.drag;
+    const ImVec2 pressed_at = orbits ? io.MouseClickedPos[ImGuiMouseButton_Left] : io.MousePos;
+    desk.drag = {begins ? pressed_at : desk.drag->reached, height, pans || io.KeyShift};
+    if (begins) follow_drag(session, desk, io.MousePos);
+}
+
+void move_camera(Session& session, const Desk& desk) {
     const ImGuiIO& io = ImGui::GetIO();
     Camera camera = session.camera();
-    const double right = io.MouseDelta.x / height;
-    const double down = io.MouseDelta.y / height;
-    const bool drags = ImGui::IsItemActive() && (right != 0 || down != 0);
-    if (drags && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
-        session.set_camera(io.KeyShift ? pan(camera, right, down)
-                                       : orbit(camera, 4 * right, 4 * down));
-    } else if (drags && (ImGui::IsMouseDown(ImGuiMouseButton_Right) ||
-                         ImGui::IsMouseDown(ImGuiMouseButton_Middle))) {
-        session.set_camera(pan(camera, right, down));
-    } else if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
+    if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
         session.set_camera(dolly(camera, std::pow(0.87, io.MouseWheel)));
     } else if (desk.hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
         const std::optional<PixelHit> hit = session.canvas.hit_at(desk.hovered_side, *desk.hovered);
@@ -115,10 +119,22 @@ void take_mouse(Session& session, Desk& desk) {
                            desk.hovered_side);
         }
     }
-    if (session.has_camera()) move_camera(session, desk, end.y - place.corner.y);
+    hold_drag(session, desk, end.y - place.corner.y);
+    if (session.has_camera()) move_camera(session, desk);
 }
 
 }  // namespace
+
+void follow_drag(Session& session, Desk& desk, ImVec2 mouse) {
+    if (!desk.drag || !session.has_camera()) return;
+    const ImVec2 from = std::exchange(desk.drag->reached, mouse);
+    const double right = (mouse.x - from.x) / desk.drag->picture_height;
+    const double down = (mouse.y - from.y) / desk.drag->picture_height;
+    if (right == 0 && down == 0) return;
+    const Camera camera = session.camera();
+    session.set_camera(desk.drag->pans ? pan(camera, right, down)
+                                       : orbit(camera, 4 * right, 4 * down));
+}
 
 Placement place_picture(const Session& session, const Desk& desk) {
     const Region stage = stage_region(desk);
