@@ -49,6 +49,14 @@ TEST_P(UserCode, TheScenesRaysUseTheUsersIntersect) {
     EXPECT_EQ(seen({"BLIND_TO=1"}, 3), (std::vector<float>{5, 2, 0}));
 }
 
+TEST_P(UserCode, LitIsTheBuiltInShading) {
+    Job job = job_on_one_face(kernel_of(shade_with("return scene.lit(s);")), "strict");
+    const Pixel lit = run(job).pixels.at(0, 0);
+    job.kernel = nullptr;
+    EXPECT_EQ(lit.flags, flag::hit);
+    EXPECT_EQ(lit.color, run(job).pixels.at(0, 0).color);
+}
+
 TEST_P(UserCode, PrintfIsSilentInAFrame) {
     const Outcome outcome =
         render_file(shade_with(R"(printf("SEEN %f\n", s.hit.t); return s.color;)"));
