@@ -129,6 +129,7 @@ void App::draw(const Input& input, Stopwatch since_input) {
         on_frame({panels, wait, since_input.lap()});
     }
     window_->swap();
+    if (on_frame) window_->finish_swap();
     window_->set_title(title_of(session_.loader.wanted()));
     ++frames_;
 }

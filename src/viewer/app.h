@@ -43,7 +43,7 @@ public:
     /// For those who work the window by program: run where a drag, and where a click, is taken.
     std::function<void()> on_drag, on_click;
 
-    /// Set to wait for OpenGL before each swap, and to get the times up to there.
+    /// Set to wait for OpenGL on both sides of each swap, and to get the times between swaps.
     std::function<void(const FrameTimes&)> on_frame;
 
 private:

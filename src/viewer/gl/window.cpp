@@ -181,6 +181,12 @@ void Window::finish() {
     glFinish();
 }
 
+void Window::finish_swap() {
+    finish();
+    // An X server answers in turn.
+    glfwGetWindowSize(handle_, nullptr, nullptr);
+}
+
 Input Window::wait(double seconds) {
     if (seconds > 0 && !input_.any) {
         glfwWaitEventsTimeout(seconds);

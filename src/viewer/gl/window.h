@@ -72,6 +72,9 @@ public:
     /// Waits until OpenGL has done all that it was asked to.
     void finish();
 
+    /// Waits until the display server has taken the last swap, which may be a copy.
+    void finish_swap();
+
     /// Returns at the first event, at `wake`, or after `seconds`.
     Input wait(double seconds);
 
