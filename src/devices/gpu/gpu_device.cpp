@@ -93,7 +93,7 @@ FrameData GpuDevice::frame_data(const Job& job) {
 }
 
 double GpuDevice::run_plain(const cuda::Module& module, const Job& job, const FrameData& data) {
-    if (job.kernel) cuda::reserve_stack(compile_kernel(job)->ptx);
+    if (job.kernel) cuda::reserve_stack(compile_kernel(job, Entry::plain, Stage::ptx)->ptx);
     const FrameSettings settings = frame_settings(job);
     if (job.variant.params == ParamPassing::constant)
         module.set_variable("nancast_settings", &settings, sizeof settings);

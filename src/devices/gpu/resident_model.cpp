@@ -24,9 +24,9 @@ GpuTree ResidentModel::build_own_tree(const Model& model) const {
 }
 
 TreeView ResidentModel::tree_for(const Job& job) {
-    const bool depends_on_tree = job.show == Show::cost ||
-                                 job.variant.triangle != TriangleTest::watertight ||
-                                 (job.kernel && compile_kernel(job)->user_intersect);
+    const bool depends_on_tree =
+        job.show == Show::cost || job.variant.triangle != TriangleTest::watertight ||
+        (job.kernel && compile_kernel(job, Entry::plain, Stage::ptx)->user_intersect);
     const std::lock_guard lock(mutex_);
     if (depends_on_tree) {
         if (!host_tree_) host_tree_ = upload_tree(job.model->host_tree());
