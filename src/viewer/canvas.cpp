@@ -61,7 +61,8 @@ void Canvas::update(const std::array<Shot, sides>& wanted) {
         } catch (const Error& error) {
             fail_pass(side, error);
         }
-    } else if (probe_.shot && !probe_.asked) {
+    } else if (probe_.shot && !probe_.asked &&
+               std::ranges::count(pictures_, probe_.shot, &Picture::shot) > 0) {
         start_probe();
     }
 }
