@@ -83,9 +83,9 @@ int run_compare(Invocation& call) {
         request.size = job.size = emulated_comparison_size;
     }
     if (variants.empty()) variants = usual_variants(device, job);
-    const Comparison comparison =
-        compare_variants(device, job, variants, {job.show, request.highlight},
-                         (request.fail_on.value_or(0) & flag::uninitialised) != 0);
+    const Comparison comparison = compare_variants(
+        device, job, variants,
+        {{job.show, request.highlight}, (request.fail_on.value_or(0) & flag::uninitialised) != 0});
     if (output) write_file(*output, encode_png(contact_sheet(comparison)));
 
     const KernelReport kernel = report_on_kernel(job);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -58,11 +59,16 @@ struct Comparison {
 /// The presets that the device can run, after the job's own variant if that is none of them.
 std::vector<NamedVariant> usual_variants(const Device& device, const Job& job);
 
+struct CompareOptions {
+    Look look{};
+    bool find_unwritten = false;  ///< Adds the count of `uninitialised` pixels to the baseline.
+    std::stop_token abandon{};    ///< Once this is set, the work ends early, with an Error.
+};
+
 /// Fails if the job's own variant does, or the GPU is lost; other errors are kept in the trials.
-/// `find_unwritten` adds the count of `uninitialised` pixels to the baseline.
 Comparison compare_variants(Device& device, const Job& job,
-                            const std::vector<NamedVariant>& variants, const Look& look = {},
-                            bool find_unwritten = false);
+                            const std::vector<NamedVariant>& variants,
+                            const CompareOptions& options = {});
 
 /// The table, then what each responsible switch does.
 std::string comparison_text(const Comparison& comparison);

@@ -27,6 +27,7 @@ double uncropped_fov(double fov, Size size) {
 
 void Session::take_scene(const Setup& setup, bool is_new_scene) {
     scene_ = setup;
+    switch_search.cancel();
     // They would keep each earlier version of a large mesh in memory.
     std::erase_if(trials,
                   [&](const Trial& trial) { return trial.shot.job.model != setup.job.model; });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "render/workspace.h"
 #include "viewer/shot.h"
 #include "viewer/worker.h"
@@ -22,6 +24,10 @@ public:
     /// Only when not busy.
     void start(const Shot& shot);
 
+    /// The search leaves no result, and stays busy until the variants in hand are compiled.
+    void cancel() { stop_.request_stop(); }
+    bool is_cancelled() const { return stop_.stop_requested(); }
+
     /// Its shot is empty until a search has ended.
     const Responsibility& last() const { return last_; }
     bool busy() const { return worker_.busy(); }
@@ -31,6 +37,7 @@ private:
     Workspace workspace_;
     Worker::Failed gpu_lost_;
     Responsibility last_;
+    std::stop_source stop_;
     Worker worker_;
 };
 

@@ -79,6 +79,18 @@ void User::click(PixelPosition point) {
     drag(point, point);
 }
 
+void User::click_and_go_on(const std::string& widget) {
+    const PixelPosition point = centre(widget);
+    desktop.move_mouse(point);
+    wait_until("the mouse arrives", [&] {
+        return state_["mouse"] == Json::array({point.x, point.y});
+    });
+    for (const bool down : {true, false}) {
+        desktop.xdotool({down ? "mousedown" : "mouseup", "1"});
+        wait_until("the button moves", [&] { return state_["mouse_down"] == down; });
+    }
+}
+
 void User::drag(PixelPosition from, PixelPosition to, int button) {
     move_to(from);
     for (const bool down : {true, false}) {

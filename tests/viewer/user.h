@@ -37,6 +37,10 @@ public:
     void move_to(PixelPosition point);
     void click(PixelPosition point);
     void click(const std::string& widget) { click(centre(widget)); }
+
+    /// Unlike the rest, this doesn't wait for the viewer to come to rest.
+    void click_and_go_on(const std::string& widget);
+
     void drag(PixelPosition from, PixelPosition to, int button = 1);
     void scroll(bool up);
     void press(const std::string& keys);

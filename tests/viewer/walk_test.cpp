@@ -1,6 +1,7 @@
 // The shipped program in a real window, worked with real events.
 
 #include <fstream>
+#include <random>
 
 #include "base/error.h"
 
@@ -258,6 +259,15 @@ TEST_P(Walk, OpensExamplesAndShowsOrigins) {
 TEST_P(Walk, NamesTheResponsibleSwitch) {
     User user;
     open_quad(user, power_kernel, {"--variant", "default,fast-intrinsics=on", "--size", "16x16"});
+    // No cache holds this kernel's variants, so the search outlasts the next click.
+    user.folder.write("tint.cuh", fmt::format("#define TINT 0.{}f\n", std::random_device()()));
+    user.press("ctrl+r");
+    user.click_and_go_on("Which switch is responsible?");
+    user.wait_until("the search starts", [&] { return user.sees("cancel search"); });
+    user.click_and_go_on("cancel search");
+    user.settle("the search stops", [] { return true; });
+    EXPECT_EQ(user["responsible"], Json::array());
+
     user.click("Which switch is responsible?");
     EXPECT_EQ(user["responsible"], Json::array({"fast-intrinsics"}));
     ASSERT_GT(user.nan(), 0U);

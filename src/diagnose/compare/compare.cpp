@@ -22,14 +22,15 @@ double all_pairs_budget(DeviceKind kind) {
 
 class Comparer {
 public:
-    Comparer(Device& device, const Job& job, const Look& look)
-        : device_(device), job_(job), look_(look) {}
+    Comparer(Device& device, const Job& job, const CompareOptions& options)
+        : device_(device), job_(job), options_(options) {}
 
     /// Errors are left for `run` to meet again.
     void compile_all(const std::vector<Variant>& variants, Progress& progress) {
         parallel_for(variants.size(), [&](size_t i) {
+            end_if_abandoned();
             try {
-                device_.prepare(with_variant(variants[i]));
+                prepare_watch(device_, with_variant(variants[i]), {.unwritten = false});
                 if (job_.kernel) leaves_user_code_alone(job_, variants[i]);
             } catch (const Error& error) {
                 if (error.kind() == ErrorKind::device_lost) throw;
@@ -38,8 +39,9 @@ public:
         });
     }
 
-    Trial start(bool find_unwritten) {
-        baseline_ = render_checked(device_, job_, {find_unwritten}).frame;
+    Trial start() {
+        baseline_ =
+            render_checked(device_, job_, {options_.find_unwritten, options_.abandon}).frame;
         Job built_in = with_variant(parse_variant("reference"));
         built_in.kernel = nullptr;
         built_in.ao = 0;
@@ -60,6 +62,7 @@ public:
             }
             trial.error = error;
         }
+        end_if_abandoned();
         static_cast<NamedVariant&>(trial) = named;
         return done_.emplace_back(std::move(trial));
     }
@@ -76,6 +79,10 @@ public:
     }
 
 private:
+    void end_if_abandoned() const {
+        if (options_.abandon.stop_requested()) fail_device("the comparison was abandoned");
+    }
+
     Job with_variant(const Variant& variant) const {
         Job job = job_;
         job.variant = variant;
@@ -101,7 +108,7 @@ private:
         }
         Job job = with_variant(named.variant);
         job.part = part;
-        const Frame frame = render_checked(device_, job, {false}).frame;
+        const Frame frame = render_checked(device_, job, {false, options_.abandon}).frame;
         if (!part) return measured(named, frame, baseline_, reference_);
         Trial trial = measured(named, frame, cropped(baseline_, *part), cropped(reference_, *part));
         trial.part = part;
@@ -118,7 +125,7 @@ private:
                 frame.milliseconds,
                 std::nullopt,
                 false,
-                thumbnail(frame, reference, look_)};
+                thumbnail(frame, reference, options_.look)};
     }
 
     /// None if all-pairs can do the whole frame; else a window on the first NaN, or the centre.
@@ -143,7 +150,7 @@ private:
 
     Device& device_;
     const Job& job_;
-    Look look_;
+    const CompareOptions& options_;
     Frame baseline_, reference_;
     std::vector<Trial> done_;
 };
@@ -191,8 +198,8 @@ std::vector<NamedVariant> usual_variants(const Device& device, const Job& job) {
 }
 
 Comparison compare_variants(Device& device, const Job& job,
-                            const std::vector<NamedVariant>& variants, const Look& look,
-                            bool find_unwritten) {
+                            const std::vector<NamedVariant>& variants,
+                            const CompareOptions& options) {
     Comparison result;
     const bool compiles = device.kind() != DeviceKind::cpu;
     if (!compiles) {
@@ -212,9 +219,9 @@ Comparison compare_variants(Device& device, const Job& job,
     // A kernel that doesn't compile should say so once, and at once.
     device.prepare(job);
     Progress progress("Comparing", 2 * all.size() - 1);
-    Comparer comparer(device, job, look);
+    Comparer comparer(device, job, options);
     comparer.compile_all(all, progress);
-    result.baseline = comparer.start(find_unwritten);
+    result.baseline = comparer.start();
     for (const NamedVariant& named : variants) {
         add_notes_on(result.variants.emplace_back(comparer.run(named)), result.notes);
         progress.advance();

@@ -22,6 +22,14 @@ void switch_buttons(const char* lead, const std::vector<std::string>& names,
     ImGui::PopID();
 }
 
+void search_in_progress(SwitchSearch& search) {
+    ImGui::AlignTextToFramePadding();
+    text(search.is_cancelled() ? "Stopping…" : "Flipping each switch in turn…", ink::dim);
+    if (search.is_cancelled()) return;
+    same_line_if_room("Cancel");
+    if (button("Cancel", 0, "cancel search")) search.cancel();
+}
+
 }  // namespace
 
 void responsible_panel(Session& session) {
@@ -29,7 +37,7 @@ void responsible_panel(Session& session) {
     const Shot& shot = session.picture().shot;
     const bool is_of_this_code = found.shot && shot && found.shot.job.kernel == shot.job.kernel &&
                                  found.shot.job.model == shot.job.model;
-    if (session.switch_search.busy()) return paragraph("Flipping each switch in turn…", ink::dim);
+    if (session.switch_search.busy()) return search_in_progress(session.switch_search);
     if (is_of_this_code) {
         const Variant searched = found.shot.variant();
         if (!found.error.empty()) {
