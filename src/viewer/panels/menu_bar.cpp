@@ -42,11 +42,39 @@ void examples_menu(Session& session) {
     ImGui::EndPopup();
 }
 
-bool bar_button(const char* label, const char* help, float gap = -1) {
-    ImGui::SameLine(0, gap);
-    const bool pressed = button(label);
-    tooltip(help);
-    return pressed;
+struct Export {
+    const char* label;
+    const char* help;
+    void (*run)(Session&, Desk&);
+};
+
+constexpr Export exports[] = {
+    {"Save PNG", "The picture as it is shown, with no markers (Ctrl+S)", ask_to_save_png},
+    {"Export reproducer",
+     "One .cu file that needs only nvcc, and shows the selected pixel's fault (Ctrl+E)",
+     ask_to_export_reproducer},
+    {"Copy command", "The `nancast render` command for this very picture (Ctrl+C)",
+     [](Session& session, Desk&) { copy_render_command(session); }},
+    {"Add to suite", "Make this view a golden-image test (Ctrl+T)", ask_to_add_test}};
+
+/// Buttons if they fit into `room`, else a menu.
+void export_buttons(Session& session, Desk& desk, float room) {
+    const ImGuiStyle& style = ImGui::GetStyle();
+    for (const Export& each : exports)
+        room -= ImGui::CalcTextSize(each.label).x + 2 * style.FramePadding.x + style.ItemSpacing.x;
+    const bool is_menu = room < 0;
+    if (is_menu) {
+        if (button("Export ▾", 0, "Export")) ImGui::OpenPopup("exports");
+        ImGui::SetNextWindowPos({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + em(0.25F)});
+        if (!ImGui::BeginPopup("exports")) return;
+    }
+    for (const Export& each : exports) {
+        if (!is_menu && &each != exports) ImGui::SameLine();
+        if (is_menu ? ImGui::Selectable(each.label) : button(each.label)) each.run(session, desk);
+        name_widget(each.label);
+        tooltip(each.help);
+    }
+    if (is_menu) ImGui::EndPopup();
 }
 
 }  // namespace
@@ -58,23 +86,16 @@ void menu_bar(Session& session, Desk& desk) {
     text("cast", ink::text, Face::bold);
     ImGui::SameLine(0, em(1.2F));
     examples_menu(session);
-    if (bar_button("Frame mesh", "Bring the whole mesh into view (F)") && session.has_camera())
-        session.frame_mesh();
-    if (bar_button("Save PNG", "The picture, with no markers (Ctrl+S)", em(1.6F)))
-        ask_to_save_png(session, desk);
-    if (bar_button(
-            "Export reproducer",
-            "One .cu file that needs only nvcc, and shows the selected pixel's fault (Ctrl+E)")) {
-        ask_to_export_reproducer(session, desk);
-    }
-    if (bar_button("Copy command", "The `nancast render` command for this very picture (Ctrl+C)"))
-        copy_render_command(session);
-    if (bar_button("Add to suite", "Make this view a golden-image test (Ctrl+T)"))
-        ask_to_add_test(session, desk);
     ImGui::SameLine();
-    const float rest = ImGui::GetContentRegionAvail().x - em(5.5F);
+    if (button("Frame mesh") && session.has_camera()) session.frame_mesh();
+    tooltip("Bring the whole mesh into view (F)");
+    ImGui::SameLine(0, em(1.6F));
+    const float help_width = em(5.5F);
+    export_buttons(session, desk, ImGui::GetContentRegionAvail().x - help_width);
+    ImGui::SameLine();
+    const float rest = ImGui::GetContentRegionAvail().x - help_width;
     if (rest > 0) ImGui::SetCursorPosX(ImGui::GetCursorPosX() + rest);
-    if (button("Help (F1)", em(5.5F), "Help")) desk.help = true;
+    if (button("Help (F1)", help_width, "Help")) desk.help = true;
 }
 
 }  // namespace nancast::viewer
