@@ -86,7 +86,7 @@ bool App::step() {
         // New text needs a second frame to be laid out, which the next band brings anyway.
         if (session_.update(0))
             frames_owed_ = std::max(frames_owed_, session_.canvas.busy() ? 1 : 2);
-        save_waiting_png(session_, desk_);
+        save_waiting_png(session_, desk_, presenter_);
         for (const Path& file : input.dropped) session_.open_file(file);
     } catch (const Error& error) {
         session_.tell(error.what(), true);

@@ -165,6 +165,10 @@ bool Session::is_comparing() const {
            picture(1).layer.size() == picture(0).layer.size();
 }
 
+size_t Session::front_side() const {
+    return is_comparing() && controls.comparison == Comparison::flip && controls.flipped;
+}
+
 const Survey* Session::current_survey() const {
     const Survey& survey = surveyor.last();
     return survey.shot && survey.shot == canvas.attempt(0) ? &survey : nullptr;

@@ -88,6 +88,9 @@ public:
     /// Whether side B is on show, and is of A's size.
     bool is_comparing() const;
 
+    /// B while it is flipped to the front, else A.
+    size_t front_side() const;
+
     /// The request for which `render` gives a shot's picture.
     Request request_for(const Shot& shot) const;
 

@@ -110,9 +110,20 @@ TEST_P(Walk, ComparesTwoVariants) {
     const size_t less = count_color(user.look(), nan_color);
     EXPECT_GT(less, 0U);
     EXPECT_LT(less, half * 3 / 4);
+    const auto saved = [&](const std::string& name) {
+        user.press("ctrl+s");
+        user.enter(name);
+        return read_png(user.folder / name).image;
+    };
+    // The divider covers two columns of the screen.
+    EXPECT_NEAR(double(count_color(saved("split.png"), nan_color)), double(less),
+                user.place("picture").height);
 
     user.press("space");
     EXPECT_EQ(count_color(user.look(), nan_color), 0U);
+    EXPECT_EQ(count_color(saved("b.png"), nan_color), 0U);
+    user.press("ctrl+c");
+    EXPECT_LACKS(user.desktop.clipboard(), "fast-math");
     user.press("space");
     EXPECT_EQ(count_color(user.look(), nan_color), nan);
 

@@ -122,6 +122,23 @@ TEST(Viewer, FollowsTheMonitorsScale) {
     EXPECT_EQ(heights[1], 2 * heights[0]);
 }
 
+TEST(Viewer, SavesAPictureLargerThanItsNarrowWindow) {
+    User user;
+    user.start({user.folder.write("quad.obj", quad), "--window", "640x300", "--size", "2100x1100",
+                "--show", "barycentric", "--device", "cpu"});
+    const Region help = user.place("Help");
+    EXPECT_LE(help.x + help.width, 640);
+    user.click("Export");
+    user.click("Save PNG");
+    user.click("Save");
+    std::vector<std::string> words = user.arguments();
+    words.insert(words.begin(), {"render", "-o", user.folder / "rendered.png"});
+    ASSERT_EQ(run_nancast(words).status, 0);
+    EXPECT_EQ(count_unequal(read_png(user.folder / "quad.png").image,
+                            read_png(user.folder / "rendered.png").image),
+              0U);
+}
+
 TEST(Viewer, RefinesASlowPictureAndAnswersMeanwhile) {
     User user;
     user.start({"--device", "cpu", "--variant", "default,accel=all-pairs", "--ao", "64"}, false);

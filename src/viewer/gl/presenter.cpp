@@ -2,6 +2,7 @@
 
 #include <glad/gl.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -80,10 +81,9 @@ Presenter::~Presenter() {
 
 // Software OpenGL pays for every branch, taken or not, so each case has a program of its own.
 unsigned Presenter::program_for(const Presentation& p) {
-    const bool refining = !p.a->finished() || (p.blend != Blend::single && !p.b->finished());
     const std::string defines = fmt::format(
         "#define MODE {}\n#define REFINING {:d}\n#define OVERLAY {:d}\n#define SHRUNK {:d}\n",
-        int(p.blend), refining, p.overlay != nullptr, p.place.width < p.a->size().width);
+        int(p.blend), !p.finished(), p.overlay != nullptr, p.place.width < p.a->size().width);
     if (const auto known = programs_.find(defines); known != programs_.end()) return known->second;
 
     const GLuint program = glCreateProgram();
@@ -131,15 +131,49 @@ void Presenter::draw(Size framebuffer, const Presentation& p) {
     glUniform2f(uniform("corner"), float(p.place.x), float(top));
     glUniform2f(uniform("scale"), float(size.width) / float(p.place.width),
                 float(size.height) / float(p.place.height));
-    glUniform1f(uniform("split"), float(p.split));
+    glUniform1f(uniform("split"), float(p.split_x()));
     glUniform1f(uniform("exposure"), shaded ? p.look.exposure : 1);
     glUniform1i(uniform("encode_srgb"), shaded);
     glUniform1i(uniform("highlight"), p.look.highlight && p.look.show != Show::origin);
 
-    glViewport(p.place.x, top - p.place.height, p.place.width, p.place.height);
+    const int left = std::max(p.place.x, 0), bottom = std::max(top - p.place.height, 0);
+    glViewport(left, bottom, std::min(p.place.x + p.place.width, framebuffer.width) - left,
+               std::min(top, framebuffer.height) - bottom);
     glDisable(GL_DITHER);
     glBindVertexArray(vertex_array_);
     glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+// In tiles, since a picture may be larger than any framebuffer.
+Image<Rgb8> Presenter::capture(Presentation p) {
+    constexpr int side = 1024;
+    GLuint framebuffer = 0, colors = 0;
+    glGenFramebuffers(1, &framebuffer);
+    glGenRenderbuffers(1, &colors);
+    glBindRenderbuffer(GL_RENDERBUFFER, colors);
+    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, side, side);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colors);
+
+    const Size size = p.a->size();
+    Image<Rgb8> image(size);
+    Image<Rgba8> tile({side, side});
+    for (int top = 0; top < size.height; top += side) {
+        for (int left = 0; left < size.width; left += side) {
+            p.place = {-left, -top, size.width, size.height};
+            draw(tile.size, p);
+            glReadPixels(0, 0, side, side, GL_RGBA, GL_UNSIGNED_BYTE, tile.pixels.data());
+            for (int y = 0; y < std::min(side, size.height - top); ++y) {
+                for (int x = 0; x < std::min(side, size.width - left); ++x) {
+                    const Rgba8 color = tile.at(x, side - 1 - y);
+                    image.at(left + x, top + y) = {color.r, color.g, color.b};
+                }
+            }
+        }
+    }
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteRenderbuffers(1, &colors);
+    return image;
 }
 
 }  // namespace nancast::viewer

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <string>
 
@@ -31,8 +32,13 @@ struct Presentation {
     const Texture* overlay = nullptr;
     Blend blend = Blend::single;
     Look look;
-    Region place{};  ///< In the framebuffer, from its top left.
-    int split = 0;   ///< The framebuffer's x where B starts.
+    Region place{};   ///< In the framebuffer, from its top left.
+    float split = 0;  ///< The share of the width that is A's.
+
+    bool finished() const { return a->finished() && (blend == Blend::single || b->finished()); }
+
+    /// The framebuffer's x where B starts.
+    int split_x() const { return place.x + int(std::lround(split * float(place.width))); }
 };
 
 /// Runs the GLSL of shaders/.
@@ -45,6 +51,9 @@ public:
 
     void clear(Size framebuffer, Rgb8 color);
     void draw(Size framebuffer, const Presentation& presentation);
+
+    /// What `draw` would show with one screen pixel for each of the picture's.
+    Image<Rgb8> capture(Presentation presentation);
 
 private:
     unsigned program_for(const Presentation& presentation);

@@ -69,30 +69,21 @@ void ask_to_save_png(Session& session, Desk& desk) {
                      }});
 }
 
-void save_waiting_png(Session& session, Desk& desk) {
+void save_waiting_png(Session& session, Desk& desk, Presenter& presenter) {
     if (!desk.png_to_save) return;
-    const Picture& picture = session.picture();
-    if (!picture.finished()) {
-        if (!session.canvas.failure(0)) return;
+    const Presentation shown = presentation_of(session, desk);
+    if (!shown.finished()) {
+        if (!session.canvas.failure(0) && !session.canvas.failure(1)) return;
         desk.png_to_save.reset();
         return session.tell("The picture can't be finished, so it wasn't saved.", true);
     }
-    const Look look = presentation_of(session, desk).look;
-    const Survey* survey = session.current_survey();
-    if (look.show == Show::origin && survey == nullptr) return;
-    const Size size = picture.layer.size();
-    session.inspector.run(
-        [file = *std::exchange(desk.png_to_save, std::nullopt), look,
-         pixels = picture.layer.pixels.read({0, 0, size.width, size.height}),
-         marks = look.show == Show::origin ? survey->marks : Image<Rgba8>()](Workspace&) {
-            Image<Rgb8> image = display_image(pixels, look);
-            for (size_t i = 0; marks.size == image.size && i < marks.pixels.size(); ++i) {
-                const Rgba8 mark = marks.pixels[i];
-                if (mark.a != 0) image.pixels[i] = {mark.r, mark.g, mark.b};
-            }
-            write_file(file, encode_png(image));
-            return "Saved " + file.string();
-        });
+    const bool needs_survey = shown.look.show == Show::origin || session.controls.show_hidden;
+    if (needs_survey && session.surveyor.busy()) return;
+    const Path file = *std::exchange(desk.png_to_save, std::nullopt);
+    session.inspector.run([file, image = presenter.capture(shown)](Workspace&) {
+        write_file(file, encode_png(image));
+        return "Saved " + file.string();
+    });
 }
 
 void ask_to_export_reproducer(Session& session, Desk& desk) {
@@ -120,7 +111,7 @@ void ask_to_export_reproducer(Session& session, Desk& desk) {
 
 void ask_to_add_test(Session& session, Desk& desk) {
     if (!has_picture(session)) return;
-    const Request request = session.request_for(session.picture().shot);
+    const Request request = session.request_for(session.picture(session.front_side()).shot);
     const auto add = [&session, request](const Path& suite, const std::string& name) {
         require_output(suite, ".toml");
         add_test(suite, name, request);
@@ -138,7 +129,7 @@ void ask_to_add_test(Session& session, Desk& desk) {
 
 void copy_render_command(Session& session) {
     if (!has_picture(session)) return;
-    const Request request = session.request_for(session.picture().shot);
+    const Request request = session.request_for(session.picture(session.front_side()).shot);
     const std::string command = fmt::format("{} -o {}", command_line("render", request),
                                             shell_quote(subject_of(request) + ".png"));
     ImGui::SetClipboardText(command.c_str());

@@ -15,7 +15,7 @@ void ask_to_add_test(Session& session, Desk& desk);
 void copy_render_command(Session& session);
 
 /// Saves `desk.png_to_save`, if the picture has been finished since.
-void save_waiting_png(Session& session, Desk& desk);
+void save_waiting_png(Session& session, Desk& desk, Presenter& presenter);
 
 /// Starts a comparison with the variant most likely to differ, or ends one.
 void toggle_comparison(Controls& controls);

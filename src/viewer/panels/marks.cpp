@@ -150,7 +150,7 @@ void draw_marks(const Session& session, const Desk& desk) {
         const Presentation shown = presentation_of(session, desk);
         const bool shows_only_b = shown.a == shown.b;
         const float split = shown.blend == Blend::split
-                                ? float(shown.split) / ImGui::GetIO().DisplayFramebufferScale.x
+                                ? float(shown.split_x()) / ImGui::GetIO().DisplayFramebufferScale.x
                             : shows_only_b ? left
                                            : right;
         if (session.controls.markers) {

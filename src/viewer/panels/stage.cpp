@@ -109,11 +109,8 @@ void take_mouse(Session& session, Desk& desk) {
         desk.hovered = {
             std::min(int((mouse.x + 0.5F - place.corner.x) / place.pixel.x), size.width - 1),
             std::min(int((mouse.y + 0.5F - place.corner.y) / place.pixel.y), size.height - 1)};
-        const Controls& controls = session.controls;
-        desk.hovered_side = is_split(session)
-                                ? mouse.x >= split_x(session, place)
-                                : session.is_comparing() &&
-                                      controls.comparison == Comparison::flip && controls.flipped;
+        desk.hovered_side =
+            is_split(session) ? mouse.x >= split_x(session, place) : session.front_side();
         if (released && ImGui::IsMouseReleased(ImGuiMouseButton_Left)) {
             session.select(aimed_pixel(session, place, *desk.hovered, desk.hovered_side),
                            desk.hovered_side);
@@ -164,7 +161,7 @@ Presentation presentation_of(const Session& session, const Desk& desk) {
     shown.a = &session.picture(0).layer;
     shown.b = &session.picture(1).layer;
     shown.place = place.framebuffer;
-    shown.split = int(split_x(session, place) * ImGui::GetIO().DisplayFramebufferScale.x);
+    shown.split = controls.split;
     shown.look = {show, controls.highlight, std::exp2(controls.exposure)};
     if (survey != nullptr && survey->marks.size == shown.a->size() &&
         (controls.show_hidden || show == Show::origin)) {
@@ -173,7 +170,7 @@ Presentation presentation_of(const Session& session, const Desk& desk) {
     if (!session.is_comparing()) return shown;
     if (controls.comparison == Comparison::split) shown.blend = Blend::split;
     if (controls.comparison == Comparison::difference) shown.blend = Blend::difference;
-    if (controls.comparison == Comparison::flip && controls.flipped) {
+    if (session.front_side() == 1) {
         shown.a = shown.b;
         shown.overlay = nullptr;
     }
