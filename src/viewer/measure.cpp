@@ -112,6 +112,18 @@ public:
         figures["reload_ms"] = median(times);
     }
 
+    /// Right after `save_kernel`, whose last kernel has yet to be compiled for watching.
+    void orbit_while_busy(nlohmann::ordered_json& figures) {
+        run_until([this] { return app_.is_idle() || session_.surveyor.is_watching(); });
+        frame_times_.clear();
+        app_.on_drag = [this] { session_.set_camera(orbit(session_.camera(), 1e-3, 0)); };
+        do {
+            draw_one();
+        } while (session_.surveyor.is_watching());
+        app_.on_drag = nullptr;
+        figures["slowest_busy_frame_ms"] = std::ranges::max(times_of(&FrameTimes::whole));
+    }
+
 private:
     template <class Part>
     std::vector<double> times_of(Part part) const {
@@ -178,6 +190,7 @@ nlohmann::ordered_json measure_viewer(Workspace& workspace, const DeviceFactory&
         std::filesystem::remove_all(folder, ignored);
     });
     measurement.save_kernel(Path(folder) / "measure.cu", figures);
+    measurement.orbit_while_busy(figures);
     app.on_frame = nullptr;
     return figures;
 }
