@@ -7,21 +7,27 @@
 
 namespace nancast::cuda {
 
+// cuModuleLoadDataEx would lock the context, for every thread, until the PTX is compiled.
 Module::Module(const std::string& image) {
-    char log[2048] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void* values[] = {log, reinterpret_cast<void*>(sizeof log)};
-    const CUresult result =
-        NANCAST_CU_UNCHECKED(cuModuleLoadDataEx, &module_, image.c_str(), 2, options, values);
+    void* values[] = {log_.data(), reinterpret_cast<void*>(log_.size())};
+    CUlibrary library = nullptr;
+    CUresult result = NANCAST_CU_UNCHECKED(cuLibraryLoadData, &library, image.c_str(), options,
+                                           values, 2, nullptr, nullptr, 0);
+    if (result == CUDA_SUCCESS) {
+        library_.reset(library);
+        result = NANCAST_CU_UNCHECKED(cuLibraryGetModule, &module_, library);
+    }
     if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
         fail("the kernel was compiled for another GPU than this {}: check --arch", card().arch);
     }
-    if (result == CUDA_ERROR_INVALID_PTX) fail_device("the driver refused the kernel: {}", log);
-    check(result, "cuModuleLoadDataEx");
+    if (result == CUDA_ERROR_INVALID_PTX)
+        fail_device("the driver refused the kernel: {}", log_.data());
+    check(result, "cuLibraryLoadData");
 }
 
-Module::~Module() {
-    if (!is_lost()) NANCAST_CU_UNCHECKED(cuModuleUnload, module_);
+void Module::Unload::operator()(CUlibrary library) const {
+    if (!is_lost()) NANCAST_CU_UNCHECKED(cuLibraryUnload, library);
 }
 
 void Module::launch_with(const char* kernel, unsigned blocks, unsigned threads,

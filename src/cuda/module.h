@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <memory>
 #include <string>
 
+struct CUlib_st;
 struct CUmod_st;
 
 namespace nancast::cuda {
@@ -10,11 +13,10 @@ namespace nancast::cuda {
 /// Code loaded on the GPU.
 class Module {
 public:
-    /// `image` is a cubin, or PTX text.
+    /// `image` is a cubin, or PTX text. Other threads may use the GPU while PTX is compiled.
     explicit Module(const std::string& image);
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
-    ~Module();
 
     /// Starts a one-dimensional launch in the default stream.
     template <class... Arguments>
@@ -30,6 +32,12 @@ public:
 private:
     void launch_with(const char* kernel, unsigned blocks, unsigned threads, void** arguments) const;
 
+    struct Unload {
+        void operator()(CUlib_st* library) const;
+    };
+
+    std::array<char, 2048> log_{};  ///< The library keeps its address.
+    std::unique_ptr<CUlib_st, Unload> library_;
     CUmod_st* module_ = nullptr;
 };
 
