@@ -206,6 +206,27 @@ TEST_P(Walk, SurvivesAKernelThatFaults) {
     EXPECT_EQ(user.arguments(), view);
 }
 
+TEST_P(Walk, SurvivesAKernelThatIsTooSlow) {
+    User user;
+    open_quad(user, shading_kernel("return {0, 1, 0};"), {"--size", "32x32", "--timeout", "0.5"});
+    // Seconds on a GPU, which nothing could stop if the loop were endless.
+    user.folder.write(
+        "mine.cu",
+        shading_kernel(
+            "float x = s.hit.t;\n"
+            "for (int i = 0; i < 1000000000; ++i) x = x * x - 1.5f;\nreturn {x, 0, 0};"));
+    user.settle("the loop is named", [&] { return !user["findings"].empty(); });
+    EXPECT_EQ(user["findings"][0]["cause"], "endless-loop");
+    EXPECT_EQ(user["findings"][0]["line"], 4);
+    EXPECT_EQ(user.sees("Back to the GPU"), GetParam() == DeviceKind::gpu);
+    EXPECT_GT(count_color(user.look(), {0, 255, 0}), 100U) << "the last picture stays";
+
+    user.folder.write("mine.cu", shading_kernel("return {0, 0, 1};"));
+    user.settle("it runs again",
+                [&] { return !user.sees("error") && user["findings"] == Json::array(); });
+    EXPECT_GT(count_color(user.look(), {0, 0, 255}), 100U);
+}
+
 TEST_P(Walk, ExportsWhatItShows) {
     User user;
     open_quad(user, power_kernel, {"--variant", "fast-math"});
