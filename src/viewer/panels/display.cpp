@@ -131,7 +131,7 @@ void picture_settings(Session& session) {
     name_widget("ao");
     tooltip("Ambient-occlusion rays for each pixel, in the built-in shading");
     if (!session.has_camera()) return;
-    field("Field");
+    field("View angle");
     Camera camera = session.camera();
     auto degrees = float(camera.fov);
     if (ImGui::SliderFloat("##fov", &degrees, 1, 170, "%.0f°", ImGuiSliderFlags_AlwaysClamp)) {

@@ -86,7 +86,7 @@ void draw_difference_legend(ImDrawList& canvas, ImVec2 at) {
           {ink::inf, "■ Inf in only one"},
           {ink_of(coverage_color), "■ a hit in only one"},
           {ink_of(value_color), "■ the colour differs"},
-          {IM_COL32(110, 150, 230, 255), "■ only its last bits do"}}) {
+          {IM_COL32(110, 150, 230, 255), "■ only the last bits differ"}}) {
         at.y += em(1.7F);
         plate_text(canvas, at, {0, 0}, meaning, color);
     }

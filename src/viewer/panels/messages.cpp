@@ -37,10 +37,10 @@ void error_text(std::string_view message) {
 
 void error_message(Session& session, const std::string& error) {
     const bool has_stopped = session.canvas.failure(0) || session.canvas.failure(1);
-    text(has_stopped              ? "The kernel stopped"
-         : session.picture().shot ? "Not loaded; this is the last good picture"
-                                  : "Not loaded",
-         ink::error, Face::bold);
+    paragraph(has_stopped              ? "The kernel stopped"
+              : session.picture().shot ? "Not loaded; this is the last good picture"
+                                       : "Not loaded",
+              ink::error, Face::bold);
     error_text(error);
     if (button("Copy", 0, "copy error")) ImGui::SetClipboardText(error.c_str());
     ImGui::SameLine();
@@ -49,7 +49,7 @@ void error_message(Session& session, const std::string& error) {
 }
 
 void fault_message(const Session& session, Desk& desk) {
-    text("The GPU is lost; the emulator has taken over", ink::warning, Face::bold);
+    paragraph("The GPU is lost; the emulator has taken over", ink::warning, Face::bold);
     // The rest of it is advice for a command line.
     paragraph(session.gpu_fault.substr(0, session.gpu_fault.find(". ")), ink::dim);
     if (choice_button("Back to the GPU", true)) desk.wants_restart = true;
