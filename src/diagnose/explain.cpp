@@ -72,8 +72,11 @@ Explanation explain_on(WatchingDevice* gpu, const Job& job, std::optional<PixelP
     explanation.size = job.size;
     Replays replays(job);
     EmulatedFrame emulated;
+    double milliseconds = 0;
     if (gpu != nullptr) {
-        explanation.counts = gpu->render_untouched(job).counts;
+        const FrameSummary untouched = gpu->render_untouched(job);
+        explanation.counts = untouched.counts;
+        milliseconds = untouched.milliseconds;
     } else {
         emulated = emulate_frame(job, *Build::of(job)->untouched, nullptr, options.abandon);
         explanation.counts = count_pixels(emulated.pixels.pixels);
@@ -92,8 +95,8 @@ Explanation explain_on(WatchingDevice* gpu, const Job& job, std::optional<PixelP
     }
     const auto first = static_cast<U32>(pixel ? index_in_region(job, *pixel) : 0);
     const PixelRange range{first, pixel ? first + 1 : static_cast<U32>(job.region_size().area())};
-    Survey survey =
-        survey_frame(replays, {gpu, emulated.pixels, explanation.counts.inf > 0}, range, options);
+    Survey survey = survey_frame(
+        replays, {gpu, emulated.pixels, explanation.counts.inf > 0, milliseconds}, range, options);
     if (pixel) {
         PixelStory& story = explanation.story.emplace(story_of(replays, gpu, *pixel));
         const Pixel flagged{story.color, story.flags};

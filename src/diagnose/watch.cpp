@@ -49,8 +49,9 @@ WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& opt
     Job as_run = job;
     as_run.variant = frame.variant;
     Replays replays(as_run);
-    Survey survey = survey_frame(replays, {as_gpu(device), frame.pixels, frame.counts.inf > 0},
-                                 {0, static_cast<U32>(frame.pixels.pixels.size())}, options);
+    Survey survey = survey_frame(
+        replays, {as_gpu(device), frame.pixels, frame.counts.inf > 0, frame.milliseconds},
+        {0, static_cast<U32>(frame.pixels.pixels.size())}, options);
     watched.origins = Image<uint16_t>(frame.pixels.size);
     for (const Survey::Stretch& stretch : survey.stretches) {
         for (U32 i = stretch.pixels.begin; i < stretch.pixels.end; ++i) {

@@ -9,6 +9,9 @@
 
 namespace nancast {
 
+/// In seconds, for a user's kernel.
+constexpr double default_gpu_timeout = 10;
+
 /// The plain kernel after a watch pass.
 struct PatchedKernel {
     std::string key;  ///< Equal keys mean equal PTX.

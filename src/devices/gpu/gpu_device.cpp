@@ -16,7 +16,6 @@ namespace nancast::gpu {
 namespace {
 
 constexpr size_t most_loaded_modules = 64;
-constexpr double default_timeout = 10;
 
 }  // namespace
 
@@ -100,7 +99,7 @@ double GpuDevice::run_plain(const cuda::Module& module, const Job& job, const Fr
     timer_.start();
     module.launch("nancast_frame", block_count(job.variant.order, data.region), block_size, data,
                   settings);
-    return timer_.finish(job.kernel ? job.timeout.value_or(default_timeout) : job.timeout);
+    return timer_.finish(job.kernel ? job.timeout.value_or(default_gpu_timeout) : job.timeout);
 }
 
 double GpuDevice::run(const Job& job, const FrameData& data) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "diagnose/survey/bands.h"
 #include "diagnose/survey/judge.h"
 #include "diagnose/survey/passes.h"
 
@@ -112,6 +113,19 @@ Survey survey_frame(Replays& replays, const Untouched& untouched, PixelRange ran
     WatchingDevice* const checking_gpu = gpu_for_unwritten(untouched.gpu, replays.job);
     const auto run = [&](const Job& job, Build& build, Pass pass) {
         WatchingDevice* const gpu = pass == Pass::unwritten ? checking_gpu : untouched.gpu;
+        if (gpu != nullptr && pass == Pass::unwritten) {
+            const BandedFrame frame =
+                render_in_bands(*gpu, job, build.patched(pass, true).kernel, untouched.milliseconds,
+                                build.reads_thread_index(), options.abandon);
+            if (frame.rows < job.region().height) {
+                survey.notes.push_back(
+                    fmt::format("The -G build is slow, so unwritten values were sought in only the "
+                                "top {} of {} rows. "
+                                "Raise --timeout for the rest.",
+                                frame.rows, job.region().height));
+            }
+            return Partition(frame, range);
+        }
         const PassResult result =
             run_pass(gpu, job, build, pass, untouched.pixels, options.abandon);
         if (result.stop) {

@@ -23,6 +23,7 @@ struct Untouched {
     WatchingDevice* gpu;         ///< Where it lies; null in the emulator.
     const Image<Pixel>& pixels;  ///< May be empty with a GPU.
     bool has_inf;
+    double milliseconds;  ///< Its kernels, on a GPU.
 };
 
 /// Heeds only the pixels in `range`.
