@@ -121,9 +121,13 @@ void Session::frame_mesh() {
 }
 
 Size Session::picture_size() const {
-    // Even, so that rays lie alike about the picture's centre in any window.
-    const auto fitted = [&](int room) { return std::max(2, room / controls.pixel_size / 2 * 2); };
-    return controls.size.value_or(Size{fitted(viewport.width), fitted(viewport.height)});
+    if (controls.size) return *controls.size;
+    for (int pixel = controls.pixel_size;; ++pixel) {
+        // Even, so that rays lie alike about the picture's centre in any window.
+        const auto fitted = [&](int room) { return std::max(2, room / pixel / 2 * 2); };
+        const Size size{fitted(viewport.width), fitted(viewport.height)};
+        if (size.area() <= Texture::most_texels()) return size;
+    }
 }
 
 Request Session::request_for(const Shot& shot) const {

@@ -151,6 +151,15 @@ TEST(Viewer, RefinesASlowPictureAndAnswersMeanwhile) {
     EXPECT_EQ(user.quit(), 0);
 }
 
+TEST(Viewer, FitsThePictureToAnOpenGlWithSmallBuffers) {
+    User user;
+    setenv("GALLIUM_DRIVER", "softpipe", 1);
+    user.start({"--device", "cpu", "--window", "1000x400", "--ui-scale", "0.5"});
+    unsetenv("GALLIUM_DRIVER");
+    EXPECT_EQ(user["error"], "");
+    EXPECT_GT(user["picture"]["hit"], 0);
+}
+
 TEST(Viewer, MeasuresItself) {
     const User user;
     const Outcome outcome =

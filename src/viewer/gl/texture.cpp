@@ -21,17 +21,20 @@ TexelLayout texel_layout(Texture::Format format) {
     return {GL_RG32F, 2 * sizeof(float)};
 }
 
-size_t most_texels() {
-    GLint most = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
-    return size_t(most);
-}
-
 [[noreturn]] void fail_to_hold(Size size) {
     fail("OpenGL can't hold a {}x{} picture; `nancast render` can", size.width, size.height);
 }
 
 }  // namespace
+
+size_t Texture::most_texels() {
+    static const size_t most = [] {
+        GLint value = 0;
+        glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &value);
+        return size_t(value);
+    }();
+    return most;
+}
 
 Texture::Texture(Format format) : format_(format) {
     glGenTextures(1, &name_);

@@ -18,6 +18,9 @@ public:
     Texture& operator=(const Texture&) = delete;
     ~Texture();
 
+    /// OpenGL promises only 65,536, though a GPU offers over a hundred million.
+    static size_t most_texels();
+
     Size size() const { return size_; }
     unsigned buffer() const { return buffer_; }
 
