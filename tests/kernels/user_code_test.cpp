@@ -84,6 +84,17 @@ TEST_P(UserCode, ASlowKernelEndsAtTheTimeout) {
     EXPECT_CONTAINS(outcome.err, "--timeout");
 }
 
+TEST_P(UserCode, AnOlderArchitectureRunsAndANewerOneNeedsTheEmulator) {
+    const auto compiled_for = [](const char* arch) {
+        return render_file(shade_with("return s.color;"), {"--arch", arch});
+    };
+    EXPECT_EQ(compiled_for("sm_75").status, 0);
+    const Outcome newest = compiled_for("sm_121");
+    const bool runs = GetParam() == DeviceKind::emulator || device().arch() == "sm_121";
+    EXPECT_EQ(newest.status, runs ? 0 : 3) << newest.err;
+    EXPECT_EQ(newest.err.find("--arch sm_121 is too new") == std::string::npos, runs);
+}
+
 NANCAST_ON_PTX_DEVICES(UserCode);
 
 class Compiling : public testing::Test {

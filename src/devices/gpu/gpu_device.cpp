@@ -44,6 +44,11 @@ GpuDevice::SharedModule GpuDevice::module_for(const std::string& key, const std:
 
 GpuDevice::SharedModule GpuDevice::module_for(const Job& job) {
     const auto kernel = compile_kernel(job, runs_in_passes(job) ? Entry::passes : Entry::plain);
+    const auto number = [](const std::string& arch) { return std::stoi(arch.substr(3)); };
+    if (number(job.arch) > number(cuda::card().arch)) {
+        fail_device("--arch {} is too new for this {} GPU; --device emulator can run it", job.arch,
+                    cuda::card().arch);
+    }
     // For another architecture, the driver finishes the compilation.
     return module_for(kernel->key, job.arch == cuda::card().arch ? kernel->cubin : kernel->ptx);
 }
