@@ -178,6 +178,7 @@ nlohmann::ordered_json measure_viewer(Workspace& workspace, const DeviceFactory&
     figures["zero_copy"] = app.session().canvas.reason_for_copy().empty();
     figures["triangles"] = picture.shot.job.model->mesh().faces.size();
     figures["size"] = {picture.shot.job.size.width, picture.shot.job.size.height};
+    figures["nan"] = picture.counts.nan;
     figures["shown_size"] = {shown.width, shown.height};
     measurement.orbit_for(frames, figures);
     measurement.stand_idle(figures);

@@ -46,6 +46,15 @@ void measure_viewer(const Bench& bench) {
     report.at_most("/viewer/reload_ms", run.number("/reload_ms"), 1000);
     report.at_most("/viewer/slowest_busy_frame_ms", run.number("/slowest_busy_frame_ms"), 100);
     report.at_most("/viewer/idle_passes", run.number("/idle_passes"), 0);
+
+    const test::ScratchFolder folder;
+    const CommandRun marked = measure_view(
+        large, {"--device=gpu", "--measure=40", "--kernel", folder.write("lit.cu", lit_kernel()),
+                fmt::format("--param=0={}", large.size.area() / 2)});
+    if (marked.number("/nan") == 0) report.fault("the frame has no NaN to highlight");
+    report.figure("/viewer/with_nan/nan_pixels", marked.number("/nan"));
+    report.figure("/viewer/with_nan/kernel_ms", marked.number("/kernel_ms"));
+    report.at_most("/viewer/with_nan/frame_ms", marked.number("/frame_ms"), 2);
 }
 
 }  // namespace nancast::bench
