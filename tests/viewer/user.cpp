@@ -91,12 +91,14 @@ void User::click_and_go_on(const std::string& widget) {
     }
 }
 
-void User::drag(PixelPosition from, PixelPosition to, int button) {
+void User::drag(PixelPosition from, PixelPosition to, int button, int steps) {
     move_to(from);
     for (const bool down : {true, false}) {
         desktop.xdotool({down ? "mousedown" : "mouseup", std::to_string(button)});
         settle("the button moves", [&] { return state_["mouse_down"] == down; });
-        if (down && (to.x != from.x || to.y != from.y)) move_to(to);
+        if (!down || (to.x == from.x && to.y == from.y)) continue;
+        for (int i = 1; i <= steps; ++i)
+            move_to({from.x + (to.x - from.x) * i / steps, from.y + (to.y - from.y) * i / steps});
     }
 }
 

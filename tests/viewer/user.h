@@ -41,7 +41,7 @@ public:
     /// Unlike the rest, this doesn't wait for the viewer to come to rest.
     void click_and_go_on(const std::string& widget);
 
-    void drag(PixelPosition from, PixelPosition to, int button = 1);
+    void drag(PixelPosition from, PixelPosition to, int button = 1, int steps = 1);
     void scroll(bool up);
     void press(const std::string& keys);
 

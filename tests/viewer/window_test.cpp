@@ -44,7 +44,12 @@ TEST_P(Window, MovesTheCameraResizesAndRests) {
     user.scroll(true);
     EXPECT_GT(hit(), far);
     user.drag(middle, {middle.x + 140, middle.y}, 3);
-    EXPECT_LT(std::stod(argument_of(user, "--target")), -1);
+    const double panned = std::stod(argument_of(user, "--target"));
+    EXPECT_LT(panned, -1);
+    user.drag(middle, {middle.x + 140, middle.y}, 3, 4);
+    user.move_to(middle);
+    EXPECT_NEAR(std::stod(argument_of(user, "--target")), 2 * panned, 1e-3)
+        << "a drag goes as far in four steps as in one, and ends with its button";
     user.press("f");
     EXPECT_EQ(argument_of(user, "--target"), "0,0,0");
     user.press("r");
