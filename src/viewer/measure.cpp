@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "base/median.h"
 #include "render/options.h"
 #include "viewer/app.h"
 #include "viewer/orbit.h"
@@ -12,11 +13,6 @@
 namespace nancast {
 namespace viewer {
 namespace {
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
 
 class Measurement {
 public:
