@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "diagnose/survey/passes.h"
 #include "diagnose/survey/survey.h"
@@ -23,6 +24,10 @@ void prepare_pass(WatchingDevice* gpu, Build& build, Pass pass) {
 }
 
 }  // namespace
+
+void fail_if_abandoned(const std::stop_token& abandon) {
+    if (abandon.stop_requested()) fail_device("the work was abandoned");
+}
 
 void prepare_passes(Device& device, const Job& job, const WatchOptions& options) {
     std::future<void> checking;

@@ -13,9 +13,11 @@ struct WatchOptions {
     /// it, many times slower than the rest. Without it `flag::uninitialised` is never set.
     bool unwritten = true;
 
-    /// Once this is set, the emulator's work ends early, with an Error.
+    /// Once this is set, the work ends early, with an Error.
     std::stop_token abandon{};
 };
+
+void fail_if_abandoned(const std::stop_token& abandon);
 
 struct Diagnosis {
     /// Those that reach the image first, then by size. They are the `origin` view's legend.

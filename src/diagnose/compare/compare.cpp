@@ -28,7 +28,7 @@ public:
     /// Errors are left for `run` to meet again.
     void compile_all(const std::vector<Variant>& variants, Progress& progress) {
         parallel_for(variants.size(), [&](size_t i) {
-            end_if_abandoned();
+            fail_if_abandoned(options_.abandon);
             try {
                 prepare_watch(device_, with_variant(variants[i]), {.unwritten = false});
                 if (job_.kernel) leaves_user_code_alone(job_, variants[i]);
@@ -62,7 +62,7 @@ public:
             }
             trial.error = error;
         }
-        end_if_abandoned();
+        fail_if_abandoned(options_.abandon);
         static_cast<NamedVariant&>(trial) = named;
         return done_.emplace_back(std::move(trial));
     }
@@ -79,10 +79,6 @@ public:
     }
 
 private:
-    void end_if_abandoned() const {
-        if (options_.abandon.stop_requested()) fail_device("the comparison was abandoned");
-    }
-
     Job with_variant(const Variant& variant) const {
         Job job = job_;
         job.variant = variant;

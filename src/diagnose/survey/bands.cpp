@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "diagnose/watch.h"
 
 namespace nancast {
 namespace {
@@ -37,7 +37,7 @@ BandedFrame render_in_bands(WatchingDevice& gpu, const Job& job, const PatchedKe
     BandedFrame frame;
     const auto first_pixel = [&] { return U32(frame.rows) * U32(whole.width); };
     while (frame.rows < whole.height && frame.milliseconds <= seconds * 1000) {
-        if (abandon.stop_requested()) fail_device("the watch was abandoned");
+        fail_if_abandoned(abandon);
         const int rows = std::min(height, whole.height - frame.rows);
         band.part = Region{whole.x, whole.y + frame.rows, whole.width, rows};
         const PatchedFrame part = gpu.render_patched(band, kernel, false);

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "base/error.h"
 #include "base/stopwatch.h"
+#include "diagnose/watch.h"
 #include "render/emulation.h"
 
 namespace nancast {
@@ -40,7 +40,7 @@ EmulatedFrame emulate_frame(const Job& job, LockedProgram& program, WatchRecord*
         const PixelPosition pixel = emulated.pixel_of(stop->thread);
         frame.stop = {std::move(*stop), pixel};
     }
-    if (abandon.stop_requested()) fail_device("the watch was abandoned");
+    fail_if_abandoned(abandon);
     return frame;
 }
 

@@ -120,8 +120,7 @@ Survey survey_frame(Replays& replays, const Untouched& untouched, PixelRange ran
             if (frame.rows < job.region().height) {
                 survey.notes.push_back(
                     fmt::format("The -G build is slow, so unwritten values were sought in only the "
-                                "top {} of {} rows. "
-                                "Raise --timeout for the rest.",
+                                "top {} of {} rows. Raise --timeout for the rest.",
                                 frame.rows, job.region().height));
             }
             return Partition(frame, range);
