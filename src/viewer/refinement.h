@@ -27,7 +27,6 @@ public:
 
     bool started() const { return rows_ > 0 || preview_area_ > 0; }
     bool finished() const { return rows_ == size_.height; }
-    double progress() const { return finished() ? 1 : double(rows_) / size_.height; }
     double pixel_cost() const { return pixel_cost_; }
 
     /// Only until finished.

@@ -57,10 +57,10 @@ std::vector<Spot> find_spots(std::span<const U32> indices, Size size) {
     return spots;
 }
 
-std::vector<U32> flagged_pixels(std::span<const Pixel> pixels, U32 flags, U32 offset) {
+std::vector<U32> flagged_pixels(std::span<const Pixel> pixels, U32 flags) {
     std::vector<U32> indices;
     for (size_t i = 0; i < pixels.size(); ++i) {
-        if ((pixels[i].flags & flags) != 0) indices.push_back(U32(i) + offset);
+        if ((pixels[i].flags & flags) != 0) indices.push_back(U32(i));
     }
     return indices;
 }

@@ -18,7 +18,7 @@ struct Spot {
 /// In reading order. `indices` are those of the bad pixels, ascending.
 std::vector<Spot> find_spots(std::span<const U32> indices, Size size);
 
-/// The indices of the pixels that have any of `flags`, each plus `offset`.
-std::vector<U32> flagged_pixels(std::span<const Pixel> pixels, U32 flags, U32 offset = 0);
+/// The indices of the pixels that have any of `flags`.
+std::vector<U32> flagged_pixels(std::span<const Pixel> pixels, U32 flags);
 
 }  // namespace nancast::viewer
