@@ -21,15 +21,18 @@ size_t count_unequal(const Image<Rgb8>& a, const Image<Rgb8>& b) {
     return count;
 }
 
-void expect_screen_equals_render(User& user) {
-    const Image<Rgb8> screen = user.look();
+void expect_equals_render(const User& user, const Image<Rgb8>& image) {
     std::vector<std::string> words = user.arguments();
     words.insert(words.begin(), {"env", "-C", user.folder.path(), nancast_program(), "render", "-o",
                                  "rendered.png"});
     const Outcome outcome = run_program(words);
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_EQ(count_unequal(screen, read_png(user.folder / "rendered.png").image), 0U)
+    EXPECT_EQ(count_unequal(image, read_png(user.folder / "rendered.png").image), 0U)
         << join(words, " ");
+}
+
+void expect_screen_equals_render(User& user) {
+    expect_equals_render(user, user.look());
 }
 
 std::string argument_of(const User& user, const std::string& option) {

@@ -10,6 +10,7 @@ size_t count_color(const Image<Rgb8>& image, Rgb8 color);
 size_t count_unequal(const Image<Rgb8>& a, const Image<Rgb8>& b);
 
 /// Runs `render` with the viewer's own arguments, and allows no pixel to differ.
+void expect_equals_render(const User& user, const Image<Rgb8>& image);
 void expect_screen_equals_render(User& user);
 
 /// The value of one of those arguments, or empty.

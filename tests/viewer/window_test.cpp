@@ -136,12 +136,7 @@ TEST(Viewer, SavesAPictureLargerThanItsNarrowWindow) {
     user.click("Export");
     user.click("Save PNG");
     user.click("Save");
-    std::vector<std::string> words = user.arguments();
-    words.insert(words.begin(), {"render", "-o", user.folder / "rendered.png"});
-    ASSERT_EQ(run_nancast(words).status, 0);
-    EXPECT_EQ(count_unequal(read_png(user.folder / "quad.png").image,
-                            read_png(user.folder / "rendered.png").image),
-              0U);
+    expect_equals_render(user, read_png(user.folder / "quad.png").image);
 }
 
 TEST(Viewer, RefinesASlowPictureAndAnswersMeanwhile) {
