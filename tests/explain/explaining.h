@@ -8,11 +8,6 @@
 
 namespace nancast::test {
 
-/// NANCAST_TEST_THOROUGH=1 runs every case of the tests that otherwise take a sample.
-inline bool is_thorough() {
-    return std::getenv("NANCAST_TEST_THOROUGH") != nullptr;
-}
-
 class Explaining : public OnDevice {
 protected:
     static constexpr std::string_view shade =

@@ -35,6 +35,10 @@ std::optional<Path> test_meshes() {
     return folder;
 }
 
+bool is_thorough() {
+    return std::getenv("NANCAST_TEST_THOROUGH") != nullptr;
+}
+
 std::string error_of(const std::function<void()>& action) {
     try {
         action();

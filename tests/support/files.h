@@ -33,6 +33,9 @@ Path source_path(const Path& relative);
 /// The folder named by NANCAST_TEST_MESHES, with bench/ and formats/ in it. Skip without it.
 std::optional<Path> test_meshes();
 
+/// NANCAST_TEST_THOROUGH=1 runs every case of the tests that otherwise take a sample.
+bool is_thorough();
+
 /// The message of the Error that `action` throws, or "" if it throws none.
 std::string error_of(const std::function<void()>& action);
 

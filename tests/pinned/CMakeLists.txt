@@ -1,0 +1,2 @@
+nancast_test(pinned)
+add_dependencies(pinned_test nancast)
