@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 
 namespace nancast {
 

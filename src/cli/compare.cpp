@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "cli/kernel_output.h"
 #include "image/png.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

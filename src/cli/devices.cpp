@@ -1,8 +1,8 @@
 #include "cli/devices.h"
 
-#include "devices/cpu/cpu_device.h"
-#include "devices/emulator/emulator_device.h"
-#include "devices/gpu/gpu_device.h"
+#include "raycast/cpu/cpu_device.h"
+#include "raycast/emulator/emulator_device.h"
+#include "raycast/gpu/gpu_device.h"
 
 namespace nancast {
 

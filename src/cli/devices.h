@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/device.h"
+#include "raycast/device.h"
 
 namespace nancast {
 

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/command.h"
-#include "cuda/cache.h"
+#include "compile/cache.h"
 
 #if NANCAST_CUDA
 #include "cuda/driver.h"

@@ -1,4 +1,4 @@
-#include "render/examples.h"
+#include "raycast/request/examples.h"
 
 #include <nlohmann/json.hpp>
 

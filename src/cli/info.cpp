@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "render/examples.h"
-#include "scene/demo.h"
-#include "scene/inspect.h"
-#include "scene/read.h"
+#include "raycast/request/examples.h"
+#include "raycast/scene/demo.h"
+#include "raycast/scene/inspect.h"
+#include "raycast/scene/read.h"
 
 namespace nancast {
 namespace {

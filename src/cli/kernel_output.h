@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "render/kernel_report.h"
+#include "raycast/code/kernel_report.h"
 
 namespace nancast {
 

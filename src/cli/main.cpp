@@ -9,7 +9,7 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/devices.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

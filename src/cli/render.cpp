@@ -7,9 +7,9 @@
 #include "cli/command.h"
 #include "cli/kernel_output.h"
 #include "diagnose/watch.h"
-#include "render/counts_json.h"
-#include "render/options.h"
-#include "render/picture.h"
+#include "raycast/counts_json.h"
+#include "raycast/picture.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "golden/reports.h"
 #include "golden/run.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

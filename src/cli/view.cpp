@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "cli/command.h"
-#include "render/option_values.h"
-#include "render/options.h"
+#include "raycast/request/option_values.h"
+#include "raycast/request/options.h"
 #include "viewer/viewer.h"
 
 namespace nancast {

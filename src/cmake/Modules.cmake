@@ -17,13 +17,19 @@ endif()
 target_compile_options(nancast_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
 
 # nancast_module(NAME [LIBRARY...]) makes nancast_NAME of the .cpp files in and below this
-# folder, and of the .cu files when CUDA is on.
+# folder, and of the .cu files when CUDA is on. A folder with a CMakeLists.txt of its own is left out.
 function(nancast_module name)
     set(patterns *.cpp)
     if(NANCAST_CUDA)
         list(APPEND patterns *.cu)
     endif()
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    file(GLOB nested */CMakeLists.txt)
+    foreach(list_file IN LISTS nested)
+        cmake_path(GET list_file PARENT_PATH folder)
+        file(GLOB_RECURSE theirs ${folder}/*)
+        list(REMOVE_ITEM sources ${theirs})
+    endforeach()
     add_library(nancast_${name} STATIC ${sources})
     target_link_libraries(nancast_${name} PUBLIC nancast_options ${ARGN})
 endfunction()

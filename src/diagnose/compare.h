@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "render/device.h"
-#include "render/picture.h"
+#include "raycast/device.h"
+#include "raycast/picture.h"
 
 namespace nancast {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "render/frame.h"
+#include "raycast/frame.h"
 
 namespace nancast {
 

@@ -8,8 +8,8 @@
 #include "diagnose/replay/line_values.h"
 #include "diagnose/survey/passes.h"
 #include "diagnose/survey/survey.h"
-#include "kernel/camera_ray.h"
-#include "render/emulation.h"
+#include "raycast/emulation.h"
+#include "raycast/kernel/camera_ray.h"
 
 namespace nancast {
 namespace {

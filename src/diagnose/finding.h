@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "image/image.h"
-#include "kernel/frame.h"
-#include "scene/place.h"
+#include "raycast/kernel/frame.h"
+#include "raycast/scene/place.h"
 
 namespace nancast {
 

@@ -10,8 +10,8 @@
 #include "diagnose/reproducer/flatten.h"
 #include "diagnose/reproducer/host_code.h"
 #include "diagnose/survey/passes.h"
-#include "kernel/camera_ray.h"
-#include "render/options.h"
+#include "raycast/kernel/camera_ray.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "render/device.h"
+#include "raycast/device.h"
 
 namespace nancast {
 

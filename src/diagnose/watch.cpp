@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "diagnose/survey/passes.h"
 #include "diagnose/survey/survey.h"
-#include "render/picture.h"
+#include "raycast/picture.h"
 
 namespace nancast {
 namespace {

@@ -4,7 +4,7 @@
 #include <stop_token>
 
 #include "diagnose/finding.h"
-#include "render/device.h"
+#include "raycast/device.h"
 
 namespace nancast {
 

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "golden/suite.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "render/request.h"
+#include "raycast/request/request.h"
 
 namespace nancast {
 

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "golden/difference.h"
-#include "render/request.h"
+#include "raycast/request/request.h"
 
 namespace nancast {
 

@@ -9,8 +9,8 @@
 #include "golden/judge.h"
 #include "golden/nudge.h"
 #include "image/png.h"
-#include "render/compile.h"
-#include "render/options.h"
+#include "raycast/code/compile.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "golden/run.h"
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 
 namespace nancast {
 

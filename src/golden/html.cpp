@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "golden/markup.h"
 #include "golden/reports.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 

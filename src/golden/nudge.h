@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "render/job.h"
+#include "raycast/job.h"
 
 namespace nancast {
 

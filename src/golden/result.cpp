@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "golden/case.h"
-#include "render/frame.h"
+#include "raycast/frame.h"
 
 namespace nancast {
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "golden/result.h"
-#include "render/counts_json.h"
-#include "render/options.h"
+#include "raycast/counts_json.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 

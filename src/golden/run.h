@@ -5,7 +5,7 @@
 
 #include "golden/result.h"
 #include "golden/suite.h"
-#include "render/device.h"
+#include "raycast/device.h"
 
 namespace nancast {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "render/picture.h"
+#include "raycast/picture.h"
 
 namespace nancast {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "image/image.h"
-#include "kernel/vector.h"
+#include "raycast/kernel/vector.h"
 
 namespace nancast {
 

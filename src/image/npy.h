@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "image/image.h"
-#include "kernel/vector.h"
+#include "raycast/kernel/vector.h"
 
 namespace nancast {
 

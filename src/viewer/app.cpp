@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "render/options.h"
+#include "raycast/request/options.h"
 #include "viewer/panels/actions.h"
 
 namespace nancast {

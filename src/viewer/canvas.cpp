@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/stopwatch.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast::viewer {
 namespace {

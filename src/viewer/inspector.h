@@ -4,7 +4,7 @@
 #include <map>
 
 #include "diagnose/explain.h"
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 #include "viewer/shot.h"
 #include "viewer/worker.h"
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/parallel.h"
-#include "render/includes.h"
+#include "raycast/code/includes.h"
 
 namespace nancast::viewer {
 namespace {

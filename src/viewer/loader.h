@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 #include "viewer/file_watch.h"
 #include "viewer/shot.h"
 #include "viewer/worker.h"

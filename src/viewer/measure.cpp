@@ -6,7 +6,7 @@
 #include <random>
 
 #include "base/median.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 #include "viewer/app.h"
 #include "viewer/orbit.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "image/image.h"
-#include "scene/camera.h"
+#include "raycast/scene/camera.h"
 
 namespace nancast::viewer {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "image/image.h"
-#include "kernel/frame.h"
+#include "raycast/kernel/frame.h"
 
 namespace nancast::viewer {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "render/compile.h"
-#include "render/device.h"
+#include "raycast/code/compile.h"
+#include "raycast/device.h"
 
 namespace nancast::viewer {
 

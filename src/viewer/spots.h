@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "image/image.h"
-#include "kernel/frame.h"
+#include "raycast/kernel/frame.h"
 
 namespace nancast::viewer {
 

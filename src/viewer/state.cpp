@@ -1,7 +1,7 @@
 // The viewer as JSON, for `--state` and `--json`.
 #include <nlohmann/json.hpp>
 
-#include "render/options.h"
+#include "raycast/request/options.h"
 #include "viewer/app.h"
 
 namespace nancast::viewer {

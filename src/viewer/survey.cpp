@@ -1,8 +1,8 @@
 #include "viewer/survey.h"
 
 #include "diagnose/explain.h"
-#include "render/kernel_report.h"
-#include "render/picture.h"
+#include "raycast/code/kernel_report.h"
+#include "raycast/picture.h"
 
 namespace nancast::viewer {
 namespace {

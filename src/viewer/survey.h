@@ -4,7 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "diagnose/watch.h"
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 #include "viewer/gl/texture.h"
 #include "viewer/shot.h"
 #include "viewer/spots.h"

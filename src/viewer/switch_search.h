@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 #include "viewer/shot.h"
 #include "viewer/worker.h"
 

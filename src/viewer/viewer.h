@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 
 namespace nancast {
 

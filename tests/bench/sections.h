@@ -5,7 +5,7 @@
 
 #include "bench/options.h"
 #include "bench/report.h"
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 
 namespace nancast::bench {
 

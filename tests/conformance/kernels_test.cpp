@@ -10,8 +10,8 @@
 #include "generated/generated_kernels.h"
 #include "on_gpu.h"
 #include "ptx/semantics/numbers.h"
-#include "render/examples.h"
-#include "scene/shapes.h"
+#include "raycast/request/examples.h"
+#include "raycast/scene/shapes.h"
 #include "support/devices.h"
 
 namespace nancast::test {

@@ -1,6 +1,6 @@
 #include "on_gpu.h"
 
-#include "render/emulation.h"
+#include "raycast/emulation.h"
 #include "support/devices.h"
 #include "support/files.h"
 

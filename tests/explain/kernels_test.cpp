@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "explaining.h"
-#include "render/picture.h"
+#include "raycast/picture.h"
 #include "support/process.h"
 
 namespace nancast::test {

@@ -2,7 +2,7 @@
 #include "diagnose/compare/measure.h"
 #include "diagnose/watch.h"
 #include "kernels/kernels.h"
-#include "render/examples.h"
+#include "raycast/request/examples.h"
 
 namespace nancast::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "cuda/nvrtc.h"
-#include "render/compile.h"
-#include "scene/shapes.h"
+#include "raycast/code/compile.h"
+#include "raycast/scene/shapes.h"
 #include "support/devices.h"
 #include "support/files.h"
 

@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "cuda/cache.h"
+#include "compile/cache.h"
+#include "compile/identifiers.h"
 #include "diagnose/doctor/checks.h"
 #include "kernels/kernels.h"
-#include "render/identifiers.h"
 #include "support/process.h"
 
 namespace nancast::test {

@@ -1,7 +1,7 @@
 // What a user's file may hold, and what they are told when it is wrong.
 #include "kernels/kernels.h"
-#include "render/includes.h"
-#include "render/kernel_report.h"
+#include "raycast/code/includes.h"
+#include "raycast/code/kernel_report.h"
 #include "support/process.h"
 
 namespace nancast::test {

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "ptx/observer.h"
-#include "render/compile.h"
-#include "render/emulation.h"
+#include "raycast/code/compile.h"
+#include "raycast/emulation.h"
 #include "support/devices.h"
 #include "support/files.h"
 

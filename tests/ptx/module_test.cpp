@@ -10,7 +10,7 @@
 #include "cuda/nvrtc.h"
 #include "generated/generated_kernels.h"
 #include "ptx/contraction.h"
-#include "render/compile.h"
+#include "raycast/code/compile.h"
 #include "small_kernels.h"
 #include "support/files.h"
 #include "support/process.h"

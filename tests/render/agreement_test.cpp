@@ -1,9 +1,9 @@
 // No picture depends on the tree, the path through the code, or the device.
 #include <cmath>
 
-#include "render/options.h"
+#include "raycast/request/options.h"
+#include "raycast/scene/demo.h"
 #include "render/scenes.h"
-#include "scene/demo.h"
 
 namespace nancast::test {
 namespace {

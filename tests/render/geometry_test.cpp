@@ -1,8 +1,8 @@
 // Inputs on which a naive kernel makes a NaN or loses a hit.
 #include <cmath>
 
+#include "raycast/scene/shapes.h"
 #include "render/scenes.h"
-#include "scene/shapes.h"
 #include "support/files.h"
 
 namespace nancast::test {

@@ -1,8 +1,8 @@
 // From options to jobs, and from frames to pictures.
 #include <cmath>
 
-#include "render/options.h"
-#include "render/picture.h"
+#include "raycast/picture.h"
+#include "raycast/request/options.h"
 #include "render/scenes.h"
 #include "support/files.h"
 

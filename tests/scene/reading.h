@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "scene/inspect.h"
-#include "scene/read.h"
+#include "raycast/scene/inspect.h"
+#include "raycast/scene/read.h"
 #include "scene/samples/soundness.h"
 #include "support/files.h"
 

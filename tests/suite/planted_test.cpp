@@ -1,7 +1,7 @@
 // Faults planted in real kernels and meshes, on every device.
 #include "image/npy.h"
 #include "image/png.h"
-#include "render/picture.h"
+#include "raycast/picture.h"
 #include "support/devices.h"
 #include "workshop.h"
 

@@ -4,8 +4,8 @@
 
 #include "golden/add_test.h"
 #include "golden/suite.h"
-#include "render/examples.h"
-#include "render/options.h"
+#include "raycast/request/examples.h"
+#include "raycast/request/options.h"
 #include "support/files.h"
 
 namespace nancast::test {

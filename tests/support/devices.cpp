@@ -1,7 +1,7 @@
 #include "support/devices.h"
 
 #include "cli/devices.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 #include "support/files.h"
 
 namespace nancast::test {

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "render/workspace.h"
+#include "raycast/request/workspace.h"
 
 namespace nancast::test {
 

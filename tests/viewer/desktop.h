@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "image/image.h"
-#include "kernel/frame.h"
+#include "raycast/kernel/frame.h"
 
 namespace nancast::test {
 

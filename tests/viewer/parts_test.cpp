@@ -5,7 +5,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "kernel/camera_ray.h"
+#include "raycast/kernel/camera_ray.h"
 #include "support/files.h"
 #include "viewer/file_watch.h"
 #include "viewer/orbit.h"

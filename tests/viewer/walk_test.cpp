@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 #include "image/png.h"
-#include "render/picture.h"
+#include "raycast/picture.h"
 #include "support/devices.h"
 #include "support/process.h"
 #include "viewer/checks.h"

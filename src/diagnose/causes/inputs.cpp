@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "base/text.h"
-#include "scene/inspect.h"
+#include "raycast/scene/inspect.h"
 
 namespace nancast {
 namespace {

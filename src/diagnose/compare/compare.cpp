@@ -9,8 +9,8 @@
 #include "diagnose/compare/measure.h"
 #include "diagnose/compare/thumbnail.h"
 #include "diagnose/watch.h"
-#include "render/compile.h"
-#include "render/kernel_report.h"
+#include "raycast/code/compile.h"
+#include "raycast/code/kernel_report.h"
 
 namespace nancast {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/picture.h"
+#include "raycast/picture.h"
 
 namespace nancast {
 

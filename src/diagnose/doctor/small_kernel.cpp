@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "render/emulation.h"
-#include "render/kernel_source.h"
+#include "raycast/code/kernel_source.h"
+#include "raycast/emulation.h"
 
 #if NANCAST_CUDA
 #include "cuda/driver.h"

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "compile/variant.h"
 #include "cuda/nvrtc.h"
 #include "ptx/emulator.h"
-#include "render/variant.h"
 
 #if NANCAST_CUDA
 #include "cuda/buffer.h"

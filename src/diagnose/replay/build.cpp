@@ -6,7 +6,7 @@
 #include "diagnose/replay/source_text.h"
 #include "ptx/debug/inlining.h"
 #include "ptx/watch/unwritten.h"
-#include "render/emulation.h"
+#include "raycast/emulation.h"
 
 namespace nancast {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "ptx/emulator.h"
 #include "ptx/watch/passes.h"
-#include "render/compile.h"
-#include "render/watching_device.h"
+#include "raycast/code/compile.h"
+#include "raycast/watching_device.h"
 
 namespace nancast {
 

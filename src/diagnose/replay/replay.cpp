@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "render/emulation.h"
+#include "raycast/emulation.h"
 
 namespace nancast {
 namespace {

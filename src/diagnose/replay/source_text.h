@@ -3,7 +3,7 @@
 #include <map>
 
 #include "diagnose/finding.h"
-#include "render/compile.h"
+#include "raycast/code/compile.h"
 
 namespace nancast {
 

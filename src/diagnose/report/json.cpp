@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "diagnose/explain.h"
-#include "render/counts_json.h"
-#include "render/options.h"
+#include "raycast/counts_json.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

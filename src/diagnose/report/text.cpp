@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "diagnose/explain.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "base/text.h"
+#include "compile/identifiers.h"
 #include "diagnose/replay/build.h"
-#include "render/identifiers.h"
 
 namespace nancast {
 namespace {

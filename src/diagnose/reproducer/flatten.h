@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "render/compile.h"
+#include "raycast/code/compile.h"
 
 namespace nancast {
 

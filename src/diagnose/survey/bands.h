@@ -4,7 +4,7 @@
 
 #include <stop_token>
 
-#include "render/watching_device.h"
+#include "raycast/watching_device.h"
 
 namespace nancast {
 

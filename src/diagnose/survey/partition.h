@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "render/watching_device.h"
+#include "raycast/watching_device.h"
 
 namespace nancast {
 

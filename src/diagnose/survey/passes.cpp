@@ -4,7 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "diagnose/watch.h"
-#include "render/emulation.h"
+#include "raycast/emulation.h"
 
 namespace nancast {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/platform.h"
+#include "raycast/kernel/platform.h"
 
 struct CUgraphicsResource_st;
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "kernel/frame.h"
+#include "raycast/kernel/frame.h"
 #include "viewer/gl/interop.h"
 #include "viewer/gl/texture.h"
 

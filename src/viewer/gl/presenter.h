@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "render/picture.h"
+#include "raycast/picture.h"
 #include "viewer/gl/pixel_buffer.h"
 
 namespace nancast::viewer {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "kernel/frame.h"
+#include "raycast/kernel/frame.h"
 
 namespace nancast::viewer {
 namespace {

@@ -7,7 +7,7 @@
 #include "diagnose/reproducer.h"
 #include "golden/add_test.h"
 #include "image/png.h"
-#include "render/options.h"
+#include "raycast/request/options.h"
 
 namespace nancast::viewer {
 namespace {

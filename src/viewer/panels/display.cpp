@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "kernel/views.h"
-#include "render/options.h"
+#include "raycast/kernel/views.h"
+#include "raycast/request/options.h"
 #include "viewer/panels/panels.h"
 
 namespace nancast::viewer {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "render/options.h"
+#include "raycast/request/options.h"
 #include "viewer/gl/window.h"
 #include "viewer/panels/actions.h"
 

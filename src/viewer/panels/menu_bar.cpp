@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "render/examples.h"
+#include "raycast/request/examples.h"
 #include "viewer/panels/actions.h"
 
 namespace nancast::viewer {

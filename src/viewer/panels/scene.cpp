@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "render/examples.h"
-#include "render/options.h"
+#include "raycast/request/examples.h"
+#include "raycast/request/options.h"
 #include "viewer/panels/actions.h"
 
 namespace nancast::viewer {

@@ -1,4 +1,4 @@
-#include "render/options.h"
+#include "raycast/request/options.h"
 #include "viewer/panels/panels.h"
 
 namespace nancast::viewer {

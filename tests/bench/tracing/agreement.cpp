@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernel/camera_ray.h"
+#include "raycast/kernel/camera_ray.h"
 
 namespace nancast::bench {
 namespace {

@@ -1,7 +1,7 @@
 // Whether two tracers gave the same answers, ray by ray.
 #pragma once
 
-#include "render/device.h"
+#include "raycast/device.h"
 
 namespace nancast::bench {
 

@@ -11,8 +11,8 @@
 #include "base/parallel.h"
 #include "bench/tracing/median_time.h"
 #include "bench/tracing/peer.h"
-#include "kernel/camera_ray.h"
-#include "kernel/occlusion.h"
+#include "raycast/kernel/camera_ray.h"
+#include "raycast/kernel/occlusion.h"
 
 // Without FMA instructions, making the rays would cost the peer a library call for each product.
 #if defined(__x86_64__) && !defined(__clang__)

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "render/device.h"
+#include "raycast/device.h"
 
 namespace nancast::bench {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "scene/read.h"
+#include "raycast/scene/read.h"
 
 namespace nancast::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "render/job.h"
+#include "raycast/job.h"
 
 namespace nancast::bench {
 

@@ -2,7 +2,7 @@
 
 #include "bench/vulkan/context.h"
 #include "image/image.h"
-#include "kernel/frame.h"
+#include "raycast/kernel/frame.h"
 
 namespace nancast::bench::vulkan {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/vulkan/context.h"
-#include "render/device.h"
+#include "raycast/device.h"
 
 namespace nancast::bench::vulkan {
 

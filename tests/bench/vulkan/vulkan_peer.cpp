@@ -4,7 +4,7 @@
 
 #include "bench/vulkan/pipeline.h"
 #include "bench/vulkan/scene.h"
-#include "kernel/occlusion.h"
+#include "raycast/kernel/occlusion.h"
 
 namespace nancast::bench {
 namespace {

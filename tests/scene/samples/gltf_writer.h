@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/vector.h"
+#include "raycast/kernel/vector.h"
 
 namespace nancast::test {
 

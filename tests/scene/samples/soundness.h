@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "scene/mesh.h"
+#include "raycast/scene/mesh.h"
 
 namespace nancast::test {
 

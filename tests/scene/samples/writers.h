@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/mesh.h"
+#include "raycast/scene/mesh.h"
 
 namespace nancast::test {
 

@@ -1,0 +1,2 @@
+nancast_module(compile nancast_cuda nancast_ptx)
+nancast_embed(nancast_compile embedded_stand_ins ${CMAKE_CURRENT_SOURCE_DIR}/headers *.h)

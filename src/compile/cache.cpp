@@ -1,0 +1,129 @@
+#include "compile/cache.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/hash.h"
+
+namespace nancast::cuda {
+namespace {
+
+constexpr std::string_view entry_extension = ".nancast-kernel";
+
+/// In every key. Raise it when the same input should no longer give what entries hold.
+constexpr std::string_view cache_generation = "2";
+
+/// Each field is its length, a colon, and its bytes.
+void put_field(std::string& record, std::string_view field) {
+    record.append(std::to_string(field.size())).append(":").append(field);
+}
+
+bool take_field(std::string_view& record, std::string& field) {
+    size_t size = 0;
+    const auto [end, error] = std::from_chars(record.data(), record.data() + record.size(), size);
+    record.remove_prefix(static_cast<size_t>(end - record.data()));
+    if (error != std::errc{} || !record.starts_with(':') || size >= record.size()) return false;
+    field = record.substr(1, size);
+    record.remove_prefix(size + 1);
+    return true;
+}
+
+/// Covers the key too, so that an entry under another's name is a miss.
+std::string checksum(const std::string& key, std::string_view body) {
+    return content_hash(key + content_hash(body));
+}
+
+}  // namespace
+
+Path DiskCache::usual_folder() {
+    const std::pair<const char*, const char*> places[] = {
+        {"NANCAST_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/nancast"}, {"HOME", "/.cache/nancast"}};
+    for (const auto& [variable, below] : places) {
+        const char* value = std::getenv(variable);
+        if (value != nullptr && *value != '\0') return std::string(value) + below;
+    }
+    return {};
+}
+
+Path DiskCache::path_of(const std::string& key) const {
+    return folder_ / (key + std::string(entry_extension));
+}
+
+std::optional<NvrtcOutput> DiskCache::find(const std::string& key) const {
+    std::error_code error;
+    if (folder_.empty() || !is_regular_file(path_of(key), error)) return std::nullopt;
+    std::string bytes;
+    try {
+        bytes = read_file(path_of(key));
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+    std::string_view record = bytes;
+    std::string sum, status;
+    NvrtcOutput output;
+    if (!take_field(record, sum) || sum != checksum(key, record)) return std::nullopt;
+    for (std::string* field : {&status, &output.log, &output.ptx, &output.cubin}) {
+        if (!take_field(record, *field)) return std::nullopt;
+    }
+    output.compiled = status == "compiled";
+    last_write_time(path_of(key), std::filesystem::file_time_type::clock::now(), error);
+    return output;
+}
+
+void DiskCache::store(const std::string& key, const NvrtcOutput& output) const {
+    if (folder_.empty()) return;
+    std::string body, head;
+    put_field(body, output.compiled ? "compiled" : "failed");
+    for (const std::string* field : {&output.log, &output.ptx, &output.cubin}) {
+        put_field(body, *field);
+    }
+    put_field(head, checksum(key, body));
+    try {
+        make_folder(folder_);
+        write_file(path_of(key), head + body);
+        make_room();
+    } catch (const std::runtime_error&) {
+        return;
+    }
+}
+
+void DiskCache::make_room() const {
+    struct Entry {
+        std::filesystem::file_time_type used;
+        uint64_t size;
+        Path path;
+    };
+    std::vector<Entry> entries;
+    for (const auto& file : std::filesystem::directory_iterator(folder_)) {
+        if (file.path().extension() != entry_extension) continue;
+        std::error_code gone;
+        const uint64_t size = file.file_size(gone);
+        if (!gone) entries.push_back({file.last_write_time(gone), size, file.path()});
+    }
+    std::ranges::sort(entries, std::greater<>(), &Entry::used);
+    uint64_t total = 0;
+    for (const Entry& entry : entries) {
+        total += entry.size;
+        std::error_code gone;
+        if (total > capacity_) remove(entry.path, gone);
+    }
+}
+
+std::string cache_key(const NvrtcInput& input, std::string_view from_disk) {
+    std::string record;
+    put_field(record, cache_generation);
+    put_field(record, nvrtc_identity());
+    put_field(record, from_disk);
+    put_field(record, input.source.name);
+    put_field(record, input.source.text);
+    for (const std::string& option : input.options) put_field(record, option);
+    for (const SourceFile& header : input.headers) {
+        put_field(record, header.name);
+        put_field(record, header.text);
+    }
+    return content_hash(record);
+}
+
+}  // namespace nancast::cuda

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "raycast/kernel/order.h"
+
+namespace nancast {
+
+enum class Arithmetic { operators, rn };
+enum class Precision { single, twice };
+enum class Scratch { local, volatile_local, shared };
+enum class ParamPassing { argument, constant, literal };
+enum class Accel { bvh, all_pairs };
+enum class TriangleTest { watertight, moller_trumbore };
+
+/// How a kernel is compiled. The defaults are those of plain nvcc.
+struct Variant {
+    bool debug = false;
+    bool fmad = true;
+    bool ftz = false;
+    bool prec_div = true;
+    bool prec_sqrt = true;
+    bool fast_intrinsics = false;
+    Arithmetic arithmetic = Arithmetic::operators;
+    Precision precision = Precision::single;
+    Scratch scratch = Scratch::local;
+    ParamPassing params = ParamPassing::argument;
+    Order order = Order::tiled;
+    Accel accel = Accel::bvh;
+    TriangleTest triangle = TriangleTest::watertight;
+
+    bool operator==(const Variant&) const = default;
+};
+
+/// One member of Variant, as users name it.
+struct Switch {
+    std::string_view name;
+    std::vector<std::string_view> values;  ///< The default first.
+    std::string_view help;
+    bool is_compiler_flag;  ///< Else it chooses among sources.
+
+    /// As indices into `values`.
+    size_t (*get)(const Variant&);
+    void (*set)(Variant&, size_t);
+
+    std::string_view value_in(const Variant& variant) const { return values[get(variant)]; }
+
+    /// "fmad=off".
+    std::string setting_in(const Variant& variant) const;
+
+    /// `variant` with each other value of this switch.
+    std::vector<Variant> flips_of(const Variant& variant) const;
+};
+
+struct Preset {
+    std::string_view name;
+    std::string_view help;
+    Variant variant;
+};
+
+std::span<const Switch> switches();
+
+/// `default` comes first.
+std::span<const Preset> presets();
+
+/// Null if there is none.
+const Switch* find_switch(std::string_view name);
+
+/// Fails, listing the choices, for an unknown name or value.
+void set_switch(Variant& variant, std::string_view name, std::string_view value);
+
+/// "fast-math", or "default,fmad=off,scratch=volatile".
+Variant parse_variant(std::string_view spec);
+
+/// The nearest preset, then the switches that differ from it. It parses back to `variant`.
+std::string variant_name(const Variant& variant);
+
+}  // namespace nancast

@@ -1,1 +1,0 @@
-nancast_module(cpu nancast_render)

@@ -1,1 +1,0 @@
-nancast_module(emulator nancast_render nancast_ptx)

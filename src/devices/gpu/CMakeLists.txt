@@ -1,1 +1,0 @@
-nancast_module(gpu nancast_render)

@@ -1,0 +1,89 @@
+#include "raycast/code/kernel_report.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "raycast/code/compile.h"
+
+namespace nancast {
+namespace {
+
+/// The bodies of the functions, without their line numbers.
+std::string user_instructions(Job job, Variant variant) {
+    // -G contracts nothing, though its PTX shows the flag.
+    if (variant.debug) variant.fmad = true;
+    job.variant = variant;
+    const auto compiled = compile_kernel(job, Entry::user_only, Stage::ptx);
+    const std::string_view ptx = compiled->ptx;
+    std::string code;
+    for (const std::string_view line : split(ptx.substr(0, ptx.find("\t.section")), '\n')) {
+        if (line.starts_with('\t') && !line.starts_with("\t.loc\t") &&
+            !line.starts_with("\t.file")) {
+            code += line;
+        }
+    }
+    return code;
+}
+
+std::string whose_functions(const UserKernel& kernel, const CompiledKernel& compiled) {
+    if (compiled.user_shade && compiled.user_intersect) {
+        return fmt::format("using shade and intersect from {}", kernel.name);
+    }
+    return fmt::format("using {} from {}, and the built-in {}",
+                       compiled.user_shade ? "shade" : "intersect", kernel.name,
+                       compiled.user_shade ? "intersect" : "shade");
+}
+
+/// "ftz=on", for each switch that is off its default to no effect.
+std::vector<std::string> idle_settings(const Job& job) {
+    std::vector<std::string> settings(switches().size());
+    parallel_for(settings.size(), [&](size_t i) {
+        const Switch& row = switches()[i];
+        Variant without = job.variant;
+        row.set(without, 0);
+        try {
+            if (without != job.variant && leaves_user_code_alone(job, without)) {
+                settings[i] = row.setting_in(job.variant);
+            }
+        } catch (const Error&) {
+            // Code that needs the switch in order to compile is changed by it.
+            return;
+        }
+    });
+    std::erase(settings, "");
+    return settings;
+}
+
+}  // namespace
+
+bool leaves_user_code_alone(const Job& job, const Variant& other) {
+    return user_instructions(job, job.variant) == user_instructions(job, other);
+}
+
+KernelReport report_on_kernel(const Job& job) {
+    KernelReport report;
+    if (job.kernel == nullptr) {
+        if (job.variant.scratch != Scratch::local) {
+            report.notes.emplace_back(
+                "scratch changes nothing: the built-in kernel has no NANCAST_SCRATCH array");
+        }
+        return report;
+    }
+    const auto compiled = compile_kernel(job, Entry::plain, Stage::ptx);
+    if (compiled->user_shade) report.functions.emplace_back("shade");
+    if (compiled->user_intersect) report.functions.emplace_back("intersect");
+    report.warnings = compiled->warnings;
+    report.notes = compiled->notes;
+    report.notes.insert(report.notes.begin(), whose_functions(*job.kernel, *compiled));
+    if (compiled->user_shade && job.ao > 0) {
+        report.notes.emplace_back("--ao has no effect: it belongs to the built-in shade");
+    }
+    if (const std::vector<std::string> idle = idle_settings(job); !idle.empty()) {
+        report.notes.push_back(fmt::format("{} {} the code of {} as it was", join(idle, ", "),
+                                           idle.size() == 1 ? "leaves" : "leave",
+                                           job.kernel->name));
+    }
+    return report;
+}
+
+}  // namespace nancast

@@ -1,0 +1,1 @@
+nancast_module(cpu nancast_raycast)

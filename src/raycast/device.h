@@ -1,0 +1,96 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "raycast/frame.h"
+#include "raycast/job.h"
+
+namespace nancast {
+
+/// How long a device took to get ready for a job, in milliseconds; 0 for what it already had.
+struct Preparation {
+    double compile = 0;
+    double upload = 0;
+    double tree = 0;
+};
+
+/// One thread at a time may use a device, and that may be any thread.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual DeviceKind kind() const = 0;
+
+    /// "NVIDIA H100", "16 threads".
+    virtual std::string description() const = 0;
+
+    /// What to compile for, unless the user says.
+    virtual std::string arch() const { return "sm_90"; }
+
+    /// Does ahead what `render` would do first. Unlike the rest, this may be called from several
+    /// threads at once, and beside a `render`.
+    virtual Preparation prepare(const Job& job) = 0;
+
+    virtual Frame render(const Job& job) = 0;
+};
+
+/// What the cpu device runs when it is asked for `variant`: `strict`, with the switches that need
+/// no CUDA compiler.
+inline Variant host_variant(const Variant& variant) {
+    Variant host;
+    host.fmad = false;
+    host.precision = variant.precision;
+    host.order = variant.order;
+    host.accel = variant.accel;
+    host.triangle = variant.triangle;
+    return host;
+}
+
+/// The stages of the built-in kernel that come before shading.
+struct Visibility {
+    Image<PixelHit> hits;
+    Image<unsigned short> occluded;  ///< Of `job.ao` rays; empty when that is 0.
+    double milliseconds = 0;
+};
+
+struct TreeCost {
+    double milliseconds = 0;
+    size_t bytes = 0;  ///< The tree with its triangles.
+};
+
+/// The cpu and gpu devices, stage by stage, for benchmarks and for tests against other tracers.
+class StagedDevice {
+public:
+    virtual ~StagedDevice() = default;
+
+    /// Casts the frame `repeats` times over; the time is their median. For the `default` and
+    /// `strict` variants, which cast alike.
+    virtual Visibility cast(const Job& job, int repeats = 1) = 0;
+
+    /// Builds the tree that `cast` and `render` use again, from a mesh already on the device.
+    virtual TreeCost rebuild_tree(const Job& job) = 0;
+};
+
+/// A frame that stays on the GPU.
+struct ResidentFrame : FrameSummary {
+    std::vector<U32> troubled;  ///< The first pixels with `flag::trouble`, by index, in order.
+};
+
+/// The gpu device, for those who have GPU memory of their own to fill.
+class ResidentDevice {
+public:
+    static constexpr size_t max_troubled = 4096;
+
+    virtual ~ResidentDevice() = default;
+
+    /// `pixels` is a device address in the primary context, with room for the job's region.
+    virtual ResidentFrame render_into(const Job& job, U64 pixels) = 0;
+};
+
+/// Fails with ErrorKind::device, and the reason, where the machine can't offer that kind.
+using DeviceFactory = std::function<std::unique_ptr<Device>(DeviceKind)>;
+
+}  // namespace nancast

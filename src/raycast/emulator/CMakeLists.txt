@@ -1,0 +1,1 @@
+nancast_module(emulator nancast_raycast nancast_ptx)

@@ -1,0 +1,1 @@
+nancast_module(gpu nancast_raycast)

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "image/npy.h"
+#include "raycast/code/user_kernel.h"
+#include "raycast/model.h"
+#include "raycast/request/request.h"
+
+namespace nancast {
+
+using RayImage = Image<StoredRay>;
+
+/// A request with its files read and its defaults filled in. Cheap to copy and change.
+/// Points are in the mesh's own coordinates: the file's, less `Mesh::origin`.
+struct Job {
+    std::shared_ptr<const Model> model;
+    std::shared_ptr<const UserKernel> kernel;  ///< Null for the built-in one.
+    std::shared_ptr<const RayImage> rays;      ///< Null to use the camera.
+    Size size{640, 480};
+    std::optional<Region> part;  ///< Renders only this much of the image.
+    Camera camera;
+    std::array<float, param_count> params{};
+    Variant variant;
+    std::string arch = "sm_90";
+    std::optional<double> timeout;  ///< Seconds, for a user's kernel. Each device has a default.
+    Show show = Show::shaded;
+    U32 ao = 0;
+
+    /// What the user should hear, a sentence each: a changed up, faces left out.
+    std::vector<std::string> notes;
+
+    Region region() const { return part.value_or(Region{0, 0, size.width, size.height}); }
+    Size region_size() const { return {region().width, region().height}; }
+};
+
+FrameSettings frame_settings(const Job& job);
+
+/// The inputs, in host memory; the outputs are null.
+FrameData host_frame_data(const Job& job);
+
+}  // namespace nancast

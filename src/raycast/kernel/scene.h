@@ -1,0 +1,119 @@
+// What a user's `shade` can ask of the scene.
+#pragma once
+
+#include "raycast/kernel/order.h"
+#include "raycast/kernel/pixel.h"
+
+#ifdef __CUDACC__
+#define NANCAST_DEVICE_FN __device__ __forceinline__
+#else
+#define NANCAST_DEVICE_FN inline
+#endif
+
+#ifndef NANCAST_REAL
+#define NANCAST_REAL float
+#endif
+#ifndef NANCAST_ALL_PAIRS
+#define NANCAST_ALL_PAIRS 0
+#endif
+
+namespace nancast {
+
+/// float or double: the `precision` switch.
+using Real = NANCAST_REAL;
+
+#if NANCAST_MOLLER_TRUMBORE
+using ChosenBuiltIn = BuiltInCode<Real, MollerTrumboreTest<Real>, NANCAST_ALL_PAIRS>;
+#else
+using ChosenBuiltIn = BuiltInCode<Real, WatertightTest<Real>, NANCAST_ALL_PAIRS>;
+#endif
+
+/// On a miss `triangle` is -1, `hit.t` is +Inf, and all else is zero.
+struct TracedSurface : Surface {
+    bool found;
+
+    NANCAST_FN operator bool() const { return found; }
+};
+
+/// Its rays use the same `intersect` as the camera's. `Surface::ray_toward` makes one that
+/// doesn't hit the face it leaves.
+class Scene {
+public:
+    NANCAST_FN Scene(const FrameData& data, const FrameSettings& settings, PixelPosition pixel)
+        : data_(data), settings_(settings), pixel_(pixel) {}
+
+    /// The value of `--param index=...`; 0 if it is unset, or if there is no such index.
+    NANCAST_FN float param(int index) const {
+        return U32(index) < U32(param_count) ? settings_.params[index] : 0.0F;
+    }
+
+    /// Unit, toward the key light of the built-in shading.
+    NANCAST_FN Vec3 light() const { return settings_.light; }
+
+    /// Whether the ray meets any face between its `t_min` and `t_max`.
+    NANCAST_DEVICE_FN bool occluded(const Ray& ray) const;
+
+    /// The nearest face that the ray meets.
+    NANCAST_DEVICE_FN TracedSurface trace(const Ray& ray) const;
+
+    /// The colour that the built-in shading gives a surface, with its shadow and no `--ao`.
+    NANCAST_DEVICE_FN Vec3 lit(const Surface& s) const;
+
+private:
+    template <class Code>
+    NANCAST_FN bool occluded_with(const Ray& ray) const {
+        return cast<Code, Goal::any>(data_.tree, ray).found();
+    }
+
+    template <class Code>
+    NANCAST_FN TracedSurface trace_with(const Ray& ray) const {
+        const Intersection found = cast<Code, Goal::nearest>(data_.tree, ray);
+        if (found.found()) return {surface_at(data_.mesh, ray, found, pixel_), true};
+        TracedSurface miss{};
+        miss.triangle = no_triangle;
+        miss.hit.t = scalar::infinity();
+        return miss;
+    }
+
+    const FrameData& data_;
+    const FrameSettings& settings_;
+    PixelPosition pixel_;
+};
+
+#ifndef NANCAST_USER_ONLY
+NANCAST_DEVICE_FN Vec3 Scene::lit(const Surface& s) const {
+    const bool sees_light = faces_light(s, settings_) && !occluded(s.ray_toward(light()));
+    return lit_color<Real>(s, settings_, sees_light, 0);
+}
+#endif
+
+/// Room for a T that no constructor touches, as shared memory needs.
+template <class T>
+struct Storage {
+    alignas(T) unsigned char bytes[sizeof(T)];
+
+    NANCAST_FN T& value() { return *reinterpret_cast<T*>(bytes); }
+};
+
+#ifdef __CUDACC__
+NANCAST_DEVICE_FN U32 thread_in_block() {
+    return threadIdx.x;
+}
+#endif
+
+// The casts can be defined only once the user's `intersect` is known, where the user's macros
+// are in force: hence these names.
+using nancast_ray = Ray;
+using nancast_scene = Scene;
+using nancast_traced = TracedSurface;
+
+}  // namespace nancast
+
+#define NANCAST_DEFINE_SCENE_CASTS(nancast_code)                                                  \
+    NANCAST_DEVICE_FN bool nancast::nancast_scene::occluded(const nancast_ray& nancast_r) const { \
+        return occluded_with<nancast_code>(nancast_r);                                            \
+    }                                                                                             \
+    NANCAST_DEVICE_FN nancast::nancast_traced nancast::nancast_scene::trace(                      \
+        const nancast_ray& nancast_r) const {                                                     \
+        return trace_with<nancast_code>(nancast_r);                                               \
+    }

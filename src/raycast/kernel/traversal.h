@@ -1,0 +1,137 @@
+// The plain traversal: one ray, one thread.
+#pragma once
+
+#include "raycast/kernel/box_test.h"
+
+namespace nancast {
+
+enum class Goal { nearest, any };
+
+/// Keeps the best of the hits that `Test` accepts. `Test` is made from a ray, and called with a
+/// LeafTriangle and a Hit.
+template <class Test, Goal goal>
+class Search {
+public:
+    NANCAST_FN explicit Search(const Ray& ray)
+        : test_(ray),
+          t_min_(ray.t_min > 0 ? ray.t_min : 0.0F),
+          best_{{ray.t_max, 0, 0}, no_triangle, 0} {}
+
+    NANCAST_FN float t_min() const { return t_min_; }
+    NANCAST_FN float t_max() const { return best_.hit.t; }
+    NANCAST_FN const Intersection& result() const { return best_; }
+    NANCAST_FN void count_step() { ++best_.cost; }
+
+    /// True when the search is over.
+    NANCAST_FN bool visit(const LeafTriangle& triangle) {
+        count_step();
+        Hit hit;
+        if (!test_(triangle, hit)) return false;
+        const int id = triangle.axes[0].id;
+        // Only a user's test accepts a NaN, which no later hit could be compared with.
+        const bool broken = Test::may_accept_nan && scalar::is_nan(hit.t);
+        if (!broken && !improves(hit.t, id)) return false;
+        best_.hit = hit;
+        best_.triangle = id;
+        return broken || goal == Goal::any;
+    }
+
+private:
+    /// Equal distances go to the lower number, so that the order of visits has no say.
+    NANCAST_FN bool improves(float t, int id) const {
+        const bool wins_tie = static_cast<U32>(id) < static_cast<U32>(best_.triangle);
+        return t >= t_min_ && (t < t_max() || (t == t_max() && wins_tie));
+    }
+
+    Test test_;
+    float t_min_;
+    Intersection best_;
+};
+
+/// The children that a ray has entered and not yet visited.
+class PendingChildren {
+public:
+    NANCAST_FN void push(const Node& node, U32 key) {
+        entries_[size_++] = {key, node.children.of[BoxTest::slot_of(key)]};
+    }
+
+    /// Passes over those that begin beyond `t_max`. False when none is left.
+    NANCAST_FN bool pop(float t_max, U32& child) {
+        while (size_ > 0) {
+            const Entry entry = entries_[--size_];
+            child = entry.child;
+            if (BoxTest::entry_of(entry.key) <= t_max) return true;
+        }
+        return false;
+    }
+
+private:
+    struct alignas(8) Entry {
+        U32 key, child;
+    };
+    Entry entries_[max_stack_size];
+    int size_ = 0;
+};
+
+NANCAST_FN void put_in_order(U32& first, U32& second) {
+    const U32 lower = first < second ? first : second;
+    second = first < second ? second : first;
+    first = lower;
+}
+
+NANCAST_FN void sort_keys(Quad<U32>& keys) {
+    put_in_order(keys.of[0], keys.of[1]);
+    put_in_order(keys.of[2], keys.of[3]);
+    put_in_order(keys.of[0], keys.of[2]);
+    put_in_order(keys.of[1], keys.of[3]);
+    put_in_order(keys.of[1], keys.of[2]);
+}
+
+template <class Test, Goal goal>
+NANCAST_FN void search_tree(const TreeView& tree, const Ray& ray, Search<Test, goal>& search) {
+    const BoxTest boxes(ray);
+    PendingChildren pending;
+    U32 child = 0;
+    for (;;) {
+        while (!link::is_leaf(child)) {
+            search.count_step();
+            const Node& node = tree.nodes[child];
+            Quad<U32> keys = boxes.entry_keys(node, search.t_min(), search.t_max());
+            sort_keys(keys);
+            if (keys.of[0] == BoxTest::missed) {
+                if (!pending.pop(search.t_max(), child)) return;
+                continue;
+            }
+            if (keys.of[1] != BoxTest::missed) {
+                if (keys.of[3] != BoxTest::missed) pending.push(node, keys.of[3]);
+                if (keys.of[2] != BoxTest::missed) pending.push(node, keys.of[2]);
+                pending.push(node, keys.of[1]);
+            }
+            child = node.children.of[BoxTest::slot_of(keys.of[0])];
+        }
+        const LeafTriangle* leaf = tree.triangles + link::first_of(child);
+        NANCAST_NO_UNROLL
+        for (U32 i = 0; i < link::count_of(child); ++i) {
+            if (search.visit(leaf[i])) return;
+        }
+        if (!pending.pop(search.t_max(), child)) return;
+    }
+}
+
+/// `Code` chooses the triangle test and whether to use the tree; see BuiltInCode.
+template <class Code, Goal goal>
+NANCAST_FN Intersection cast(const TreeView& tree, const Ray& ray) {
+    Search<typename Code::Test, goal> search(ray);
+    if (!is_traceable(ray) || tree.triangle_count == 0) return search.result();
+    if constexpr (Code::all_pairs) {
+        NANCAST_NO_UNROLL
+        for (U32 i = 0; i < tree.triangle_count; ++i) {
+            if (search.visit(tree.triangles[i])) break;
+        }
+    } else {
+        search_tree(tree, ray, search);
+    }
+    return search.result();
+}
+
+}  // namespace nancast

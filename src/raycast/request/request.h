@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "compile/variant.h"
+#include "image/image.h"
+#include "raycast/scene/camera.h"
+
+namespace nancast {
+
+enum class DeviceKind { gpu, cpu, emulator };
+
+/// What the user asked for: a command line, a test of a suite, or the viewer's state. What is
+/// unset comes from the example, or has a default. Points are in the mesh file's coordinates.
+struct Request {
+    Path mesh;  ///< Empty for the example's mesh, or the demo scene.
+    bool skip_bad = false;
+    bool allow_outside = false;
+    std::optional<Size> size;
+    CameraRequest camera;
+    Path rays;
+    Path kernel;
+    std::vector<Path> include_folders;
+    std::vector<std::string> defines;
+    std::map<int, float> params;
+    std::string example;
+    Variant variant;
+    std::optional<DeviceKind> device;  ///< Unset is `auto`.
+    std::string arch;
+    std::optional<double> timeout;
+    Show show = Show::shaded;
+    std::optional<U32> ao;
+    bool highlight = true;
+    std::optional<U32> fail_on;  ///< Bits of `flag`.
+};
+
+}  // namespace nancast

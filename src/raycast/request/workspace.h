@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "raycast/device.h"
+
+namespace nancast {
+
+/// Turns requests into jobs, and keeps the meshes and devices that later ones can use again.
+/// A file that has changed is read again. Safe from any thread.
+class Workspace {
+public:
+    explicit Workspace(DeviceFactory factory) : factory_(std::move(factory)) {}
+
+    /// Reads the request's files. `job.arch` is final only after `device_for`.
+    Job job_for(const Request& request);
+
+    /// The one that the request names. For `auto`, the GPU, else the CPU, else the emulator when
+    /// the job has user code or compiler switches, or when `needs_ptx`. Sets `job.arch`.
+    Device& device_for(const Request& request, Job& job, bool needs_ptx = false);
+
+    /// Fails if the machine has none. A device lives as long as the workspace.
+    Device& device(DeviceKind kind);
+
+    /// Null if the machine has none.
+    Device* find_device(DeviceKind kind);
+
+private:
+    struct KeptModel {
+        std::string key;
+        std::string stamp;  ///< The sizes and times of its files.
+        std::shared_ptr<const Model> model;
+    };
+
+    std::shared_ptr<const Model> model_for(const Request& request);
+
+    DeviceFactory factory_;
+    std::mutex models_mutex_;
+    std::vector<KeptModel> models_;  ///< The last used comes last.
+    std::mutex devices_mutex_;
+    std::map<DeviceKind, std::unique_ptr<Device>> devices_;
+    std::map<DeviceKind, std::string> missing_;
+};
+
+}  // namespace nancast

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "raycast/scene/formats/colors.h"
+#include "raycast/scene/mesh.h"
+#include "raycast/scene/read.h"
+
+namespace nancast {
+
+constexpr Corners no_corners{{no_index, no_index, no_index}};
+
+inline Corners shifted(Corners corners, size_t offset) {
+    for (U32& index : corners.index) index += static_cast<U32>(offset);
+    return corners;
+}
+
+/// For an attribute with indices of its own. Were no face to use it, its empty list would say
+/// that it shares the faces' indices.
+template <class T>
+void unshare_corners(Attribute<T>& attribute) {
+    if (attribute.corners.empty()) attribute.corners.push_back(no_corners);
+}
+
+/// One corner of a polygon. A reader has checked the indices.
+struct PolygonCorner {
+    U32 position;
+    U32 normal = no_index;
+    U32 uv = no_index;
+};
+
+/// The file ended early. A reader throws it between whole records, so that the draft is sound.
+class Truncation : public Error {
+public:
+    explicit Truncation(const std::string& message) : Error(ErrorKind::input, message) {}
+};
+
+/// A mesh while it is being read: what the readers of all formats have in common.
+class MeshDraft {
+public:
+    MeshDraft(const Path& path, const ReadOptions& read_options);
+
+    Mesh mesh;
+    const ReadOptions options;
+
+    /// Takes the place of `mesh.positions` where the file holds more than floats do.
+    std::vector<Vec3d> precise_positions;
+
+    /// Adds n - 2 triangles. A concave polygon is cut properly in `finish`.
+    void add_polygon(std::span<const PolygonCorner> corners, Place place);
+
+    /// Fails if the mesh would have more than the limits allow.
+    void check_limits(uint64_t triangles, uint64_t vertices, Place place) const;
+
+    /// A fault that `skip_bad` turns into a warning; the caller then leaves the face out.
+    void reject_face(Place place, const std::string& cause);
+    /// Likewise, but the caller leaves out only the face's normals or uvs.
+    void reject_attribute(Place place, const std::string& cause);
+
+    /// Keeps what was read before a truncation, if `skip_bad` allows it.
+    void accept(const Truncation& truncation);
+
+    /// "mesh.obj: line 7: " and then `text`.
+    std::string message(Place place, std::string_view text) const;
+    [[noreturn]] void refuse(Place place, std::string_view cause) const;
+    void warn(Place place, std::string_view text);
+
+    Mesh finish();
+
+private:
+    struct Rejects {
+        size_t count = 0;
+        std::string first;
+    };
+    struct Polygon {
+        U32 first_face, triangles;
+    };
+
+    void reject(Rejects& rejects, Place place, const std::string& cause);
+    void report(const Rejects& rejects, std::string_view what);
+    void cut_concave_polygons();
+
+    std::vector<Polygon> polygons_;
+    Rejects rejected_faces_, rejected_attributes_;
+};
+
+/// The readers. Each fills the draft, or throws.
+void read_obj(std::string bytes, MeshDraft& draft);
+void read_ply(std::string bytes, MeshDraft& draft);
+void read_stl(std::string bytes, MeshDraft& draft);
+void read_gltf(std::string bytes, MeshDraft& draft);
+
+}  // namespace nancast

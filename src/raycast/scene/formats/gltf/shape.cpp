@@ -1,0 +1,193 @@
+#include "raycast/scene/formats/gltf/shape.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/text.h"
+#include "raycast/scene/formats/gltf/primitive.h"
+
+namespace nancast {
+namespace {
+
+/// Modes below these are points and lines.
+enum GltfMode : uint64_t { triangle_list = 4, triangle_strip = 5, triangle_fan = 6 };
+
+uint64_t mode_of(const GltfValue& primitive) {
+    const uint64_t mode = primitive["mode"].whole_or(triangle_list);
+    if (mode > triangle_fan) primitive["mode"].refuse(fmt::format("is {}, which is no mode", mode));
+    return mode;
+}
+
+uint64_t count_triangles(uint64_t mode, uint64_t indices) {
+    if (mode < triangle_list || indices < 3) return 0;
+    return mode == triangle_list ? indices / 3 : indices - 2;
+}
+
+/// Which of the primitive's indices make triangle `i`, in the order that the specification gives.
+std::array<size_t, 3> triangle_of(uint64_t mode, size_t i) {
+    if (mode == triangle_strip) return {i, i + 1 + i % 2, i + 2 - i % 2};
+    if (mode == triangle_fan) return {i + 1, i + 2, 0};
+    return {3 * i, 3 * i + 1, 3 * i + 2};
+}
+
+class GltfShapeReader {
+public:
+    GltfShapeReader(const GltfPose& pose, GltfBuffers& buffers, MeshDraft& draft)
+        : pose_(pose), buffers_(buffers), draft_(draft) {}
+
+    GltfShape shape;
+
+    void add(const GltfValue& description) {
+        const GltfValue attributes = description["attributes"];
+        if (!attributes) attributes.refuse("is missing");
+        if (!attributes["POSITION"]) return;
+        const GltfPrimitive primitive(description, pose_, buffers_);
+        Mesh& mesh = shape.mesh;
+        const auto range_of = [&](std::string_view name, auto& values, PlaceTable& places) {
+            return append_values(primitive, attributes[name], name, values, places);
+        };
+        const Range positions = range_of("POSITION", shape.positions, mesh.position_places);
+        const uint64_t mode = primitive.is_compressed() ? triangle_list : mode_of(description);
+        if (mode < triangle_list) return;
+        const std::array<std::pair<Range, std::vector<Corners>*>, 3> others{
+            {{range_of("NORMAL", mesh.normals.values, mesh.normals.places), &mesh.normals.corners},
+             {range_of("COLOR_0", mesh.colors.values, mesh.colors.places), &mesh.colors.corners},
+             {range_of("TEXCOORD_0", mesh.uvs.values, mesh.uvs.places), &mesh.uvs.corners}}};
+
+        const size_t first_face = mesh.faces.size();
+        for (const Corners face : read_faces(primitive.indices(), mode, positions)) {
+            const U32 highest = std::max({face.index[0], face.index[1], face.index[2]});
+            for (const auto& [range, corners] : others) {
+                if (!range.present) continue;
+                if (highest >= range.size) {
+                    draft_.reject_attribute(
+                        mesh.face_places.at(mesh.faces.size()),
+                        fmt::format("vertex {} is past the end of an attribute", highest));
+                    continue;
+                }
+                corners->resize(mesh.faces.size(), no_corners);
+                corners->push_back(shifted(face, range.first));
+            }
+            mesh.faces.push_back(shifted(face, positions.first));
+        }
+        if (description["material"])
+            color_from(first_face, description["material"].refers_to("materials"));
+    }
+
+private:
+    /// Where an accessor's elements went.
+    struct Range {
+        bool present = false;
+        size_t first = 0, size = 0;
+        PlaceTable places{};
+    };
+
+    template <class T>
+    Range append_values(const GltfPrimitive& primitive, const GltfValue& reference,
+                        std::string_view name, std::vector<T>& values, PlaceTable& places) {
+        if (!reference) return {};
+        const std::pair key(name, reference.whole());
+        if (primitive.is_plain() && shared_.contains(key)) return shared_[key];
+        constexpr size_t width = std::is_same_v<T, Vec2> ? 2 : 3;
+        const GltfArray array = primitive.attribute(name, width, name == "COLOR_0" ? 4 : width);
+        draft_.check_limits(0, values.size() + array.size(), {});
+        Range range{true, values.size(), array.size(), array.places};
+        for (size_t i = 0; i < array.size(); ++i) {
+            if constexpr (width == 2) {
+                values.push_back(
+                    {static_cast<float>(array.at(i)[0]), static_cast<float>(array.at(i)[1])});
+            } else {
+                values.emplace_back(array.vector(i));
+            }
+        }
+        places.append(array.places);
+        if (primitive.is_plain()) shared_[key] = range;
+        return range;
+    }
+
+    /// Also appends their places.
+    std::vector<Corners> read_faces(const std::optional<GltfArray>& indices, uint64_t mode,
+                                    const Range& positions) {
+        const size_t count = indices ? indices->size() : positions.size;
+        const PlaceTable& places = indices ? indices->places : positions.places;
+        if (mode == triangle_list && count % 3 != 0) {
+            draft_.reject_face(
+                places.at(count - count % 3),
+                fmt::format("a list of triangles has {} corners, which is no multiple of 3",
+                            with_commas(count)));
+        }
+        std::vector<Corners> faces;
+        for (size_t i = 0; i < count_triangles(mode, count); ++i) {
+            const std::array<size_t, 3> slots = triangle_of(mode, i);
+            Place place = places.at(slots[0]);
+            place.item = static_cast<U32>(i);
+            Corners face{};
+            size_t k = 0;
+            for (; k < 3; ++k) {
+                const double index =
+                    indices ? indices->values[slots[k]] : static_cast<double>(slots[k]);
+                if (index < 0 || index >= static_cast<double>(positions.size) ||
+                    index != std::floor(index)) {
+                    draft_.reject_face(
+                        place, fmt::format("vertex index {} is out of range: the primitive has {}, "
+                                           "counted from 0",
+                                           index, with_commas(positions.size)));
+                    break;
+                }
+                face.index[k] = static_cast<U32>(index);
+            }
+            if (k < 3) continue;
+            faces.push_back(face);
+            shape.mesh.face_places.append(place);
+        }
+        return faces;
+    }
+
+    void color_from(size_t first_face, const GltfValue& material) {
+        GltfValue factor =
+            material.extension("KHR_materials_pbrSpecularGlossiness")["diffuseFactor"];
+        if (!factor) factor = material["pbrMetallicRoughness"]["baseColorFactor"];
+        const std::vector<double> rgba =
+            factor.numbers_or(std::vector<double>(factor.size() == 3 ? 3 : 4, 1));
+        color_faces(shape.mesh, first_face, shape.mesh.faces.size(), {rgba[0], rgba[1], rgba[2]},
+                    factor.place());
+    }
+
+    const GltfPose& pose_;
+    GltfBuffers& buffers_;
+    MeshDraft& draft_;
+    std::map<std::pair<std::string_view, uint64_t>, Range> shared_;
+};
+
+}  // namespace
+
+GltfCounts count_gltf_mesh(const GltfValue& mesh) {
+    const auto count_of = [](const GltfValue& reference) {
+        return reference.refers_to("accessors")["count"].whole();
+    };
+    GltfCounts counts;
+    std::set<uint64_t> seen;
+    const GltfValue primitives = mesh["primitives"];
+    for (size_t i = 0; i < primitives.size(); ++i) {
+        const GltfValue positions = primitives[i]["attributes"]["POSITION"];
+        if (!positions) continue;
+        const GltfValue indices = primitives[i]["indices"];
+        counts.triangles += static_cast<double>(
+            count_triangles(mode_of(primitives[i]), count_of(indices ? indices : positions)));
+        if (seen.insert(positions.whole()).second)
+            counts.vertices += static_cast<double>(count_of(positions));
+        ++counts.instances;
+    }
+    return counts;
+}
+
+GltfShape read_gltf_shape(const GltfValue& mesh, const GltfPose& pose, GltfBuffers& buffers,
+                          MeshDraft& draft) {
+    GltfShapeReader reader(pose, buffers, draft);
+    const GltfValue primitives = mesh["primitives"];
+    for (size_t i = 0; i < primitives.size(); ++i) reader.add(primitives[i]);
+    return std::move(reader.shape);
+}
+
+}  // namespace nancast
