@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace nancast {
@@ -35,6 +37,24 @@ struct Image {
     }
     size_t index(int x, int y) const {
         return static_cast<size_t>(y) * static_cast<size_t>(size.width) + static_cast<size_t>(x);
+    }
+};
+
+/// A view of an image as plain 32-bit numbers, with each pixel's channels side by side.
+struct Samples {
+    Size size;
+    size_t channels;
+    bool are_integers;
+    std::string_view bytes;
+
+    /// `Pixel` is `int32_t`, `float`, or a struct of floats alone.
+    template <class Pixel>
+    Samples(const Image<Pixel>& image)
+        : size(image.size),
+          channels(sizeof(Pixel) / 4),
+          are_integers(std::is_same_v<Pixel, int32_t>),
+          bytes(reinterpret_cast<const char*>(image.pixels.data()), size.area() * sizeof(Pixel)) {
+        static_assert(alignof(Pixel) == 4);
     }
 };
 

@@ -3,30 +3,24 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/file.h"
 #include "image/image.h"
-#include "raycast/kernel/vector.h"
 
 namespace nancast {
 
-/// NumPy arrays that keep every bit: (H,W,3) float32, (H,W) float32 and (H,W) int32.
-std::string encode_npy(const Image<Vec3>& image);
-std::string encode_npy(const Image<float>& image);
-std::string encode_npy(const Image<int32_t>& image);
+/// A NumPy array that keeps every bit, of shape (H,W), or (H,W,C) for more than one channel.
+std::string encode_npy(const Samples& samples);
 
-struct StoredRay {
-    Vec3 origin, direction;
+/// The parts of a .npy file. The views point into the file's bytes.
+struct NpyArray {
+    std::string_view type;  ///< As NumPy spells it, such as "<f4"; "records" for a structured type.
+    std::vector<uint64_t> shape;
+    bool fortran_order;     ///< Whether the first axis varies fastest.
+    std::string_view data;  ///< All that follows the header. The caller checks its length.
 };
 
-/// (H,W,6) float32.
-std::string encode_npy(const Image<StoredRay>& image);
-
-/// Takes (H,W,6), or (N,6) as an image N wide, of float32 or float64, in either byte order and
-/// either axis order. `mesh_origin` is taken off the origins before they are rounded to float.
-Image<StoredRay> decode_rays(std::string_view bytes, std::string_view name,
-                             Vec3d mesh_origin = {0, 0, 0});
-
-Image<StoredRay> read_rays(const Path& path, Vec3d mesh_origin = {0, 0, 0});
+/// `name` is for messages.
+NpyArray parse_npy(std::string_view bytes, std::string_view name);
 
 }  // namespace nancast

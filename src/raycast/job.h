@@ -4,14 +4,12 @@
 #include <memory>
 #include <optional>
 
-#include "image/npy.h"
 #include "raycast/code/user_kernel.h"
 #include "raycast/model.h"
+#include "raycast/rays.h"
 #include "raycast/request/request.h"
 
 namespace nancast {
-
-using RayImage = Image<StoredRay>;
 
 /// A request with its files read and its defaults filled in. Cheap to copy and change.
 /// Points are in the mesh's own coordinates: the file's, less `Mesh::origin`.

@@ -8,6 +8,7 @@
 
 #include "image/npy.h"
 #include "image/png.h"
+#include "raycast/rays.h"
 #include "support/files.h"
 #include "support/process.h"
 

@@ -1,1 +1,1 @@
-nancast_test(image nancast_image)
+nancast_test(image nancast_raycast)

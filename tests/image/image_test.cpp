@@ -9,6 +9,7 @@
 #include "image/limits.h"
 #include "image/npy.h"
 #include "image/png.h"
+#include "raycast/rays.h"
 #include "support/files.h"
 
 namespace nancast::test {

@@ -2,6 +2,7 @@
 #include "image/npy.h"
 #include "image/png.h"
 #include "raycast/picture.h"
+#include "raycast/rays.h"
 #include "support/devices.h"
 #include "workshop.h"
 

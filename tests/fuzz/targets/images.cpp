@@ -5,6 +5,7 @@
 #include "golden/snapshot.h"
 #include "image/npy.h"
 #include "image/png.h"
+#include "raycast/rays.h"
 
 namespace nancast::test {
 namespace {

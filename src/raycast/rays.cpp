@@ -1,0 +1,75 @@
+#include "raycast/rays.h"
+
+#include <array>
+
+#include "base/bytes.h"
+#include "base/excerpt.h"
+#include "base/parallel.h"
+#include "image/limits.h"
+#include "image/npy.h"
+
+namespace nancast {
+namespace {
+
+Size size_of_ray_array(const std::vector<uint64_t>& shape, std::string_view name) {
+    if (shape.size() == 2 && shape[1] == 6) return checked_size(shape[0], 1, name);
+    if (shape.size() == 3 && shape[2] == 6) return checked_size(shape[1], shape[0], name);
+    std::vector<std::string> lengths(shape.size());
+    for (size_t i = 0; i < shape.size(); ++i) lengths[i] = std::to_string(shape[i]);
+    fail("{}: the shape is ({}); rays need (H,W,6) or (N,6), origin then direction", name,
+         join(lengths, ","));
+}
+
+template <class Real>
+void copy_rays(std::string_view data, std::endian order, bool fortran, Vec3d mesh_origin,
+               RayImage& rays) {
+    const auto width = static_cast<size_t>(rays.size.width);
+    const auto height = static_cast<size_t>(rays.size.height);
+    const size_t step = fortran ? width * height : 1;
+    parallel_ranges(width * height, 1 << 16, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+            const size_t first = fortran ? i % width * height + i / width : 6 * i;
+            std::array<Real, 6> v;
+            for (size_t k = 0; k < 6; ++k) {
+                v[k] = load_number<Real>(&data[(first + k * step) * sizeof(Real)], order);
+            }
+            rays.pixels[i] = {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
+            if (mesh_origin != Vec3d{0, 0, 0}) {
+                rays.pixels[i].origin = Vec3(Vec3d{v[0], v[1], v[2]} - mesh_origin);
+            }
+        }
+    });
+}
+
+}  // namespace
+
+RayImage decode_rays(std::string_view bytes, std::string_view name, Vec3d mesh_origin) {
+    const NpyArray array = parse_npy(bytes, name);
+    const std::string_view type = array.type;
+    if (type != "<f4" && type != ">f4" && type != "<f8" && type != ">f8") {
+        fail("{}: the array holds {}; rays need float32 or float64", name, quoted_excerpt(type));
+    }
+    const Size size = size_of_ray_array(array.shape, name);
+    const bool doubles = type.back() == '8';
+    const size_t needed = size.area() * 6 * (doubles ? 8 : 4);
+    if (array.data.size() < needed) {
+        fail("{}: byte {}: the file is truncated: {} need {} bytes, and it holds {}", name,
+             bytes.size(), counted(size.area(), "ray"), with_commas(needed),
+             with_commas(array.data.size()));
+    }
+    if (array.data.size() > needed) {
+        fail("{}: byte {}: more data follows the {} that the header promises", name,
+             bytes.size() - array.data.size() + needed, counted(size.area(), "ray"));
+    }
+    const std::endian order = type.front() == '<' ? std::endian::little : std::endian::big;
+    RayImage rays(size);
+    (doubles ? copy_rays<double> : copy_rays<float>)(array.data, order, array.fortran_order,
+                                                     mesh_origin, rays);
+    return rays;
+}
+
+RayImage read_rays(const Path& path, Vec3d mesh_origin) {
+    return decode_rays(read_file(path), path.string(), mesh_origin);
+}
+
+}  // namespace nancast
