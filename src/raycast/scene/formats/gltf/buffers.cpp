@@ -26,7 +26,7 @@ void undo_meshopt_filter(const GltfValue& filter, std::string& data, size_t coun
 // The library asserts its preconditions, so all of them are checked here.
 std::string expand_meshopt(const GltfValue& extension, std::string_view packed) {
     constexpr uint64_t greatest_ratio = 1024;
-    const std::string& mode = extension["mode"].text();
+    const std::string_view mode = extension["mode"].text();
     const uint64_t count = extension["count"].whole();
     const uint64_t stride = extension["byteStride"].whole();
     const bool index_sized = stride == 2 || stride == 4;

@@ -64,7 +64,7 @@ void check_gltf_requirements(const GltfValue& root) {
                                           "KHR_xmp"};
     const GltfValue required = root["extensionsRequired"];
     for (size_t i = 0; i < required.size(); ++i) {
-        const std::string& name = required[i].text();
+        const std::string_view name = required[i].text();
         if (std::none_of(std::begin(known), std::end(known),
                          [&](std::string_view start) { return name.starts_with(start); })) {
             required[i].refuse(
