@@ -37,9 +37,14 @@ void Interface::begin_frame() {
     if (scale != scale_ || density != density_) {
         scale_ = scale;
         density_ = density;
+#if IMGUI_VERSION_NUM >= 19200
+        // These releases draw glyphs on demand, at the framebuffer's density.
+        apply_theme(scale, 1);
+#else
         apply_theme(scale, density);
         ImGui_ImplOpenGL3_DestroyFontsTexture();
         ImGui_ImplOpenGL3_CreateFontsTexture();
+#endif
     }
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();

@@ -11,6 +11,8 @@ EmbeddedFiles font_files();
 namespace nancast::viewer {
 namespace {
 
+float line_height = 0;
+
 void add_font(std::string_view name, float pixels) {
     // Latin, Greek and Cyrillic, for paths and comments; punctuation, arrows and shapes.
     static constexpr ImWchar ranges[] = {0x20,   0x17f,  0x391,  0x45f,  0x2010, 0x2026, 0x2190,
@@ -58,6 +60,7 @@ void apply_theme(float scale, float density) {
     add_font("DejaVuSans-Bold.ttf", 16 * scale * density);
     add_font("DejaVuSansMono.ttf", 14 * scale * density);
     io.FontGlobalScale = 1 / density;
+    line_height = std::round(16 * scale * density) / density;
 
     ImGuiStyle style;
     style.WindowPadding = {12, 10};
@@ -78,7 +81,7 @@ ImFont* font(Face face) {
 }
 
 float em(float lines) {
-    return std::round(lines * font(Face::plain)->FontSize * ImGui::GetIO().FontGlobalScale);
+    return std::round(lines * line_height);
 }
 
 }  // namespace nancast::viewer
