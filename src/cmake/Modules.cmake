@@ -35,10 +35,18 @@ function(nancast_module name)
 endfunction()
 
 # nancast_embed(TARGET FUNCTION ROOT GLOB...) compiles the files under ROOT into TARGET, and
-# defines `EmbeddedFiles nancast::FUNCTION()`; see base/embedded.h.
+# defines `EmbeddedFiles nancast::FUNCTION()`; see base/embedded.h. Each GLOB must match, so spell
+# out a file that the code asks for by name.
 function(nancast_embed target function root)
-    list(TRANSFORM ARGN PREPEND ${root}/ OUTPUT_VARIABLE patterns)
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+    set(files "")
+    foreach(pattern IN LISTS ARGN)
+        file(GLOB_RECURSE matches CONFIGURE_DEPENDS ${root}/${pattern})
+        if(NOT matches)
+            message(FATAL_ERROR "There is no ${root}/${pattern} to embed in ${target}")
+        endif()
+        list(APPEND files ${matches})
+    endforeach()
+    list(SORT files)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
     set(script ${PROJECT_SOURCE_DIR}/src/cmake/Embed.cmake)
     add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM
