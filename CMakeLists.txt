@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(nancast VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "GPU ray caster that shows the pixels that make NaN, and says why")
 
-option(NANCAST_CUDA "Build the gpu device (needs the CUDA Toolkit 13)" ON)
+option(NANCAST_CUDA "Build the gpu device (needs the CUDA Toolkit 12 or later)" ON)
 option(NANCAST_VIEWER "Build the interactive viewer (needs GLFW and OpenGL)" ON)
 option(NANCAST_TESTS "Build the tests" OFF)
 option(NANCAST_BENCH "Build nancast-bench (needs Embree and Vulkan)" OFF)

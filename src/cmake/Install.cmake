@@ -34,13 +34,19 @@ endif()
 
 # A toolkit that `run` fetched goes when the build folder does, so its NVRTC comes along.
 set(fetched ${PROJECT_BINARY_DIR}/cuda)
+set(major ${CUDAToolkit_VERSION_MAJOR})
+set(minor ${CUDAToolkit_VERSION_MINOR})
 if(NANCAST_CUDA AND CMAKE_CUDA_COMPILER STREQUAL "${fetched}/bin/nvcc")
-    install(FILES ${fetched}/lib/libnvrtc.so.13 ${fetched}/lib/libnvrtc-builtins.so.13.0
-                  ${fetched}/NVRTC-LICENSE.txt
-            DESTINATION lib/nancast)
+    foreach(name libnvrtc.so.${major} libnvrtc-builtins.so.${major}.${minor})
+        file(REAL_PATH ${fetched}/lib/${name} library)
+        install(FILES ${library} DESTINATION lib/nancast RENAME ${name})
+    endforeach()
+    install(FILES ${fetched}/NVRTC-LICENSE.txt DESTINATION lib/nancast)
     set(recommended "")
+elseif(NANCAST_CUDA)
+    set(recommended "cuda-nvrtc-${major}-${minor} | libnvrtc${major}")
 else()
-    set(recommended "cuda-nvrtc-13-0 | libnvrtc13")
+    set(recommended "cuda-nvrtc-13-0 | libnvrtc13 | libnvrtc12")
 endif()
 
 # dpkg-shlibdeps finds what is linked. What is opened at run time is only recommended.

@@ -13,8 +13,9 @@ viewer_packages=(libglfw3-dev libimgui-dev python3-glad fonts-dejavu-core)
 test_packages=(libgtest-dev libembree-dev)
 viewer_test_packages=(xvfb xauth libx11-dev xdotool libgl1-mesa-dri)
 bench_packages=(libembree-dev libvulkan-dev glslang-tools)
-cuda_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
-    nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85)
+
+# shellcheck source=src/cmake/toolkit.sh
+source "$root/src/cmake/toolkit.sh"
 
 say() { echo "nancast: $*" >&2; }
 
@@ -23,15 +24,14 @@ stop() {
     exit 2
 }
 
+# last_value NAME DEFAULT: reads lines of the form NAME=VALUE or NAME:TYPE=VALUE.
+last_value() { sed -nE "s/^$1(:[A-Z]+)?=//p" | tail -n 1 | grep . || echo "$2"; }
+
+# argument NAME DEFAULT: the value in the arguments for CMake.
+argument() { printf '%s\n' "${cmake_args[@]#-D}" | last_value "$@"; }
+
 # setting NAME DEFAULT: the value that CMake will have, from the arguments or else its cache.
-setting() {
-    local value
-    value=$({
-        cat "$build_dir/CMakeCache.txt" 2>/dev/null || true
-        printf '%s\n' "${cmake_args[@]#-D}"
-    } | sed -nE "s/^$1(:[A-Z]+)?=//p" | tail -n 1)
-    echo "${value:-$2}"
-}
+setting() { argument "$1" "$({ cat "$build_dir/CMakeCache.txt" 2>/dev/null || true; } | last_value "$@")"; }
 
 is_on() { [[ ! $(setting "$@") =~ ^(0|[Oo][Ff][Ff]|[Nn][Oo]?|[Ff][Aa][Ll][Ss][Ee])$ ]]; }
 
@@ -62,42 +62,8 @@ install_packages() {
         stop "could not install: ${missing[*]}"
 }
 
-# Prints the first nvcc of release 13 or later.
-find_nvcc() {
-    local nvcc release
-    for nvcc in "$(setting CMAKE_CUDA_COMPILER "")" "${CUDACXX:-}" "${CUDA_HOME:-}/bin/nvcc" \
-        "${CUDA_PATH:-}/bin/nvcc" nvcc /usr/local/cuda{,-13*}/bin/nvcc /opt/cuda/bin/nvcc \
-        "$build_dir/cuda/bin/nvcc"; do
-        nvcc=$(command -v "$nvcc") || continue
-        release=$("$nvcc" --version | sed -nE 's/.*release ([0-9]+)\..*/\1/p')
-        if ((${release:-0} >= 13)); then
-            echo "$nvcc"
-            return
-        fi
-    done
-    return 1
-}
-
-fetch_cuda() {
-    local download=$build_dir/cuda-download
-    local toolkit=$download/nvidia/cu13
-    say "found no CUDA Toolkit 13; fetching NVIDIA's compiler and NVRTC 13.0 from PyPI into $build_dir/cuda"
-    python3 -m pip --version &>/dev/null || install_packages python3-pip
-    rm -rf "$download"
-    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps \
-        --only-binary=:all: --target "$download" "${cuda_wheels[@]}" </dev/null ||
-        stop "could not fetch CUDA; NANCAST_CMAKE_ARGS=-DNANCAST_CUDA=OFF builds without it"
-    # The wheels lack the links that nvcc and CMake expect of a toolkit.
-    ln -s lib "$toolkit/lib64"
-    ln -s libcudart.so.13 "$toolkit/lib/libcudart.so"
-    ln -s libnvrtc.so.13 "$toolkit/lib/libnvrtc.so"
-    find "$download"/nvidia_cuda_nvrtc-*.dist-info -iname 'license*' -type f \
-        -exec cp {} "$toolkit/NVRTC-LICENSE.txt" \;
-    # Moved last, so that an interrupted download is never taken for a toolkit.
-    rm -rf "$build_dir/cuda"
-    mv "$toolkit" "$build_dir/cuda"
-    rm -rf "$download"
-}
+# Prints the version that apt would install, if any.
+apt_version() { LC_ALL=C apt-cache policy "$1" 2>/dev/null | sed -nE '2,3s/ *Candidate: ([0-9].*)/\1/p'; }
 
 # Runs CMake unless it last succeeded with these arguments and nothing has configured since.
 configure() {
@@ -117,7 +83,7 @@ configure() {
 
 # set_up program|tests
 set_up() {
-    local packages=("${program_packages[@]}") nvcc
+    local packages=("${program_packages[@]}")
     [[ $1 == program ]] || cmake_args=(-DNANCAST_TESTS=ON "${cmake_args[@]}")
     is_on NANCAST_TESTS OFF && packages+=("${test_packages[@]}")
     is_on NANCAST_BENCH OFF && packages+=("${bench_packages[@]}")
@@ -128,11 +94,7 @@ set_up() {
     install_packages "${packages[@]}"
 
     mkdir -p "$build_dir"
-    if is_on NANCAST_CUDA ON; then
-        find_nvcc >/dev/null || fetch_cuda
-        nvcc=$(find_nvcc) || stop "the fetched nvcc does not run on this machine"
-        cmake_args=("-DCMAKE_CUDA_COMPILER=$nvcc" "${cmake_args[@]}")
-    fi
+    if is_on NANCAST_CUDA ON; then choose_toolkit; fi
     configure "${cmake_args[@]}"
 }
 

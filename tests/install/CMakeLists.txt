@@ -5,3 +5,4 @@ foreach(form prefix deb)
     # Both stage the headers in the build folder.
     set_tests_properties(install.${form} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
 endforeach()
+add_test(NAME install.toolkit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/toolkit ${PROJECT_SOURCE_DIR})
