@@ -91,8 +91,8 @@ TEST(Reference, NamesEveryJsonField) {
         {{"examples"}, ""},
         {{"render", example, size, "--show=origin", "-o", shop / "a.png"}, ""},
         {{"explain", example, size, "--pixel=8,4", "--against=debug", "--repro", shop / "a.cu"},
-         ""},
-        {{"explain", "--example=zero-normal", "--size=64x48"}, ""},
+         "explain.md"},
+        {{"explain", "--example=zero-normal", "--size=64x48"}, "explain.md"},
         {{"compare", "--example=fused-root", size, "--variants=strict"}, "variants.md"},
         {{"doctor"}, "kernels.md"}};
     for (const auto& run : runs) {
