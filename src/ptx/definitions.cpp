@@ -20,7 +20,8 @@ Definitions::Definitions(const Function& function, const ControlFlow& flow)
 
 std::vector<uint32_t> Definitions::reaching(uint32_t reader, uint32_t reg) const {
     const std::vector<uint32_t>& writers = writers_[reg];
-    if (writers.size() <= 1) return writers;
+    if (writers.empty()) return {};
+    if (writers.size() == 1) return {writers[0]};
     std::vector<uint32_t> found;
     std::vector<bool> seen(flow_.blocks.size());
     std::vector<std::pair<uint32_t, uint32_t>> open{{flow_.block_of[reader], reader}};
