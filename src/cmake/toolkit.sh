@@ -74,7 +74,7 @@ fetch_wheels() {
 
 fetch_conda() {
     say "fetching NVIDIA's compiler and NVRTC, $limit at most, from conda-forge into $build_dir/cuda"
-    CONDA_PKGS_DIRS=$1/packages "$conda" create --quiet --yes --prefix "$1/toolkit" \
+    CONDA_PKGS_DIRS=$1/packages "$conda" create --yes --prefix "$1/toolkit" \
         --override-channels --channel conda-forge "cuda-version>=12,<=$limit" cuda-nvcc-impl \
         cuda-nvrtc </dev/null || stop "could not fetch CUDA; $without_cuda"
     mapfile -t licences < <(find "$1/packages" -type d -name 'cuda-nvrtc-*')
