@@ -7,10 +7,8 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "compile/cache.h"
+#include "cuda/card.h"
 
-#if NANCAST_CUDA
-#include "cuda/driver.h"
-#endif
 #if NANCAST_VIEWER
 #include "viewer/probe.h"
 #endif
@@ -34,12 +32,9 @@ Facility probed(const char* key, const char* label, const std::function<std::str
 }
 
 std::string describe_driver() {
-#if NANCAST_CUDA
-    const int number = cuda::card().driver_version;
-    return fmt::format("for CUDA {}.{}", number / 1000, number % 1000 / 10);
-#else
-    fail("this program was built without CUDA");
-#endif
+    const int release = cuda::driver_release();
+    return fmt::format("for CUDA {}, reads PTX up to {}", cuda::release_name(release),
+                       cuda::ptx_version_of(release));
 }
 
 std::string describe_cache() {

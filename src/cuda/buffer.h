@@ -26,7 +26,7 @@ public:
         return static_cast<T*>(memory_.get());
     }
 
-    /// Grows if it must, and then loses what it held.
+    /// Makes room for at least `bytes`. A buffer that has to grow loses its contents.
     void reserve(size_t bytes);
 
     void upload(const void* source, size_t bytes);

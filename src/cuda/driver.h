@@ -7,12 +7,14 @@
 #include <string>
 
 #include "base/error.h"
+#include "cuda/card.h"
 
 /// Calls a function of the driver API in the primary context, and fails if it does.
 #define NANCAST_CU(function, ...) \
     ::nancast::cuda::check(NANCAST_CU_UNCHECKED(function, __VA_ARGS__), #function)
 
-/// The same, returning the CUresult. The name is expanded first, which adds its `_v2`.
+/// The same, returning the CUresult. cuda.h turns a name into that of the function's newest
+/// version, such as cuMemAlloc_v2. That version must be one that a CUDA 12.0 driver has.
 #define NANCAST_CU_UNCHECKED(function, ...) \
     (::nancast::cuda::make_current(), NANCAST_CU_FUNCTION(function)(__VA_ARGS__))
 
@@ -25,16 +27,11 @@
 
 namespace nancast::cuda {
 
-struct Card {
-    std::string name;
-    std::string arch;  ///< "sm_90"
-    int multiprocessors = 0;
-    size_t memory_bytes = 0;
-    int driver_version = 0;  ///< 13000 is a driver for CUDA 13.0.
-};
+inline constexpr const char* use_the_emulator =
+    "run `nancast explain` with the same options and --device emulator";
 
-/// The first visible GPU. Fails with the reason if there is none, or no driver.
-const Card& card();
+/// Set by `card`.
+inline CUcontext primary_context = nullptr;
 
 /// Binds the card's primary context to this thread. Fails once the GPU is lost.
 void make_current();
@@ -45,8 +42,11 @@ void check(CUresult result, const char* call);
 /// Gives up on the GPU for the rest of this process: no call cancels a running kernel.
 [[noreturn]] void abandon(const std::string& reason);
 
-/// When true, release nothing: the call would fail, or wait for a kernel that may never end.
+/// Once the GPU is lost, nothing on it may be released: the call would fail, or wait for a kernel
+/// that may never end.
 bool is_lost();
+
+std::string error_text(CUresult result);
 
 void* find_symbol(const char* name);
 

@@ -9,23 +9,15 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <functional>
 #include <memory>
 
 #include "base/error.h"
+#include "cuda/card.h"
 #include "cuda/nvrtc_search.h"
 
 namespace nancast::cuda {
 namespace {
-
-const std::optional<Path>& found_nvrtc() {
-    static const std::optional<Path> found = find_nvrtc();
-    return found;
-}
-
-/// NVRTC opens this by name when it first compiles, and the loader may not know the folder.
-void preload_builtins(const Path& folder, const std::string& version) {
-    dlopen((folder / ("libnvrtc-builtins.so." + version)).c_str(), RTLD_LAZY | RTLD_LOCAL);
-}
 
 /// The calls of nvrtc.h that we use. Each returns an nvrtcResult.
 struct NvrtcCalls {
@@ -38,8 +30,9 @@ struct NvrtcCalls {
         int (*copy)(Program, char*);
     };
 
+    Path file;
     void* library;
-    std::string version;
+    int release = 0;
     int (*create)(Program*, const char*, const char*, int, Strings, Strings);
     int (*compile)(Program, int, Strings);
     int (*destroy)(Program*);
@@ -48,7 +41,10 @@ struct NvrtcCalls {
     int (*list_architectures)(int*);
     Output log, ptx, cubin;
 
-    explicit NvrtcCalls(const Path& file) : library(dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+    /// `copy`, if there is one, is loaded in place of the file.
+    explicit NvrtcCalls(const Path& path, const Path& copy = {})
+        : file(path),
+          library(dlopen((copy.empty() ? path : copy).c_str(), RTLD_LAZY | RTLD_LOCAL)) {
         if (library == nullptr) fail_device("NVRTC can't be loaded: {}", dlerror());
         int (*get_version)(int*, int*) = nullptr;
         bind(get_version, "nvrtcVersion");
@@ -66,23 +62,33 @@ struct NvrtcCalls {
         bind(cubin.copy, "nvrtcGetCUBIN");
         int major = 0, minor = 0;
         check(get_version(&major, &minor));
-        version = fmt::format("{}.{}", major, minor);
-        if (major < 13) {
-            fail_device("{} is NVRTC {}; nancast needs 13", nvrtc_path().string(), version);
+        release = major * 1000 + minor * 10;
+        if (major < 12) {
+            fail_device("{} is NVRTC {}; nancast needs 12 or 13", file.string(),
+                        release_name(release));
         }
-        preload_builtins(nvrtc_path().parent_path(), version);
+        // NVRTC opens this by name when it first compiles, and the loader may not know the folder.
+        const Path builtins =
+            file.parent_path() / ("libnvrtc-builtins.so." + release_name(release));
+        dlopen(builtins.c_str(), RTLD_LAZY | RTLD_LOCAL);
     }
 
     template <class Function>
     void bind(Function*& function, const char* name) const {
         function = reinterpret_cast<Function*>(dlsym(library, name));
-        if (function == nullptr) {
-            fail_device("{} is not NVRTC: it lacks {}", nvrtc_path().string(), name);
-        }
+        if (function == nullptr) fail_device("{} is not NVRTC: it lacks {}", file.string(), name);
     }
 
     void check(int result, std::string_view detail = {}) const {
         if (result != success) fail_device("NVRTC failed: {} {}", describe(result), detail);
+    }
+
+    std::vector<int> architectures() const {
+        int count = 0;
+        check(count_architectures(&count));
+        std::vector<int> all(static_cast<size_t>(count));
+        check(list_architectures(all.data()));
+        return all;
     }
 
     std::string bytes(Output output, Program program) const {
@@ -100,12 +106,46 @@ struct NvrtcCalls {
     }
 };
 
+/// Why the library can't serve that driver and card; empty if it can.
+std::string misfit_of(const Path& file, int driver, int arch) {
+    // Every NVRTC knows these cards, so a run whose kernels are cached need not load it to ask.
+    const bool is_known = arch >= 75 && arch <= 90;
+    const std::string name = file.filename();
+    if (is_known && (name.starts_with("libnvrtc.so.12") ||
+                     (name.starts_with("libnvrtc.so.13") && driver >= 13000))) {
+        return {};
+    }
+    try {
+        const NvrtcCalls calls(file);
+        const std::string which =
+            fmt::format("NVRTC {} ({})", release_name(calls.release), file.string());
+        if (calls.release / 1000 > driver / 1000) {
+            return fmt::format("{} is too new for a CUDA {} driver", which, release_name(driver));
+        }
+        if (std::ranges::count(calls.architectures(), arch) > 0) return {};
+        return fmt::format("{} can't compile for this card, sm_{}", which, arch);
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+/// The first call decides: the first library that fits, else the first of all, else an empty path.
+const Path& chosen_nvrtc(const std::function<bool(const Path&)>& fits = {}) {
+    static const Path chosen = [&] {
+        const std::vector<Path> found = find_nvrtcs();
+        const auto fitting = fits ? std::ranges::find_if(found, fits) : found.end();
+        if (fitting != found.end()) return *fitting;
+        return found.empty() ? Path() : found.front();
+    }();
+    return chosen;
+}
+
 const NvrtcCalls& nvrtc_calls() {
     static const NvrtcCalls calls(nvrtc_path());
     return calls;
 }
 
-/// The loader gives a file only one set of globals, so a second set takes a second file.
+/// The loader maps a file only once, so a second instance of a library needs a copy of the file.
 Path copy_in_memory(const Path& file) {
     const int original = open(file.c_str(), O_RDONLY | O_CLOEXEC);
     const int copy = memfd_create("libnvrtc.so", MFD_CLOEXEC);
@@ -123,20 +163,30 @@ Path copy_in_memory(const Path& file) {
 /// A -G compilation leaves some of NVRTC's optimisations off for every later one in the process,
 /// whose code is then not what nvcc would make. So -G has an instance of the library to itself.
 const NvrtcCalls& debug_nvrtc_calls() {
-    static const NvrtcCalls calls(copy_in_memory(nvrtc_path()));
+    static const NvrtcCalls calls(nvrtc_path(), copy_in_memory(nvrtc_path()));
     return calls;
 }
 
 }  // namespace
 
+void choose_nvrtc(int driver, int arch) {
+    const Path& file =
+        chosen_nvrtc([&](const Path& each) { return misfit_of(each, driver, arch).empty(); });
+    // CUDA 13 dropped the cards before sm_75.
+    const int best = arch < 75 ? std::min(driver, 12090) : driver;
+    if (file.empty()) fail_device("{}", missing_nvrtc_message(best));
+    const std::string misfit = misfit_of(file, driver, arch);
+    if (!misfit.empty()) fail_device("{}. Run {}", misfit, nvrtc_advice(best));
+}
+
 bool has_nvrtc() {
-    return found_nvrtc().has_value();
+    return !chosen_nvrtc().empty();
 }
 
 Path nvrtc_path() {
-    const std::optional<Path>& found = found_nvrtc();
-    if (!found) fail_device("{}", missing_nvrtc_message());
-    return *found;
+    // The emulator was checked against the code of this release.
+    if (!has_nvrtc()) fail_device("{}", missing_nvrtc_message(13000));
+    return chosen_nvrtc();
 }
 
 std::vector<Path> toolkit_include_folders() {
@@ -158,23 +208,19 @@ std::string nvrtc_identity() {
 }
 
 std::string nvrtc_version() {
-    return nvrtc_calls().version;
+    return release_name(nvrtc_calls().release);
 }
 
 std::vector<int> nvrtc_architectures() {
-    const NvrtcCalls& calls = nvrtc_calls();
-    int count = 0;
-    calls.check(calls.count_architectures(&count));
-    std::vector<int> architectures(static_cast<size_t>(count));
-    calls.check(calls.list_architectures(architectures.data()));
-    return architectures;
+    return nvrtc_calls().architectures();
 }
 
 NvrtcOutput run_nvrtc(const NvrtcInput& input) {
     const bool is_debug = std::ranges::count(input.options, "-G") > 0;
     const NvrtcCalls& calls = is_debug ? debug_nvrtc_calls() : nvrtc_calls();
-    // NVRTC's own cache would start the driver, which a process can't fork after.
-    std::vector<const char*> names, texts, options{"--no-cache"};
+    std::vector<const char*> names, texts, options;
+    // The cache that NVRTC has since 12.9 would start the driver, after which a process can't fork.
+    if (calls.release >= 12090) options.push_back("--no-cache");
     for (const SourceFile& header : input.headers) {
         names.push_back(header.name.c_str());
         texts.push_back(header.text.c_str());

@@ -26,6 +26,11 @@ struct NvrtcOutput {
     std::string cubin;  ///< Empty for a `compute_NN` architecture.
 };
 
+/// Takes the first library that can compile for a card, such as 86, and the driver of a CUDA
+/// release, such as 12040. Fails with the remedy if none can. A process keeps to one library: if
+/// another function here was called earlier, it has taken the first of all.
+void choose_nvrtc(int driver, int arch);
+
 /// Whether the library can be found. Without it, the rest fail with ErrorKind::device.
 bool has_nvrtc();
 
@@ -34,7 +39,7 @@ Path nvrtc_path();
 /// The headers of the toolkit that the library belongs to; none if it came alone.
 std::vector<Path> toolkit_include_folders();
 
-/// Changes whenever the library does, and is had without loading it.
+/// Changes whenever the library does. Asking for it doesn't load the library.
 std::string nvrtc_identity();
 
 /// "13.0".

@@ -8,18 +8,24 @@
 #include <vector>
 
 #include "base/text.h"
+#include "cuda/card.h"
 
 namespace nancast::cuda {
 namespace {
 
-constexpr const char* nvrtc_file_name = "libnvrtc.so.13";
+// The build's own major release comes first, since it suits any GPU that the build can use.
+#if NANCAST_CUDA && NANCAST_TOOLKIT_MAJOR == 12
+constexpr const char* nvrtc_file_names[] = {"libnvrtc.so.12", "libnvrtc.so.13"};
+#else
+constexpr const char* nvrtc_file_names[] = {"libnvrtc.so.13", "libnvrtc.so.12"};
+#endif
 
 std::string search_setting(const char* name) {
     const char* value = std::getenv(name);
     return value == nullptr ? "" : value;
 }
 
-/// The last in order of name comes first, which is mostly the newest.
+/// In falling order of name, so that newer versions tend to come first.
 std::vector<Path> entries_starting(const Path& folder, std::string_view start) {
     std::vector<Path> found;
     std::error_code error;
@@ -36,8 +42,10 @@ void add_prefix(std::vector<Path>& folders, const Path& prefix) {
     folders.push_back(prefix / "lib64");
     folders.push_back(prefix / "lib");
     for (const Path& python : entries_starting(prefix / "lib", "python3")) {
-        folders.push_back(python / "site-packages/nvidia/cu13/lib");
-        folders.push_back(python / "dist-packages/nvidia/cu13/lib");
+        for (const char* packages : {"site-packages", "dist-packages"}) {
+            folders.push_back(python / packages / "nvidia/cu13/lib");
+            folders.push_back(python / packages / "nvidia/cuda_nvrtc/lib");
+        }
     }
 }
 
@@ -59,7 +67,7 @@ std::vector<Path> usual_folders() {
     folders.emplace_back(NANCAST_TOOLKIT_LIBRARIES);
 #endif
     add_prefix(folders, "/usr/local/cuda");
-    for (const Path& toolkit : entries_starting("/usr/local", "cuda-13")) {
+    for (const Path& toolkit : entries_starting("/usr/local", "cuda-1")) {
         add_prefix(folders, toolkit);
     }
     add_prefix(folders, "/opt/cuda");
@@ -72,45 +80,55 @@ std::vector<Path> usual_folders() {
     return folders;
 }
 
-std::optional<Path> existing_file(const Path& path) {
-    std::error_code error;
-    if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
-    return std::filesystem::canonical(path, error);
-}
-
-std::optional<Path> known_to_loader() {
-    void* library = dlopen(nvrtc_file_name, RTLD_LAZY | RTLD_LOCAL);
+/// Empty if the loader knows of no such library.
+Path known_to_loader(const char* name) {
+    void* library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     Dl_info place{};
-    if (library == nullptr || dladdr(dlsym(library, "nvrtcVersion"), &place) == 0) {
-        return std::nullopt;
-    }
-    return existing_file(place.dli_fname);
+    if (library == nullptr || dladdr(dlsym(library, "nvrtcVersion"), &place) == 0) return {};
+    return place.dli_fname;
 }
 
 }  // namespace
 
-std::optional<Path> find_nvrtc() {
-    if (const Path named = search_setting("NANCAST_NVRTC"); !named.empty()) {
-        const std::optional<Path> inside = existing_file(named / nvrtc_file_name);
-        return inside ? inside : existing_file(named);
+std::vector<Path> find_nvrtcs() {
+    std::vector<Path> found;
+    const auto add = [&](const Path& path) {
+        std::error_code error;
+        if (!is_regular_file(path, error)) return;
+        const Path file = canonical(path, error);
+        if (std::ranges::count(found, file) == 0) found.push_back(file);
+    };
+    const Path named = search_setting("NANCAST_NVRTC");
+    add(named);
+    const std::vector<Path> folders = named.empty() ? usual_folders() : std::vector{named};
+    for (const char* name : nvrtc_file_names) {
+        for (const Path& folder : folders) add(folder / name);
     }
-    for (const Path& folder : usual_folders()) {
-        if (auto file = existing_file(folder / nvrtc_file_name)) return file;
+    for (const char* name : nvrtc_file_names) {
+        if (named.empty() && found.empty()) add(known_to_loader(name));
     }
-    return known_to_loader();
+    return found;
 }
 
-std::string missing_nvrtc_message() {
+std::string nvrtc_advice(int release) {
+    // CUDA 12.7 had a driver, but no toolkit.
+    return fmt::format("`pip install 'nvidia-cuda-nvrtc{}=={}.*'`{}",
+                       release < 13000 ? "-cu12" : "",
+                       release_name(release == 12070 ? 12060 : release),
+                       search_setting("NANCAST_NVRTC").empty() ? "" : " and unset NANCAST_NVRTC");
+}
+
+std::string missing_nvrtc_message(int release) {
     if (const std::string named = search_setting("NANCAST_NVRTC"); !named.empty()) {
         return fmt::format(
-            "NVRTC is missing: NANCAST_NVRTC is {}, which is neither {} nor its folder", named,
-            nvrtc_file_name);
+            "NVRTC is missing: NANCAST_NVRTC is {}, which is neither the library nor its folder",
+            named);
     }
     return fmt::format(
-        "NVRTC, which compiles kernels, is missing: {} is in none of the usual places. Install "
-        "the CUDA Toolkit 13, or run `pip install 'nvidia-cuda-nvrtc==13.*'` (it needs no GPU), "
-        "or set NANCAST_NVRTC to the library",
-        nvrtc_file_name);
+        "NVRTC, which compiles kernels, is missing: libnvrtc.so.13 and .12 are in none of the "
+        "usual "
+        "places. Run {} or install a CUDA Toolkit, or set NANCAST_NVRTC to the library",
+        nvrtc_advice(release));
 }
 
 }  // namespace nancast::cuda

@@ -6,6 +6,12 @@
 #include "base/stopwatch.h"
 #include "cuda/driver.h"
 
+// The headers of CUDA 12.8 and later ask for a second version, which older drivers lack.
+#ifdef cuEventElapsedTime
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+#endif
+
 namespace nancast::cuda {
 
 Timer::Timer() {
@@ -28,11 +34,9 @@ double Timer::finish(std::optional<double> timeout) {
     const Stopwatch waited;
     while (timeout && NANCAST_CU_UNCHECKED(cuEventQuery, end_) == CUDA_ERROR_NOT_READY) {
         if (waited.milliseconds() > *timeout * 1000) {
-            abandon(
-                fmt::format("the kernel ran past the timeout of {} s on the GPU. If it is only "
-                            "slow, raise --timeout; to find an endless loop, run `nancast explain` "
-                            "with the same options and --device emulator",
-                            *timeout));
+            const char* advice = "If it is only slow, raise --timeout; to find an endless loop";
+            abandon(fmt::format("the kernel ran past the timeout of {} s on the GPU. {}, {}",
+                                *timeout, advice, use_the_emulator));
         }
         if (waited.milliseconds() > 10) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
