@@ -6,6 +6,7 @@
 
 #include "ptx/folding.h"
 #include "ptx/fusion.h"
+#include "ptx/normalise.h"
 #include "ptx/semantics/numbers.h"
 
 namespace nancast::ptx {
@@ -145,6 +146,11 @@ private:
 }  // namespace
 
 void contract(Module& module) {
+    for (Function& function : module.functions) {
+        lower_compound_floats(function);
+        if (module.is_debug()) restore_narrow_vectors(function);
+    }
+    recover_float_types(module);
     for (Function& function : module.functions) {
         if (!module.is_debug()) {
             fold_approximations(function);

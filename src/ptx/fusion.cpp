@@ -112,8 +112,9 @@ private:
     }
 
     bool is_dropped(const Instruction& instruction) const {
-        return instruction.has_destination() && instruction.op < Op::ld &&
-               instruction.operands[0].is_reg() && !needed_[instruction.operands[0].index];
+        return instruction.has_destination() && instruction.op > Op::pragma &&
+               instruction.op < Op::ld && instruction.operands[0].is_reg() &&
+               !needed_[instruction.operands[0].index];
     }
 
     static bool relays(const Instruction& use, Type type) {

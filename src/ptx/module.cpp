@@ -60,13 +60,18 @@ Instruction Instruction::label(uint32_t index) {
 bool Instruction::has_destination() const {
     if (operands.empty() || operands[0].address) return false;
     if (op == Op::bar || op == Op::barrier) return has(Flag::red);
+    // Of the ISA's other instructions, only these two start with a register that they don't write.
+    if (op == Op::unknown) {
+        return !text.starts_with("stackrestore") && !text.starts_with("tcgen05.dealloc");
+    }
     return op != Op::label && op != Op::bra && op != Op::brx && op != Op::call &&
            op != Op::nanosleep;
 }
 
 std::vector<uint32_t> Instruction::registers_read() const {
     std::vector<uint32_t> registers;
-    for (size_t i = has_destination() ? 1 : 0; i < operands.size(); ++i) {
+    const bool accumulates = op == Op::unknown && text.starts_with("wgmma.mma_async");
+    for (size_t i = has_destination() && !accumulates ? 1 : 0; i < operands.size(); ++i) {
         collect_registers(operands[i], registers);
     }
     collect_registers(guard, registers);
@@ -100,6 +105,15 @@ uint32_t Module::find_variable(std::string_view name) const {
 const Section* Module::find_section(std::string_view name) const {
     const uint32_t index = index_named(sections, name);
     return index == no_index ? nullptr : &sections[index];
+}
+
+std::pair<const Section*, uint64_t> Module::find_in_sections(const std::string& symbol) const {
+    for (const Section& section : sections) {
+        if (section.name == symbol) return {&section, 0};
+        const auto label = section.labels.find(symbol);
+        if (label != section.labels.end()) return {&section, label->second};
+    }
+    return {};
 }
 
 Operand Module::special(std::string_view name) {

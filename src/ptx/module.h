@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ptx/opcode.h"
@@ -27,6 +28,8 @@ struct Operand {
         vector,           ///< `{a, b}`, in `elements`.
         pair,             ///< `a|b`, in `elements`.
         list,             ///< `(a, b)`, in `elements`.
+        opaque,           ///< Any other form, such as `[t, {x, y}]`; `elements` has its pieces.
+        text,             ///< A piece that names nothing. `index` into Module::specials.
     };
 
     static Operand of(Kind kind, uint32_t index);
@@ -57,7 +60,8 @@ inline std::span<const Operand> parts_of(const Operand& operand) {
 
 /// Operands are in PTX's order, the destination first, with three normal forms:
 /// a label is {label}; a call is {list of results, callee, list of arguments}, the lists holding
-/// param variables; and brx.idx is {index, list of labels}.
+/// param variables, and after them any directives of its prototype as text; and brx.idx is
+/// {index, list of labels}. An instruction with an opaque operand is `Op::unknown`.
 struct Instruction : Opcode {
     Instruction() = default;
     Instruction(std::string_view mnemonic, std::vector<Operand> operands,
@@ -88,6 +92,7 @@ struct Reference {
     uint64_t offset = 0;
     uint32_t size = 8;
     std::string symbol;
+    std::string subtracted;  ///< In a section: the second label of `symbol-subtracted`.
     int64_t addend = 0;
     bool generic = false;  ///< `generic(symbol)`, and not the address within its space.
 };
@@ -98,16 +103,20 @@ struct Variable {
     std::string name;
     std::string linkage;  ///< "", ".visible", ".weak", ".extern" or ".common".
     Space space = Space::global;
-    Type type = Type::b8;
+    Type type = Type::b8;  ///< `none` for a .texref, .samplerref or .surfref.
+    std::string
+        attributes;  ///< What is only kept: ".attribute(.managed)", ".ptr .global", ".texref".
     uint32_t alignment = 1;
     bool is_array = false;
-    uint64_t count = 1;  ///< 0 for `name[]`.
+    uint64_t count = 1;  ///< 0 for `name[]`. A vector or an array of arrays is one flat array.
     uint32_t scope = 0;  ///< Param variables of different nonzero scopes are never live together.
     std::vector<uint8_t> bytes;  ///< The initialiser; zeros follow it.
     std::vector<Reference> references;
+    std::string opaque_initialiser;  ///< In place of `bytes`: "{filter_mode = nearest}".
 };
 
-/// Nested scopes are flattened, and names that they repeat are made unique.
+/// Nested scopes are flattened, and names that they repeat are made unique. A vector register is
+/// one register for each element, and a parameter in a register becomes a param variable.
 struct Function {
     /// Each gets a fresh name that starts with `stem`, and returns the index.
     uint32_t add_register(Type type, std::string_view stem = "%added");
@@ -115,6 +124,7 @@ struct Function {
 
     std::string name;
     std::string linkage;
+    std::string attributes;  ///< Before the results: ".attribute(.unified(1, 2))".
     bool is_kernel = false;
     bool is_defined = false;
     std::string directives;            ///< After the parameters: ".maxntid 64, 1, 1".
@@ -133,7 +143,7 @@ struct Location {
     uint32_t column = 0;
     uint32_t inlined_at = no_index;  ///< The call's location, always a smaller index.
     std::string function;            ///< If inlined: the mangled name of the function it lies in.
-    std::string function_label;      ///< Where .debug_str has that name.
+    std::string function_label;      ///< Where .debug_str has that name: "label" or "label+4".
 };
 
 /// A debug section, such as ".debug_info".
@@ -153,11 +163,16 @@ struct Module {
     uint32_t find_variable(std::string_view name) const;
     const Section* find_section(std::string_view name) const;
 
+    /// The section that has this name or this label, and the offset there; or null.
+    std::pair<const Section*, uint64_t> find_in_sections(const std::string& symbol) const;
+
     /// The operand for "%tid.x" or the like.
     Operand special(std::string_view name);
 
-    std::string version;  ///< "9.0"
-    std::string target;   ///< "sm_90, debug"
+    std::string version;                  ///< "9.0"
+    std::string target;                   ///< "sm_90, debug"
+    std::vector<std::string> directives;  ///< Those that are only kept, each without its `;`.
+    std::map<std::string, std::string> aliases;  ///< Code and data name the second of each pair.
     std::vector<Variable> variables;
     std::vector<Function> functions;
     std::vector<std::string> specials;
@@ -166,7 +181,8 @@ struct Module {
     std::vector<Section> sections;
 };
 
-/// Fails, with the PTX line, on text that it can't read. Unknown instructions are kept.
+/// Fails, with the PTX line, on text that breaks the grammar. Instructions, operands and directives
+/// that it doesn't know are kept.
 Module parse(std::string_view text);
 
 /// PTX that ptxas compiles to the same code.

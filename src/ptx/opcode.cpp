@@ -1,6 +1,7 @@
 #include "ptx/opcode.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/text.h"
@@ -34,7 +35,7 @@ private:
 };
 
 struct Vocabulary {
-    Names types{"? pred b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 f32 f64"};
+    Names types{"? pred b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 f32 f64"};
     Names spaces{"generic global local shared const param"};
     Names ops{
         "? ? ? add sub mul mad fma div rem abs neg min max copysign "
@@ -56,7 +57,7 @@ struct Vocabulary {
     Names hints{
         "nc ca cg cs lu cv wb wt weak relaxed acquire release acq_rel sc cta gpu gl sys aligned "
         "noftz L1 L2 L2::64B L2::128B L2::256B L1::evict_normal L1::evict_first L1::evict_last "
-        "L1::evict_unchanged L1::no_allocate"};
+        "L1::evict_unchanged L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last"};
 };
 
 const Vocabulary& vocabulary() {
@@ -79,8 +80,8 @@ void read_modifier(Opcode& opcode, std::string_view word) {
         opcode.compare = words.compares.value_or_first<Compare>(word);
     } else if (compares && words.unsigned_compares.find(word) > 0) {
         opcode.compare = words.unsigned_compares.value_or_first<Compare>(word);
-    } else if (word == "v2" || word == "v4") {
-        opcode.elements = word == "v2" ? 2 : 4;
+    } else if (word == "v2" || word == "v4" || word == "v8") {
+        opcode.elements = static_cast<uint8_t>(word[1] - '0');
     } else if (words.integral_roundings.find(word) > 0) {
         opcode.rounding = words.integral_roundings.value_or_first<Rounding>(word);
         set_flag(Flag::integral);
@@ -97,6 +98,17 @@ Opcode::Opcode(std::string_view mnemonic) : text(mnemonic) {
     const std::vector<std::string_view> words = split(mnemonic, '.');
     op = vocabulary().ops.value_or_first<Op>(words[0]);
     for (size_t i = 1; i < words.size(); ++i) read_modifier(*this, words[i]);
+    const bool takes_two_types = op == Op::cvt || op == Op::set || op == Op::slct || op == Op::dp4a;
+    const bool is_modelled = op != Op::unknown && !has(Flag::unknown) && type != Type::b128 &&
+                             (type == source_type || takes_two_types);
+    if (op < Op::ld && !is_modelled) make_unknown();
+}
+
+void Opcode::make_unknown() {
+    Opcode unknown;
+    unknown.text = std::move(text);
+    unknown.flags = 1ULL << static_cast<int>(Flag::unknown);
+    *this = std::move(unknown);
 }
 
 Type type_named(std::string_view name) {

@@ -8,12 +8,13 @@ namespace nancast::ptx {
 
 // clang-format off
 enum class Type : uint8_t {
-    none, pred, b8, b16, b32, b64, u8, u16, u32, u64, s8, s16, s32, s64, f16, f16x2, f32, f64
+    none, pred, b8, b16, b32, b64, b128, u8, u16, u32, u64, s8, s16, s32, s64, f16, f16x2, f32, f64
 };
 
 enum class Space : uint8_t { generic, global, local, shared, constant, param };
 
-/// PTX's names; a trailing underscore avoids a keyword. `label` and `pragma` do nothing.
+/// PTX's names; a trailing underscore avoids a keyword. `label` and `pragma` do nothing, and
+/// `pragma` stands for every directive that is only kept. Code compares these by their order.
 enum class Op : uint8_t {
     unknown, label, pragma,
     add, sub, mul, mad, fma, div, rem, abs, neg, min, max, copysign,
@@ -42,12 +43,16 @@ enum class Flag : uint8_t {
 // clang-format on
 
 /// An instruction's name and modifiers. `text` is what gets printed and the rest is read from it,
-/// so change an opcode by making a new one.
+/// so change an opcode by making a new one. Arithmetic with a modifier or a type that isn't listed
+/// above is `Op::unknown` and has no type, so that no pass takes `cvt.rn.bf16.f32` for a float's.
 struct Opcode {
     Opcode() = default;
     explicit Opcode(std::string_view mnemonic);
 
     bool has(Flag flag) const { return ((flags >> static_cast<int>(flag)) & 1) != 0; }
+
+    /// Keeps the text, and forgets what was read from it.
+    void make_unknown();
 
     std::string text;  ///< "fma.rn.ftz.f32"
     uint64_t flags = 0;
@@ -57,12 +62,12 @@ struct Opcode {
     Space space = Space::generic;
     Rounding rounding = Rounding::none;
     Compare compare = Compare::none;
-    uint8_t elements = 1;  ///< 2 for .v2, 4 for .v4.
+    uint8_t elements = 1;  ///< Of a vector: 2, 4 or 8.
 };
 
 /// In bytes; 1 for a predicate.
 constexpr uint32_t size_of(Type type) {
-    constexpr uint8_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 4, 8};
+    constexpr uint8_t sizes[] = {0, 1, 1, 2, 4, 8, 16, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 4, 8};
     return sizes[static_cast<int>(type)];
 }
 

@@ -21,6 +21,7 @@ std::string number_text(uint64_t bits, Type type) {
 
 std::string reference_text(const Reference& reference) {
     return (reference.generic ? "generic(" + reference.symbol + ")" : reference.symbol) +
+           (reference.subtracted.empty() ? "" : "-" + reference.subtracted) +
            offset_text(static_cast<uint64_t>(reference.addend));
 }
 
@@ -46,12 +47,20 @@ std::string initialiser_text(const Variable& variable) {
 std::string declaration(const Variable& variable, std::string_view name) {
     std::string text = variable.linkage.empty() ? "" : variable.linkage + " ";
     text += fmt::format(".{} ", name_of(variable.space));
-    if (variable.is_array || variable.alignment > size_of(variable.type)) {
-        text += fmt::format(".align {} ", variable.alignment);
+    const std::string attributes = variable.attributes.empty() ? "" : variable.attributes + " ";
+    const bool is_pointer =
+        attributes.starts_with(".ptr");  // ptxas takes this one only after the type.
+    if (!is_pointer) text += attributes;
+    if (variable.type != Type::none) {
+        if (variable.is_array || variable.alignment > size_of(variable.type)) {
+            text += fmt::format(".align {} ", variable.alignment);
+        }
+        text += fmt::format(".{} ", name_of(variable.type));
     }
-    text += fmt::format(".{} {}", name_of(variable.type), name);
+    text.append(is_pointer ? attributes : "").append(name);
     if (variable.is_array) text += variable.count == 0 ? "[]" : fmt::format("[{}]", variable.count);
     if (!variable.bytes.empty()) text += " = " + initialiser_text(variable);
+    if (!variable.opaque_initialiser.empty()) text += " = " + variable.opaque_initialiser;
     return text;
 }
 
@@ -101,10 +110,10 @@ public:
             }
             return "(" + join(texts, ", ") + ")";
         };
-        return fmt::format("{} {} {} {}{} {}", function_.linkage,
-                           function_.is_kernel ? ".entry" : ".func",
+        return fmt::format("{} {} {} {} {}{}", function_.linkage,
+                           function_.is_kernel ? ".entry" : ".func", function_.attributes,
                            function_.results.empty() ? "" : parameters(function_.results),
-                           function_.name, parameters(function_.parameters), function_.directives);
+                           function_.name, parameters(function_.parameters));
     }
 
     std::string body() const {
@@ -137,10 +146,12 @@ public:
             arguments = operand_text(operands[0]) + ", $table";
         } else if (instruction.op == Op::call) {
             const bool returns = !operands[0].elements.empty();
-            arguments = list_text({operands.begin() + (returns ? 0 : 1), operands.end()}, ", ");
+            arguments =
+                list_text({operands.begin() + (returns ? 0 : 1), operands.begin() + 3}, ", ");
             if (operands[1].is_reg()) {
                 table = fmt::format(".callprototype {} _ {}", returns ? prototype(operands[0]) : "",
                                     prototype(operands[2]));
+                if (operands.size() > 3) table += " " + operand_text(operands[3]);
                 arguments += ", $table";
             }
         } else {
@@ -187,6 +198,7 @@ private:
     }
 
     std::string operand_text(const Operand& operand) const {
+        if (operand.kind == Operand::Kind::opaque) return list_text(operand.elements, "");
         std::string text = (operand.negated ? "!" : "") + base_text(operand);
         if (operand.kind != Operand::Kind::immediate) text += offset_text(operand.value);
         return operand.address ? "[" + text + "]" : text;
@@ -198,7 +210,7 @@ private:
         switch (operand.kind) {
             case reg: return function_.registers[operand.index].name;
             case immediate: return number_text(operand.value, operand.literal);
-            case special: return module_.specials[operand.index];
+            case special: case text: return module_.specials[operand.index];
             case variable: return function_.variables[operand.index].name;
             case module_variable: return module_.variables[operand.index].name;
             case function: return module_.functions[operand.index].name;
@@ -220,16 +232,22 @@ private:
 std::string print(const Module& module) {
     std::string text =
         fmt::format(".version {}\n.target {}\n.address_size 64\n\n", module.version, module.target);
+    for (const std::string& directive : module.directives) text += directive + ";\n";
     for (const Function& function : module.functions) {
-        if (function.is_kernel && function.is_defined) continue;
-        text += FunctionPrinter(module, function).header() + ";\n";
+        // A kernel's directives belong to its definition alone.
+        text += fmt::format("{} {};\n", FunctionPrinter(module, function).header(),
+                            function.is_kernel ? "" : function.directives);
     }
     for (const Variable& variable : module.variables) {
         text += declaration(variable, variable.name) + ";\n";
     }
     for (const Function& function : module.functions) {
         const FunctionPrinter printer(module, function);
-        if (function.is_defined) text += "\n" + printer.header() + "\n" + printer.body();
+        if (!function.is_defined) continue;
+        text += fmt::format("\n{} {}\n{}", printer.header(), function.directives, printer.body());
+    }
+    for (const auto& [alias, name] : module.aliases) {
+        text += fmt::format(".alias {}, {};\n", alias, name);
     }
     for (const auto& [number, name] : module.files) {
         text += fmt::format(".file {} {}\n", number, quoted_text(name));

@@ -19,7 +19,7 @@ ptx::Stop stop_of(const std::string& body, const std::string& declarations = "")
     return small.run().value_or(ptx::Stop{Kind::timeout, "nothing stopped it", {}, {}});
 }
 
-TEST(Emulator, LanesThatPartComeTogetherAgain) {
+TEST(Emulator, DivergentLanesReconverge) {
     // The loop's exit lies before its body in the text, and each lane leaves at another time.
     SmallLaunch small(small_kernel(R"(
         mov.u32 %r1, 0; bra head;
@@ -69,7 +69,7 @@ TEST(Emulator, StopsAtABadAddressInEachSpace) {
                     "read-only");
     EXPECT_EQ(stop_of("ld.local.u32 %r1, [%rd0];").kind, Kind::out_of_bounds);
     EXPECT_EQ(stop_of("ld.global.u32 %r1, [%rd0+2];").kind, Kind::misaligned);
-    EXPECT_EQ(stop_of("call %rd0, ();").kind, Kind::out_of_bounds);
+    EXPECT_EQ(stop_of("p: .callprototype _; call %rd0, p;").kind, Kind::out_of_bounds);
 }
 
 TEST(Emulator, StopsWhatWouldNeverEnd) {

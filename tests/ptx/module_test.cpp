@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "assembling.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cuda/nvrtc.h"
@@ -13,7 +14,6 @@
 #include "raycast/code/compile.h"
 #include "small_kernels.h"
 #include "support/files.h"
-#include "support/process.h"
 
 namespace nancast::test {
 namespace {
@@ -113,30 +113,27 @@ TEST(Parser, DamagedTextGivesAnErrorOrRunsSafely) {
     EXPECT_GT(launched, 200);
 }
 
-std::string generated_ptx(const char* preset) {
+std::string generated_ptx(const char* preset, const char* arch = "sm_90") {
     std::vector<GeneratedFunction> functions{generate_function(3, MathUse::approximate)};
     Job job;
     job.kernel = std::make_shared<UserKernel>(
         UserKernel{"generated.cu", generated_kernel(functions), false, {}, {}});
     job.variant = parse_variant(preset);
+    job.arch = arch;
     return compile_kernel(job, Entry::plain, Stage::ptx)->ptx;
 }
 
 TEST(Printer, WritesWhatItReadsAndWhatPtxasAccepts) {
-    if (!cuda::has_nvrtc()) GTEST_SKIP() << "needs NVRTC";
-    const Path ptxas = cuda::nvrtc_path().parent_path() / "../bin/ptxas";
-    if (!std::filesystem::exists(ptxas)) GTEST_SKIP() << "needs ptxas";
-    const ScratchFolder folder;
-    for (const std::string& text :
-         {sample_ptx, generated_ptx("fast-math"), generated_ptx("debug")}) {
+    if (!has_ptxas()) GTEST_SKIP() << "needs ptxas";
+    std::vector texts{sample_ptx, generated_ptx("fast-math"), generated_ptx("debug")};
+    if (std::ranges::count(cuda::nvrtc_architectures(), 120) > 0)
+        texts.push_back(generated_ptx("debug", "sm_120"));
+    for (const std::string& text : texts) {
         ptx::Module module = ptx::parse(text);
         const std::string printed = ptx::print(ptx::parse(ptx::print(module)));
         EXPECT_TRUE(ptx::print(ptx::parse(printed)) == printed);
         ptx::contract(module);
-        const Outcome outcome = run_program({ptxas, "-arch=sm_90", module.is_debug() ? "-g" : "-O1",
-                                             folder.write("printed.ptx", ptx::print(module)), "-o",
-                                             folder / "printed.cubin"});
-        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        expect_assembles(module);
     }
 }
 

@@ -156,8 +156,8 @@ void set_attribute(const Module& module, Entry& entry, uint64_t name, AttributeV
         case 0x38: entry.storage.offset = value.storage.offset + value.number; break;
         case 0x02:
             entry.storage = std::move(value.storage);
-            if (const Section* lists = module.find_section(value.text)) {
-                read_location_list(*lists, value.number, entry.storage);
+            if (const auto [lists, start] = module.find_in_sections(value.text); lists) {
+                read_location_list(*lists, start + value.number, entry.storage);
             }
             break;
         default: break;

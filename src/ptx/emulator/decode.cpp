@@ -125,7 +125,7 @@ private:
 
     Handler choose(Operation& operation, uint32_t block) {
         const Instruction& instruction = *operation.instruction;
-        if (instruction.has(Flag::unknown)) return nullptr;
+        if (instruction.has(Flag::unknown) || instruction.type == Type::b128) return nullptr;
         switch (instruction.op) {
             case Op::bra:
                 // Lanes that pass a guarded branch at the very end would have no block to enter.
@@ -232,6 +232,11 @@ private:
             case Operand::Kind::function:
                 return literal(function_window + operand.index);
             case Operand::Kind::variable:
+                // A global or constant variable that is declared inside a function has no storage.
+                if (const Space space = routine_.variables[operand.index].space;
+                    space == Space::global || space == Space::constant) {
+                    return {};
+                }
                 if (is_frame_variable(operand) && !is_in_frame(operand))
                     return frame_slots_[{operand.index, offset}];
                 return literal(routine_.variables[operand.index].address + offset);

@@ -113,9 +113,6 @@ void Executable::lay_out(const Function& function, Routine& routine) {
             } else if (variable.space == Space::param) {
                 require_size(variable, variable.size(), segment_size);
                 placed.address = segment_address(i);
-            } else {
-                fail("the emulator can't place {}, which is declared inside a function",
-                     variable.name);
             }
         }
     }

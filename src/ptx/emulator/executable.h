@@ -39,8 +39,8 @@ using Handler = const Operation* (*)(Warp&, const Operation&);
 
 struct Operation {
     Handler run = nullptr;
-    std::array<Slot, 4> results;  ///< A sink is an unused slot.
-    std::array<Slot, 6> sources;  ///< An address comes first. A carry comes last, here and above.
+    std::array<Slot, 8> results;  ///< A sink is an unused slot.
+    std::array<Slot, 9> sources;  ///< An address comes first. A carry comes last, here and above.
     uint64_t offset = 0;          ///< Added to the address, it gives the generic address.
     Edge taken;                   ///< For brx, `taken.target` is an index into Executable::tables.
     Edge onward;

@@ -134,7 +134,8 @@ template <class Word>
 Handler word_handler(bool stores, uint32_t count) {
     if (count == 1) return stores ? store_words<Word, 1> : load_words<Word, 1>;
     if (count == 2) return stores ? store_words<Word, 2> : load_words<Word, 2>;
-    return stores ? store_words<Word, 4> : load_words<Word, 4>;
+    if (count == 4) return stores ? store_words<Word, 4> : load_words<Word, 4>;
+    return stores ? store_any : load_any;
 }
 
 std::optional<uint64_t> atomic_update(const Instruction& atomic, uint64_t old, uint64_t b,

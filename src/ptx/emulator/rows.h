@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -34,8 +35,9 @@ private:
     std::map<uint32_t, Slot> specials_;
 };
 
+/// A .b128 register gets only 64, since the emulator runs no instruction that takes one.
 inline uint32_t bits_in(Type type) {
-    return type == Type::pred ? 1 : 8 * size_of(type);
+    return type == Type::pred ? 1 : std::min(8 * size_of(type), 64U);
 }
 
 }  // namespace nancast::ptx

@@ -1,76 +1,76 @@
 #include "ptx/parser/body.h"
 
 #include <algorithm>
-#include <charconv>
-#include <unordered_set>
+#include <utility>
 
 #include "base/error.h"
-#include "ptx/parser/data.h"
 #include "ptx/parser/locations.h"
+#include "ptx/parser/operands.h"
 
 namespace nancast::ptx {
 namespace {
 
 using Kind = Operand::Kind;
 
-constexpr size_t max_scope_depth = 32;
-
-/// `.reg .f32 %f<43>`. Its registers are made when they are first named.
-struct RegisterRange {
-    Type type;
-    uint32_t count;
-};
-
-struct Scope {
-    std::unordered_map<std::string, Operand> symbols;
-    std::unordered_map<std::string_view, RegisterRange> ranges;
-};
-
-bool all_are(const Operand& list, Kind kind) {
-    return list.kind == Kind::list && std::ranges::all_of(list.elements, [&](const Operand& item) {
-               return item.kind == kind;
-           });
-}
-
 class BodyParser {
 public:
-    BodyParser(Tokens& tokens, Module& module, Function& function,
-               const std::unordered_map<std::string, Operand>& module_symbols)
-        : tokens_(tokens), module_(module), function_(function), module_symbols_(module_symbols) {
-        scopes_.emplace_back();
-        for (uint32_t i = 0; i < function.variables.size(); ++i) {
-            scopes_[0].symbols[unique(function.variables[i].name)] = Operand::of(Kind::variable, i);
+    BodyParser(Tokens& tokens, Module& module, Function& function, const Symbols& module_symbols)
+        : tokens_(tokens),
+          module_(module),
+          function_(function),
+          scopes_(tokens, module, function, module_symbols) {}
+
+    void parse(const std::vector<uint32_t>& in_registers) {
+        for (uint32_t i = 0; i < function_.variables.size(); ++i) {
+            declare_parameter(i, std::ranges::count(in_registers, i) > 0);
         }
-    }
-
-    void parse_scope() {
-        tokens_.expect("{");
-        if (scopes_.size() > max_scope_depth) tokens_.reject("scopes nest too deeply");
-        if (scopes_.size() == 2) ++inner_scopes_;
-        scopes_.emplace_back();
-        declare_labels();
-        while (!tokens_.accept("}")) parse_statement();
-        scopes_.pop_back();
-    }
-
-    void require_labels_placed() const {
+        parse_scope();
+        add(result_stores_, {});
         const auto placed = std::ranges::count(function_.body, Op::label, &Instruction::op);
         if (static_cast<size_t>(placed) != function_.labels.size()) tokens_.reject("a stray label");
     }
 
 private:
-    std::string unique(std::string_view name) {
-        std::string candidate(name);
-        while (!names_.insert(candidate).second) {
-            candidate = fmt::format("{}_{}", name, ++renamed_);
-        }
-        return candidate;
+    /// The load or store that copies between a param variable and registers.
+    Instruction param_access(Op op, const Operand& param, const Operand& value) const {
+        const Variable& variable = function_.variables[param.index];
+        const std::string mnemonic = fmt::format(
+            "{}.param{}.{}", op == Op::ld ? "ld" : "st",
+            variable.is_array ? fmt::format(".v{}", variable.count) : "", name_of(variable.type));
+        return {mnemonic,
+                op == Op::ld ? std::vector{value, param.at()} : std::vector{param.at(), value}};
     }
 
-    void declare(std::string_view name, const Operand& operand) {
-        if (!scopes_.back().symbols.emplace(name, operand).second) {
-            tokens_.reject(fmt::format("{} is declared twice", name));
+    void add(const std::vector<Instruction>& instructions, const Operand& guard) {
+        for (const Instruction& instruction : instructions) {
+            Instruction& added = function_.body.emplace_back(instruction);
+            added.guard = guard;
+            added.location = locations_.current();
         }
+    }
+
+    void declare_parameter(uint32_t index, bool in_register) {
+        Variable& variable = function_.variables[index];
+        const std::string name = std::exchange(variable.name, scopes_.unique(variable.name));
+        const Operand param = Operand::of(Kind::variable, index);
+        if (!in_register) return scopes_.declare(name, param);
+        if (variable.count > 8) tokens_.reject("a register can't be an array");
+        const Operand reg =
+            scopes_.add_register(name, variable.type, static_cast<uint32_t>(variable.count));
+        scopes_.declare(name, reg);
+        if (index < function_.results.size()) {
+            result_stores_.push_back(param_access(Op::st, param, reg));
+        } else {
+            function_.body.push_back(param_access(Op::ld, param, reg));
+        }
+    }
+
+    void parse_scope() {
+        tokens_.expect("{");
+        scopes_.open();
+        declare_labels();
+        while (!tokens_.accept("}")) parse_statement();
+        scopes_.close();
     }
 
     /// Looks ahead, since a branch may come before its label.
@@ -79,183 +79,195 @@ private:
         for (size_t i = 0; depth >= 0 && !tokens_.peek(i).empty(); ++i) {
             const std::string_view token = tokens_.peek(i);
             depth += token == "{" ? 1 : token == "}" ? -1 : 0;
-            if (depth != 0 || tokens_.peek(i + 1) != ":") continue;
+            if (depth != 0 || tokens_.peek(i + 1) != ":" || !tokens_.is_name(i)) continue;
             const std::string_view next = tokens_.peek(i + 2);
-            if (next == ".callprototype" || next == ".branchtargets") continue;
-            declare(token, Operand::label(static_cast<uint32_t>(function_.labels.size())));
-            function_.labels.push_back(unique(token));
+            if (next == ".callprototype" || next == ".calltargets" || next == ".branchtargets")
+                continue;
+            scopes_.declare(token, Operand::label(static_cast<uint32_t>(function_.labels.size())));
+            function_.labels.push_back(scopes_.unique(token));
         }
     }
 
     void parse_statement() {
-        const std::string_view first = tokens_.peek();
-        if (first == "{") return parse_scope();
+        if (tokens_.peek() == "{") return parse_scope();
         if (tokens_.accept(".loc")) return locations_.parse(tokens_, module_);
         if (tokens_.peek(1) == ":") return parse_label();
-        if (tokens_.accept(".reg")) {
-            parse_registers(type_named(tokens_.take().substr(1)));
-        } else if (first.starts_with(".reg.")) {
-            parse_registers(type_named(tokens_.take().substr(5)));
-        } else if (tokens_.accept(".pragma")) {
-            Instruction& pragma = function_.body.emplace_back();
-            pragma.op = Op::pragma;
-            pragma.text = fmt::format(".pragma {}", tokens_.peek());
-            tokens_.quoted();
-        } else if (first.starts_with('.')) {
-            Variable variable = parse_variable(tokens_);
-            const auto index = static_cast<uint32_t>(function_.variables.size());
-            declare(variable.name, Operand::of(Kind::variable, index));
-            variable.name = unique(variable.name);
-            variable.scope = scopes_.size() > 2 ? inner_scopes_ : 0;
-            function_.variables.push_back(std::move(variable));
-        } else if (first != ";") {
+        if (tokens_.peek() == ".reg") {
+            parse_registers(parse_specifiers(tokens_));
+        } else if (starts_variables(tokens_)) {
+            for (const Variable& variable : parse_variables(tokens_, parse_specifiers(tokens_))) {
+                scopes_.declare(variable.name, scopes_.add_variable(variable));
+            }
+        } else if (tokens_.is_directive()) {
+            Instruction& directive = function_.body.emplace_back();
+            directive.op = Op::pragma;
+            directive.text = tokens_.text_before(";");
+        } else if (tokens_.peek() != ";") {
             parse_instruction();
         }
         tokens_.expect(";");
+    }
+
+    void parse_registers(const Specifiers& specifiers) {
+        const Type type = specifiers.variable.type;
+        do {
+            const std::string_view name = tokens_.name();
+            if (tokens_.accept("<")) {
+                scopes_.declare_range(name, type, specifiers.elements, tokens_.small_integer());
+                tokens_.expect(">");
+            } else {
+                scopes_.declare(name, scopes_.add_register(name, type, specifiers.elements));
+            }
+        } while (tokens_.accept(","));
+    }
+
+    Operand look_up(std::string_view name, Kind kind, std::string_view what) {
+        Operand operand = scopes_.look_up(name);
+        if (operand.kind != kind) tokens_.reject(fmt::format("{} is not {}", name, what));
+        return operand;
     }
 
     void parse_label() {
         const std::string_view name = tokens_.name();
         tokens_.take();
         if (tokens_.accept(".callprototype")) {
-            while (tokens_.take() != ";") continue;
-            declare(name, Operand());
+            scopes_.declare(name,
+                            Operand::of(Kind::none, static_cast<uint32_t>(prototypes_.size())));
+            parse_signature(tokens_, prototypes_.emplace_back());
+        } else if (tokens_.accept(".calltargets")) {
+            // All the targets have one signature, and that is all that a call needs.
+            scopes_.declare(name, look_up(tokens_.name(), Kind::function, "a function"));
+            tokens_.text_before(";");
         } else if (tokens_.accept(".branchtargets")) {
-            declare(name, parse_group(Kind::list, ";"));
+            scopes_.declare(name, parse_branch_targets());
         } else {
-            const Operand label = look_up(name);
-            if (label.kind != Kind::label) tokens_.reject("a stray label");
-            function_.body.push_back(Instruction::label(label.index));
-            function_.body.back().location = locations_.current();
+            add({Instruction::label(look_up(name, Kind::label, "a label").index)}, {});
         }
     }
 
-    Operand new_register(std::string_view name, Type type) {
-        function_.registers.push_back({unique(name), type});
-        return Operand::reg(static_cast<uint32_t>(function_.registers.size() - 1));
-    }
-
-    void parse_registers(Type type) {
-        if (type == Type::none) tokens_.reject("registers of this type are not supported");
+    /// `name<3>` stands for name0, name1 and name2.
+    Operand parse_branch_targets() {
+        Operand list = Operand::of(Kind::list, 0);
         do {
-            const std::string_view name = tokens_.name();
-            if (tokens_.accept("<")) {
-                scopes_.back().ranges[name] = {type, tokens_.small_integer()};
-                tokens_.expect(">");
-            } else {
-                declare(name, new_register(name, type));
+            const std::string name(tokens_.name());
+            const bool is_range = tokens_.accept("<");
+            for (uint32_t i = 0, count = is_range ? tokens_.small_integer() : 1; i < count; ++i) {
+                list.elements.push_back(
+                    look_up(is_range ? name + std::to_string(i) : name, Kind::label, "a label"));
             }
+            if (is_range) tokens_.expect(">");
         } while (tokens_.accept(","));
-    }
-
-    Operand look_up(std::string_view name) {
-        const std::string key(name);
-        const size_t digits = name.find_last_not_of("0123456789") + 1;
-        for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-            if (const auto found = scope->symbols.find(key); found != scope->symbols.end()) {
-                return found->second;
-            }
-            const auto range = scope->ranges.find(name.substr(0, digits));
-            uint32_t number = no_index;
-            std::from_chars(name.data() + digits, name.data() + name.size(), number);
-            if (range != scope->ranges.end() && number < range->second.count) {
-                return scope->symbols[key] = new_register(name, range->second.type);
-            }
-        }
-        if (const auto found = module_symbols_.find(key); found != module_symbols_.end()) {
-            return found->second;
-        }
-        if (name == "_") return Operand::of(Kind::sink, 0);
-        if (name == "WARP_SZ") return Operand::immediate(32);
-        if (name.starts_with('%')) return module_.special(name);
-        tokens_.reject(fmt::format("{} is not declared", name));
-    }
-
-    Operand parse_scalar() {
-        if (tokens_.next_is_number()) return tokens_.number();
-        const bool negated = tokens_.accept("!");
-        Operand operand = look_up(tokens_.name());
-        operand.negated = negated;
-        operand.value += static_cast<uint64_t>(tokens_.offset());
-        return operand;
-    }
-
-    Operand parse_group(Kind kind, std::string_view close) {
-        Operand group = Operand::of(kind, 0);
-        while (!tokens_.accept(close)) {
-            if (!group.elements.empty()) tokens_.expect(",");
-            group.elements.push_back(parse_scalar());
-            if (!group.elements.back().elements.empty()) tokens_.reject("a list within a list");
-        }
-        return group;
-    }
-
-    Operand parse_operand() {
-        if (tokens_.accept("{")) return parse_group(Kind::vector, "}");
-        if (tokens_.accept("(")) return parse_group(Kind::list, ")");
-        if (tokens_.accept("[")) {
-            const Operand base = parse_scalar();
-            if (tokens_.peek() == ",") tokens_.reject("textures and surfaces are not supported");
-            tokens_.expect("]");
-            return base.at();
-        }
-        Operand operand = parse_scalar();
-        if (tokens_.accept("|")) return Operand::group(Kind::pair, {operand, parse_scalar()});
-        return operand;
+        return list;
     }
 
     void parse_instruction() {
         Operand guard;
         if (tokens_.accept("@")) {
-            guard = parse_scalar();
-            if (!guard.is_reg()) tokens_.reject("a guard must be a register");
+            const bool negated = tokens_.accept("!");
+            guard = look_up(tokens_.name(), Kind::reg, "a register");
+            guard.negated = negated;
         }
-        Instruction instruction(tokens_.name(), {}, locations_.current());
+        std::string mnemonic(tokens_.name());
+        while (tokens_.is_directive()) mnemonic += tokens_.take();
+        Instruction instruction(mnemonic, {}, locations_.current());
         instruction.guard = guard;
+        if (instruction.op == Op::call) return parse_call(std::move(instruction));
+        std::vector<Operand>& operands = instruction.operands;
         while (tokens_.peek() != ";") {
-            if (!instruction.operands.empty()) tokens_.expect(",");
-            instruction.operands.push_back(parse_operand());
+            if (!operands.empty()) tokens_.expect(",");
+            operands.push_back(parse_operand(tokens_, scopes_));
         }
-        if (!normalise(instruction.op, instruction.operands)) {
-            tokens_.reject(fmt::format("{} has the wrong operands", instruction.text));
+        const auto ends_with = [&](size_t count, Kind kind) {
+            return operands.size() == count && operands.back().kind == kind;
+        };
+        if ((instruction.op == Op::bra && !ends_with(1, Kind::label)) ||
+            (instruction.op == Op::brx && !ends_with(2, Kind::list))) {
+            tokens_.reject(fmt::format("{} has the wrong operands", mnemonic));
         }
+        if (std::ranges::count(operands, Kind::opaque, &Operand::kind) > 0)
+            instruction.make_unknown();
+        if (instruction.op == Op::ret) add(result_stores_, guard);
         function_.body.push_back(std::move(instruction));
     }
 
-    static bool normalise(Op op, std::vector<Operand>& operands) {
-        if (op == Op::bra) return operands.size() == 1 && operands[0].kind == Kind::label;
-        if (op == Op::brx) return operands.size() == 2 && all_are(operands[1], Kind::label);
-        if (op != Op::call) return true;
-        const Operand empty = Operand::of(Kind::list, 0);
-        if (operands.empty()) return false;
-        if (operands.back().kind == Kind::none) operands.pop_back();  // The prototype.
-        if (!operands.empty() && operands[0].kind != Kind::list) {
-            operands.insert(operands.begin(), empty);
+    /// What a call's last operand says about the callee: it may be a function, a prototype, or a
+    /// table of functions.
+    const Function& signature_of(const Operand& operand) const {
+        if (operand.kind == Kind::none) return prototypes_[operand.index];
+        uint32_t index = operand.kind == Kind::function ? operand.index : no_index;
+        if (operand.kind == Kind::module_variable) {
+            const std::vector<Reference>& entries = module_.variables[operand.index].references;
+            if (!entries.empty()) index = module_.find_function(entries[0].symbol);
         }
-        if (operands.size() == 2) operands.push_back(empty);
-        return operands.size() == 3 && all_are(operands[0], Kind::variable) &&
-               (operands[1].is_reg() || operands[1].kind == Kind::function) &&
-               all_are(operands[2], Kind::variable);
+        if (index == no_index) tokens_.reject("a call names no function or prototype");
+        return module_.functions[index];
+    }
+
+    void parse_call(Instruction call) {
+        Operand results = Operand::of(Kind::list, 0), arguments = results;
+        if (tokens_.peek() == "(") {
+            results = parse_operand_list(tokens_, scopes_);
+            tokens_.expect(",");
+        }
+        const Operand callee = scopes_.look_up(tokens_.name());
+        if (tokens_.peek(1) == "(" && tokens_.accept(","))
+            arguments = parse_operand_list(tokens_, scopes_);
+        const bool is_indirect = callee.is_reg() && tokens_.accept(",");
+        if (!is_indirect && callee.kind != Kind::function)
+            tokens_.reject("a call has the wrong operands");
+        const Function& signature =
+            signature_of(is_indirect ? scopes_.look_up(tokens_.name()) : callee);
+
+        // Registers and constants are passed through param variables, as everything else is.
+        const auto through_params = [&](Op op, Operand& list,
+                                        const std::vector<uint32_t>& formals) {
+            std::vector<Instruction> copies;
+            for (size_t i = 0; i < list.elements.size(); ++i) {
+                Operand& given = list.elements[i];
+                if (given.kind == Kind::variable) continue;
+                if (i >= formals.size()) tokens_.reject("a call has too many operands");
+                Variable variable = signature.variables[formals[i]];
+                variable.name = "$passed";
+                const Operand param = scopes_.add_variable(std::move(variable));
+                copies.push_back(param_access(op, param, std::exchange(given, param)));
+            }
+            return copies;
+        };
+        const std::vector<Instruction> loads = through_params(Op::ld, results, signature.results);
+        const std::vector<Instruction> stores =
+            through_params(Op::st, arguments, signature.parameters);
+        call.operands = {results, callee, arguments};
+        if (is_indirect && !signature.directives.empty())
+            call.operands.push_back(scopes_.piece(signature.directives));
+        if (!call.is_guarded() || (loads.empty() && stores.empty())) {
+            add(stores, {});
+            function_.body.push_back(std::move(call));
+            return add(loads, {});
+        }
+        // ptxas allows no guard on those copies, so a branch goes round them and the call.
+        Operand skips = std::exchange(call.guard, {});
+        skips.negated = !skips.negated;
+        const auto after = static_cast<uint32_t>(function_.labels.size());
+        function_.labels.push_back(scopes_.unique("$not_called"));
+        add({Instruction("bra", {Operand::label(after)})}, skips);
+        for (const auto& part : {stores, {call}, loads, {Instruction::label(after)}}) add(part, {});
     }
 
     Tokens& tokens_;
     Module& module_;
     Function& function_;
-    const std::unordered_map<std::string, Operand>& module_symbols_;
-    std::vector<Scope> scopes_;
-    std::unordered_set<std::string> names_;
-    uint32_t renamed_ = 0;
-    uint32_t inner_scopes_ = 0;
+    Scopes scopes_;
     LocationReader locations_;
+    std::vector<Function> prototypes_;
+    std::vector<Instruction>
+        result_stores_;  ///< Of results in registers; they precede each return.
 };
 
 }  // namespace
 
 void parse_body(Tokens& tokens, Module& module, Function& function,
-                const std::unordered_map<std::string, Operand>& module_symbols) {
-    BodyParser parser(tokens, module, function, module_symbols);
-    parser.parse_scope();
-    parser.require_labels_placed();
+                const std::vector<uint32_t>& in_registers, const Symbols& module_symbols) {
+    BodyParser(tokens, module, function, module_symbols).parse(in_registers);
 }
 
 }  // namespace nancast::ptx

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <string>
-#include <unordered_map>
-
-#include "ptx/module.h"
-#include "ptx/parser/tokens.h"
+#include "ptx/parser/scopes.h"
 
 namespace nancast::ptx {
 
-/// Reads from `{` to `}` into a function whose parameters are set, and adds the locations and
-/// special registers that it names to the module.
+/// Reads from `{` to `}` into a function whose signature is set, and adds the locations and special
+/// registers that it names to the module. `in_registers` is what `parse_signature` returned.
 void parse_body(Tokens& tokens, Module& module, Function& function,
-                const std::unordered_map<std::string, Operand>& module_symbols);
+                const std::vector<uint32_t>& in_registers, const Symbols& module_symbols);
 
 }  // namespace nancast::ptx

@@ -4,7 +4,7 @@
 #include <string>
 #include <tuple>
 
-#include "ptx/parser/tokens.h"
+#include "ptx/parser/constants.h"
 
 namespace nancast::ptx {
 
@@ -13,12 +13,16 @@ class LocationReader {
 public:
     uint32_t current() const { return current_; }
 
-    /// `inlined_at` names a position; the latest `.loc` there has the rest of the chain.
+    /// `inlined_at` gives only the position of the call. If that call was inlined too, the latest
+    /// `.loc` at that position says where.
     void parse(Tokens& tokens, Module& module) {
         Location location = parse_position(tokens);
         if (tokens.accept(",")) {
             tokens.expect("function_name");
-            location.function_label = tokens.name();
+            location.function_label = tokens.is_directive() ? tokens.take() : tokens.name();
+            if (const int64_t offset = parse_offset(tokens); offset != 0) {
+                location.function_label += "+" + std::to_string(offset);
+            }
             tokens.expect(",");
             tokens.expect("inlined_at");
             const Location call = parse_position(tokens);

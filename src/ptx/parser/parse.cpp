@@ -18,12 +18,12 @@ public:
         module_.version = tokens_.peek();
         tokens_.number();
         tokens_.expect(".target");
-        module_.target = tokens_.name();
-        while (tokens_.accept(",")) module_.target += fmt::format(", {}", tokens_.name());
+        parse_target();
         tokens_.expect(".address_size");
         tokens_.expect("64");
         while (!tokens_.at_end()) parse_item();
         name_inlined_functions();
+        resolve_aliases();
         return std::move(module_);
     }
 
@@ -32,24 +32,51 @@ private:
         if (tokens_.accept(".file")) {
             const uint32_t number = tokens_.small_integer();
             module_.files[number] = tokens_.quoted();
-            while (tokens_.accept(",")) tokens_.integer();
+            while (tokens_.accept(",")) tokens_.number();
             return;
         }
         if (tokens_.accept(".section")) return module_.sections.push_back(parse_section(tokens_));
+        if (tokens_.accept(".target")) return parse_target();
         std::string linkage;
         for (const char* word : {".visible", ".weak", ".extern", ".common"}) {
             if (tokens_.accept(word)) linkage = word;
         }
         if (tokens_.peek() == ".func" || tokens_.peek() == ".entry") return parse_function(linkage);
-        Variable variable = parse_variable(tokens_);
-        if (variable.space == Space::local || variable.space == Space::param) {
-            tokens_.reject(fmt::format("{} must be inside a function", variable.name));
+        if (tokens_.accept(".alias")) {
+            const std::string alias = function_name();
+            tokens_.expect(",");
+            module_.aliases[alias] = function_name();
+        } else if (linkage.empty() && tokens_.is_directive() && !starts_variables(tokens_)) {
+            module_.directives.push_back(tokens_.text_before(";"));
+        } else {
+            parse_module_variables(linkage);
         }
         tokens_.expect(";");
-        variable.linkage = linkage;
-        const uint32_t index =
-            declare(variable.name, Operand::Kind::module_variable, module_.variables);
-        module_.variables[index] = std::move(variable);
+    }
+
+    /// A later .target names a later architecture, and keeps the options of the first.
+    void parse_target() {
+        module_.target.replace(0, module_.target.find(','), tokens_.name());
+        while (tokens_.accept(",")) module_.target += fmt::format(", {}", tokens_.name());
+    }
+
+    std::string function_name() {
+        if (module_.find_function(tokens_.peek()) == no_index)
+            tokens_.reject("expected a function");
+        return std::string(tokens_.take());
+    }
+
+    void parse_module_variables(const std::string& linkage) {
+        for (Variable& variable : parse_variables(tokens_, parse_specifiers(tokens_))) {
+            const Space space = variable.space;
+            if (space != Space::global && space != Space::constant && space != Space::shared) {
+                tokens_.reject(fmt::format("{} must be inside a function", variable.name));
+            }
+            variable.linkage = linkage;
+            const uint32_t index =
+                declare(variable.name, Operand::Kind::module_variable, module_.variables);
+            module_.variables[index] = std::move(variable);
+        }
     }
 
     /// The index of a new item, or that of its earlier declaration.
@@ -62,58 +89,54 @@ private:
         return entry->second.index;
     }
 
-    std::vector<uint32_t> parse_parameters(Function& function) {
-        std::vector<uint32_t> indices;
-        if (!tokens_.accept("(")) return indices;
-        while (!tokens_.accept(")")) {
-            if (!indices.empty()) tokens_.expect(",");
-            if (tokens_.peek() != ".param") tokens_.reject("expected .param");
-            indices.push_back(static_cast<uint32_t>(function.variables.size()));
-            function.variables.push_back(parse_variable(tokens_));
-        }
-        return indices;
-    }
-
     void parse_function(const std::string& linkage) {
         Function function;
         function.linkage = linkage;
         function.is_kernel = tokens_.take() == ".entry";
-        function.results = parse_parameters(function);
-        function.name = tokens_.name();
-        function.parameters = parse_parameters(function);
-        while (tokens_.peek() != "{" && tokens_.peek() != ";") {
-            const bool is_pragma = tokens_.peek() == ".pragma";
-            if (!function.directives.empty() && tokens_.peek() != ",") function.directives += ' ';
-            function.directives += tokens_.take();
-            if (is_pragma) {
-                function.directives += fmt::format(" {};", tokens_.take());
-                tokens_.expect(";");
-            }
-        }
+        const std::vector<uint32_t> in_registers = parse_signature(tokens_, function);
         const uint32_t index = declare(function.name, Operand::Kind::function, module_.functions);
         function.is_defined = !tokens_.accept(";");
         if (module_.functions[index].is_defined) {
             if (!function.is_defined) return;
             tokens_.reject(fmt::format("{} is defined twice", function.name));
         }
-        if (function.is_defined) parse_body(tokens_, module_, function, symbols_);
         module_.functions[index] = std::move(function);
+        if (module_.functions[index].is_defined) {
+            parse_body(tokens_, module_, module_.functions[index], in_registers, symbols_);
+        }
     }
 
     void name_inlined_functions() {
-        const Section* strings = module_.find_section(".debug_str");
-        if (!strings) return;
         for (Location& location : module_.locations) {
-            const auto label = strings->labels.find(location.function_label);
-            if (label == strings->labels.end()) continue;
-            const auto begin = strings->bytes.begin() + static_cast<ptrdiff_t>(label->second);
+            const std::string& label = location.function_label;
+            const size_t plus = label.find('+');
+            auto [strings, offset] = module_.find_in_sections(label.substr(0, plus));
+            if (plus != label.npos) offset += std::stoull(label.substr(plus + 1));
+            if (!strings || offset > strings->bytes.size()) continue;
+            const auto begin = strings->bytes.begin() + static_cast<ptrdiff_t>(offset);
             location.function.assign(begin, std::find(begin, strings->bytes.end(), 0));
+        }
+    }
+
+    /// An alias has no body, so whatever follows calls would take it for an external function.
+    void resolve_aliases() {
+        for (const auto& [alias, name] : module_.aliases) {
+            for (Function& function : module_.functions) {
+                for (Instruction& instruction : function.body) {
+                    std::ranges::replace(instruction.operands, symbols_[alias], symbols_[name]);
+                }
+            }
+            for (Variable& variable : module_.variables) {
+                for (Reference& reference : variable.references) {
+                    if (reference.symbol == alias) reference.symbol = name;
+                }
+            }
         }
     }
 
     Tokens tokens_;
     Module module_;
-    std::unordered_map<std::string, Operand> symbols_;
+    Symbols symbols_;
 };
 
 }  // namespace

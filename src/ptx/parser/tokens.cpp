@@ -19,20 +19,38 @@ bool is_word_part(char c) {
            c == '$' || c == '%' || c == '.';
 }
 
-size_t end_of_word(std::string_view text, size_t begin) {
-    size_t end = begin;
-    while (end < text.size()) {
+bool starts_number(std::string_view text) {
+    const size_t first = text.starts_with('.') ? 1 : 0;
+    return first < text.size() && is_digit(text[first]);
+}
+
+/// The letter of 0x, 0b, 0f or 0d in lower case; else a space.
+char base_letter(std::string_view number) {
+    const char letter =
+        number.size() > 1 && number[0] == '0' ? static_cast<char>(number[1] | 32) : ' ';
+    return letter == 'x' || letter == 'b' || letter == 'f' || letter == 'd' ? letter : ' ';
+}
+
+size_t word_length(std::string_view text) {
+    const bool is_decimal = starts_number(text) && base_letter(text) == ' ';
+    const bool is_directive = text[0] == '.' && !is_decimal;
+    size_t end = 1;
+    for (; end < text.size(); ++end) {
         const char c = text[end];
+        const bool signs_exponent =
+            is_decimal && (c == '+' || c == '-') && (text[end - 1] | 32) == 'e';
         if (c == ':' && text.substr(end, 2) == "::") {
-            end += 2;
-        } else if (is_word_part(c) ||
-                   ((c == '+' || c == '-') && is_digit(text[begin]) && text[end - 1] == 'e')) {
             ++end;
-        } else {
+        } else if (c == '%' || (c == '.' && is_directive) || !(is_word_part(c) || signs_exponent)) {
             break;
         }
     }
     return end;
+}
+
+bool is_double_operator(std::string_view text) {
+    constexpr std::string_view operators[] = {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+    return std::ranges::find(operators, text) != std::end(operators);
 }
 
 template <class Number, class... Base>
@@ -43,13 +61,16 @@ bool read_whole(std::string_view text, Number& number, Base... base) {
 }
 
 bool read_number(std::string_view text, Operand& number) {
-    const char prefix = text.size() > 1 && text[0] == '0' ? static_cast<char>(text[1] | 32) : ' ';
+    const char prefix = base_letter(text);
     if (prefix == 'f' || prefix == 'd') {
         number.literal = prefix == 'f' ? Type::f32 : Type::f64;
         return text.size() == 2 + 2 * size_of(number.literal) &&
                read_whole(text.substr(2), number.value, 16);
     }
-    if (text.ends_with('U')) text.remove_suffix(1);
+    if (text.ends_with('U')) {
+        number.literal = Type::u64;
+        text.remove_suffix(1);
+    }
     if (prefix == 'x') return read_whole(text.substr(2), number.value, 16);
     if (prefix == 'b') return read_whole(text.substr(2), number.value, 2);
     if (text.find_first_of(".eE") == std::string_view::npos) {
@@ -80,7 +101,9 @@ Tokens::Tokens(std::string_view text) : text_(text) {
             while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
             ++end;
         } else if (is_word_part(c)) {
-            end = end_of_word(text, begin);
+            end = begin + word_length(text.substr(begin));
+        } else if (c != ',' && c != ';' && is_double_operator(text.substr(begin, 2))) {
+            ++end;
         }
         tokens_.push_back(text.substr(begin, end - begin));
     }
@@ -90,12 +113,13 @@ std::string_view Tokens::peek(size_t ahead) const {
     return position_ + ahead < tokens_.size() ? tokens_[position_ + ahead] : std::string_view();
 }
 
-bool Tokens::next_is_number() const {
-    return !at_end() && (is_digit(peek()[0]) || peek() == "-");
+bool Tokens::is_number(size_t ahead) const {
+    return starts_number(peek(ahead));
 }
 
-bool Tokens::next_is_name() const {
-    return !at_end() && is_word_part(peek()[0]) && !is_digit(peek()[0]) && peek()[0] != '.';
+bool Tokens::is_name(size_t ahead) const {
+    const std::string_view token = peek(ahead);
+    return !token.empty() && is_word_part(token[0]) && !is_digit(token[0]) && token[0] != '.';
 }
 
 std::string_view Tokens::take() {
@@ -114,7 +138,7 @@ void Tokens::expect(std::string_view token) {
 }
 
 std::string_view Tokens::name() {
-    if (!next_is_name()) expected("a name");
+    if (!is_name()) expected("a name");
     return take();
 }
 
@@ -138,32 +162,31 @@ std::string Tokens::quoted() {
 }
 
 Operand Tokens::number() {
-    const bool negative = accept("-");
     Operand number = Operand::immediate(0);
-    if (at_end() || !is_digit(peek()[0]) || !read_number(peek(), number)) expected("a number");
+    if (!is_number() || !read_number(peek(), number)) expected("a number");
     take();
-    if (negative && is_float(number.literal)) {
-        number.value ^= 1ULL << (8 * size_of(number.literal) - 1);
-    } else if (negative) {
-        number.value = 0 - number.value;
-    }
+    if (number.literal == Type::s64 && number.value > INT64_MAX) number.literal = Type::u64;
     return number;
 }
 
-uint64_t Tokens::integer() {
+uint32_t Tokens::small_integer() {
     const Operand read = number();
     if (is_float(read.literal)) reject("expected a whole number");
-    return read.value;
+    if (read.value > UINT32_MAX) reject("a number is out of range");
+    return static_cast<uint32_t>(read.value);
 }
 
-uint32_t Tokens::small_integer() {
-    const uint64_t value = integer();
-    if (value > UINT32_MAX) reject("a number is out of range");
-    return static_cast<uint32_t>(value);
-}
-
-int64_t Tokens::offset() {
-    return accept("+") || peek() == "-" ? static_cast<int64_t>(integer()) : 0;
+std::string Tokens::text_before(std::string_view ends) {
+    std::string text;
+    for (int depth = 0; depth > 0 || peek().size() != 1 || ends.find(peek()) == ends.npos;) {
+        const std::string_view token = take();
+        if (token == "(" || token == "{") ++depth;
+        if (token == ")" || token == "}") --depth;
+        if (depth < 0) reject("a bracket is closed that was not opened");
+        const bool is_joined = text.empty() || text.back() == '(' || token == "," || token == ")";
+        text.append(is_joined ? "" : " ").append(token);
+    }
+    return text;
 }
 
 void Tokens::reject(std::string_view reason) const {

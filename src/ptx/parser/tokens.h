@@ -9,7 +9,8 @@
 
 namespace nancast::ptx {
 
-/// A cursor over PTX's words, numbers, strings and punctuation. A word keeps its inner dots.
+/// A cursor over PTX's words, numbers, strings and punctuation. A name or a mnemonic keeps its
+/// inner dots, but each directive is a token of its own: `.reg.b32` is two.
 class Tokens {
 public:
     explicit Tokens(std::string_view text);
@@ -18,8 +19,12 @@ public:
 
     /// Empty past the end.
     std::string_view peek(size_t ahead = 0) const;
-    bool next_is_number() const;
-    bool next_is_name() const;
+    bool is_number(size_t ahead = 0) const;
+    bool is_name(size_t ahead = 0) const;
+    bool is_directive() const { return peek().starts_with('.') && !is_number(); }
+
+    size_t position() const { return position_; }
+    void rewind(size_t position) { position_ = position; }
 
     std::string_view take();
     bool accept(std::string_view token);
@@ -27,12 +32,13 @@ public:
 
     std::string_view name();
     std::string quoted();
+
+    /// One literal, without a sign. A whole number's `literal` is s64 or u64.
     Operand number();
-    uint64_t integer();
     uint32_t small_integer();
 
-    /// `+4`, `+-4` or `-4`; 0 if there is none.
-    int64_t offset();
+    /// Takes what comes before the first of the `ends` that is outside all brackets.
+    std::string text_before(std::string_view ends);
 
     [[noreturn]] void reject(std::string_view reason) const;
 

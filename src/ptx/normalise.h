@@ -1,0 +1,23 @@
+// Compilers spell the same computation differently for different cards. These steps give every
+// later pass one spelling to understand. `contract` starts with them, and they change no result.
+#pragma once
+
+#include "ptx/module.h"
+
+namespace nancast::ptx {
+
+/// Rewrites the compound float instructions of sm_100 and later as plain ones: arithmetic on a pair
+/// of floats (.f32x2), min and max of three, and float arithmetic with operands that are halves.
+void lower_compound_floats(Function& function);
+
+/// Newer compilers copy a struct's four chars or two shorts as one word, which they take apart and
+/// put together with arithmetic. That would pass for a use of members that were never written, so
+/// this makes the load or store a vector again.
+void restore_narrow_vectors(Function& function);
+
+/// Newer compilers declare a float's register as .b32 or .b64, and load, store and move it as bits.
+/// This finds the floats by what is done with them, and gives those registers and instructions
+/// their types back. A value that is only ever copied stays untyped.
+void recover_float_types(Module& module);
+
+}  // namespace nancast::ptx

@@ -1,0 +1,2 @@
+nancast_test(cards nancast_test_generated)
+add_dependencies(cards_test nancast)
