@@ -30,7 +30,7 @@ public:
         for (const auto& [sum, fusion] : fusions_) {
             if (!factors_.contains(fusion.product)) keep_factors(fusion.product);
             bypassed_.insert(fusion.product);
-            bypassed_.insert(fusion.relays.begin(), fusion.relays.end());
+            bypassed_.insert(fusion.moves.begin(), fusion.moves.end());
         }
         for (uint32_t i = 0; i < body_.size(); ++i) {
             if (const auto copies = copies_.find(i); copies != copies_.end()) {

@@ -53,7 +53,7 @@ void fold_approximations(Function& function) {
         if (!literal) continue;
         const auto x = from_bits<float>(literal_bits(*literal, Type::f32));
         const auto result = static_cast<float>(exact_value(instruction.op, x));
-        // What makes a NaN or an Inf stays as it is written, to be reported by its name.
+        // An instruction that makes a NaN or an Inf is left alone, so that a report can name it.
         if (!std::isnormal(x) || !std::isnormal(result)) continue;
         instruction.operands.back() = Operand::immediate(bits_of(result), Type::f32);
         const char* product = instruction.has(Flag::ftz) ? "mul.ftz.f32" : "mul.f32";

@@ -9,7 +9,7 @@
 namespace nancast::ptx {
 namespace {
 
-constexpr size_t max_relays = 8;
+constexpr size_t max_moves = 8;
 
 /// Instructions that ptxas turns into code with a branch or a call.
 bool hides_branch(const Instruction& instruction) {
@@ -21,7 +21,8 @@ bool hides_branch(const Instruction& instruction) {
                                       : size_of(instruction.type) == 8;
 }
 
-/// Numbers each instruction's stretch: code that runs straight through once ptxas has expanded it.
+/// Gives each instruction the number of its stretch. A stretch is code with no branch into or out
+/// of it, even after ptxas has expanded its instructions.
 std::vector<uint32_t> number_stretches(const Function& function, const ControlFlow& flow) {
     std::vector<uint32_t> stretches(function.body.size(), no_index);
     std::vector<uint32_t> at_end(flow.blocks.size(), no_index);
@@ -89,7 +90,7 @@ public:
             const auto is_tested = [&](const Fusion& use) { return has_sign_test(use.sum); };
             if (uses.size() > 1 && std::ranges::any_of(uses, is_tested)) continue;
             use_counts_[i] = uses.size();
-            for (Fusion& use : uses) offers_[use.sum].push_back(std::move(use));
+            for (Fusion& use : uses) candidates_[use.sum].push_back(std::move(use));
         }
         choose(1);
         choose(SIZE_MAX);
@@ -97,7 +98,8 @@ public:
     }
 
 private:
-    /// An approximate division ends in a product. ptxas itself multiplies two literals.
+    /// An approximate division counts, since ptxas makes it a product with a reciprocal. A product
+    /// of two literals doesn't, since ptxas folds it.
     bool is_product(uint32_t index) const {
         const Instruction& product = body_[index];
         const bool divides = product.op == Op::div && is_approximate(product) &&
@@ -117,19 +119,20 @@ private:
                !needed_[instruction.operands[0].index];
     }
 
-    static bool relays(const Instruction& use, Type type) {
+    static bool forwards(const Instruction& use, Type type) {
         return (use.op == Op::mov || (use.op == Op::neg && use.type == type)) &&
                !use.is_guarded() && use.operands.size() == 2 && use.operands[0].is_reg() &&
                use.operands[1].is_reg();
     }
 
-    /// A literal, a kernel's parameter or a fixed place in constant memory: it needs no register.
+    /// Whether the operand is a literal, a kernel's parameter or a fixed place in constant memory.
+    /// Such a factor needs no register, so ptxas is willing to move its product across a branch.
     bool is_constant(uint32_t reader, const Operand& operand, size_t depth = 0) const {
         if (operand.kind == Operand::Kind::variable)
             return function_.is_kernel && operand.index < function_.parameters.size();
         if (!operand.is_reg()) return operand.kind != Operand::Kind::special;
         const uint32_t writer = definitions_.only_writer(reader, operand.index);
-        if (writer == no_index || depth > max_relays) return false;
+        if (writer == no_index || depth > max_moves) return false;
         const Instruction& source = body_[writer];
         const Op op = source.op;
         const bool keeps_constant =
@@ -150,15 +153,16 @@ private:
         return is_constant(product, made.operands[1]) || is_constant(product, made.operands[2]);
     }
 
-    /// Before it fuses shared products, ptxas turns `a + b < 0` into `a < -b`, which reads them.
+    /// Whether a sum is compared with zero. ptxas rewrites `a + b < 0` as `a < -b` before it fuses
+    /// products with several uses, and the comparison then needs the product by itself.
     bool has_sign_test(uint32_t writer, size_t depth = 0) const {
         if (body_[writer].has(Flag::ftz) || size_of(body_[writer].type) != 4) return false;
         const uint32_t reg = body_[writer].operands[0].index;
         return std::ranges::any_of(definitions_.readers(writer, reg), [&](uint32_t reader) {
             const Instruction& test = body_[reader];
             if (definitions_.only_writer(reader, reg) != writer) return false;
-            if (relays(test, Type::f32))
-                return depth < max_relays && has_sign_test(reader, depth + 1);
+            if (forwards(test, Type::f32))
+                return depth < max_moves && has_sign_test(reader, depth + 1);
             const auto is_zero = [&](size_t i) {
                 const auto literal =
                     literal_behind(function_, definitions_, reader, test.operands[i]);
@@ -178,10 +182,10 @@ private:
             if (is_dropped(use)) continue;
             if (definitions_.only_writer(reader, reg) != writer) return false;
             Fusion next = path;
-            if (relays(use, product.type)) {
+            if (forwards(use, product.type)) {
                 next.negated ^= use.op == Op::neg;
-                next.relays.push_back(reader);
-                if (next.relays.size() > max_relays || !follow(next, reader, uses)) return false;
+                next.moves.push_back(reader);
+                if (next.moves.size() > max_moves || !follow(next, reader, uses)) return false;
                 continue;
             }
             if (!may_contract(use) || use.op == Op::mul || use.type != product.type ||
@@ -198,19 +202,20 @@ private:
         return true;
     }
 
-    /// A sum takes the product with the fewest uses, else its first. The one that it passes over
-    /// must be computed anyway, and so is fused nowhere from then on.
+    /// Of two products, a sum fuses the one with fewer uses, or its first on a tie. The other must
+    /// be computed anyway, so no later sum fuses it.
     void choose(size_t most_uses) {
-        const auto preference = [&](const Fusion& offer) {
-            return std::pair(use_counts_[offer.product], offer.operand);
+        const auto preference = [&](const Fusion& candidate) {
+            return std::pair(use_counts_[candidate.product], candidate.operand);
         };
-        for (auto& [sum, offers] : offers_) {
-            std::erase_if(
-                offers, [&](const Fusion& offer) { return passed_over_.contains(offer.product); });
-            std::ranges::sort(offers, {}, preference);
-            if (offers.empty() || use_counts_[offers[0].product] > most_uses) continue;
-            chosen_.emplace(sum, offers[0]);
-            if (offers.size() > 1) passed_over_.insert(offers[1].product);
+        for (auto& [sum, candidates] : candidates_) {
+            std::erase_if(candidates, [&](const Fusion& candidate) {
+                return rejected_.contains(candidate.product);
+            });
+            std::ranges::sort(candidates, {}, preference);
+            if (candidates.empty() || use_counts_[candidates[0].product] > most_uses) continue;
+            chosen_.emplace(sum, candidates[0]);
+            if (candidates.size() > 1) rejected_.insert(candidates[1].product);
         }
     }
 
@@ -220,8 +225,8 @@ private:
     std::vector<uint32_t> stretches_;
     std::vector<bool> needed_;
     std::map<uint32_t, size_t> use_counts_;
-    std::map<uint32_t, std::vector<Fusion>> offers_;
-    std::set<uint32_t> passed_over_;
+    std::map<uint32_t, std::vector<Fusion>> candidates_;
+    std::set<uint32_t> rejected_;
     std::map<uint32_t, Fusion> chosen_;
 };
 

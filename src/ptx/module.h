@@ -19,7 +19,7 @@ struct Operand {
         none,
         reg,              ///< `index` into Function::registers.
         immediate,        ///< `value` has the bits; `literal` says how to read them.
-        special,          ///< `index` into Module::specials: %tid.x and its kin.
+        special,          ///< `index` into Module::specials: %tid.x and the like.
         variable,         ///< `index` into Function::variables.
         module_variable,  ///< `index` into Module::variables.
         function,         ///< `index` into Module::functions.
@@ -53,7 +53,7 @@ struct Operand {
     std::vector<Operand> elements;
 };
 
-/// A group's elements; anything else is its own only part.
+/// The elements of a vector, pair or list, or else the operand alone.
 inline std::span<const Operand> parts_of(const Operand& operand) {
     return operand.elements.empty() ? std::span(&operand, 1) : std::span(operand.elements);
 }
@@ -94,7 +94,7 @@ struct Reference {
     std::string symbol;
     std::string subtracted;  ///< In a section: the second label of `symbol-subtracted`.
     int64_t addend = 0;
-    bool generic = false;  ///< `generic(symbol)`, and not the address within its space.
+    bool generic = false;  ///< Holds the generic address, not the one within its space.
 };
 
 struct Variable {
@@ -130,7 +130,7 @@ struct Function {
     std::string directives;            ///< After the parameters: ".maxntid 64, 1, 1".
     std::vector<uint32_t> results;     ///< Into `variables`.
     std::vector<uint32_t> parameters;  ///< Into `variables`.
-    std::vector<Variable> variables;   ///< Those, the local depot, shared arrays, call arguments.
+    std::vector<Variable> variables;   ///< Parameters, local and shared memory, arguments.
     std::vector<Register> registers;
     std::vector<std::string> labels;
     std::vector<Instruction> body;

@@ -26,10 +26,10 @@ enum class Op : uint8_t {
     bra, brx, call, ret, exit, trap, bar, barrier, shfl, vote, match, redux, activemask
 };
 
-/// `rn` and `rni` are both `nearest`, and so on; `Flag::integral` tells them apart.
+/// A mode that rounds to a whole number, such as `rni`, is the same mode with `Flag::integral`.
 enum class Rounding : uint8_t { none, nearest, zero, down, up };
 
-/// The unsigned `lo ls hi hs` are `lt le gt ge`.
+/// PTX's unsigned comparisons `lo`, `ls`, `hi` and `hs` are read as `lt`, `le`, `gt` and `ge`.
 enum class Compare : uint8_t { none, eq, ne, lt, le, gt, ge, equ, neu, ltu, leu, gtu, geu, num, nan };
 
 enum class Flag : uint8_t {

@@ -12,7 +12,7 @@ struct Declaration {
     uint64_t offset = 0, size = 0;  ///< In its PTX variable.
 };
 
-/// What a -G module says about its source. Of any other module it knows nothing.
+/// What a -G module says about its source. It is empty for any other module.
 class DebugInfo {
 public:
     DebugInfo() = default;
@@ -20,7 +20,7 @@ public:
     /// Also gives the module's locations their `inlined_at`, as -lineinfo would have.
     explicit DebugInfo(Module& module);
 
-    /// Those that lie in a local depot or a shared array, by rising offset.
+    /// The variables that lie in a local depot or a shared array, by rising offset.
     const std::vector<Declaration>& declarations_in(const std::string& symbol) const;
 
     /// Each gives null where no variable is known.

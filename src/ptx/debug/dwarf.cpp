@@ -83,7 +83,7 @@ void read_expression(SectionReader& reader, uint64_t size, Storage& storage) {
         } else if (operation == plus_constant) {
             storage.offset += reader.leb128();
         } else if (operation == in_register) {
-            // A PTX register's number is its name, a byte for each letter.
+            // DWARF's number for a PTX register is the register's name, one byte for each letter.
             std::string name;
             for (uint64_t bytes = reader.leb128(); bytes != 0; bytes >>= 8) {
                 name.insert(name.begin(), static_cast<char>(bytes & 0xff));
@@ -138,7 +138,7 @@ std::optional<AttributeValue> read_form(SectionReader& reader, uint64_t form) {
     return value;
 }
 
-/// Leaves byte offsets in `type` and `origin`.
+/// `type` and `origin` get byte offsets, which the caller turns into indices.
 void set_attribute(const Module& module, Entry& entry, uint64_t name, AttributeValue value) {
     const auto number = static_cast<uint32_t>(value.number);
     // clang-format off

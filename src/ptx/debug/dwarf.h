@@ -35,7 +35,7 @@ struct Entry {
     uint32_t parent = no_index;
     std::vector<uint32_t> children;
     uint32_t type = no_index;
-    uint32_t origin = no_index;  ///< The entry that has what this one leaves out.
+    uint32_t origin = no_index;  ///< The abstract entry that has its name and type.
     std::string name, linkage_name;
     std::string first_label, end_label;  ///< Of its code.
     uint32_t file = 0, line = 0;         ///< Of a declaration, or of an inlined call.

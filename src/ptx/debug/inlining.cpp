@@ -49,7 +49,7 @@ public:
         }
     }
 
-    /// Callees first. A function that is still being expanded, as in a recursion, stays a call.
+    /// Expands a function's callees before the function itself. A recursive call stays a call.
     void expand(uint32_t index) {
         if (seen_[index]) return;
         seen_[index] = true;
@@ -159,7 +159,7 @@ private:
         function.body.push_back(Instruction::label(end.index));
     }
 
-    /// `location` of the callee, as seen through `call`.
+    /// A copy of one of the callee's locations that is marked as inlined at `call`.
     uint32_t inside(uint32_t location, const std::string& callee, uint32_t call,
                     std::map<uint32_t, uint32_t>& moved) {
         if (const auto found = moved.find(location); found != moved.end()) return found->second;

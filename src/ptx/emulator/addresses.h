@@ -26,7 +26,7 @@ constexpr Space space_of(uint64_t generic) {
 }
 
 /// Each shared or constant variable and each kernel parameter has a segment to itself, so that
-/// running off its end meets nothing.
+/// an overrun can't land in another variable.
 inline constexpr uint64_t segment_size = 1 << 20;
 
 constexpr uint64_t segment_address(size_t segment) {
@@ -40,7 +40,8 @@ inline constexpr uint64_t stack_limit = 512 << 10;
 
 inline constexpr uint64_t function_window = 0x7EULL << 56;
 
-/// Addressable bytes. Local ones are interleaved: a word of lane 0, the same word of lane 1...
+/// A range of addressable bytes. Local memory is interleaved: each word is stored for all 32 lanes
+/// before the next word.
 struct Region {
     bool holds(uint64_t address, uint64_t count) const {
         return address - begin < size && count <= size - (address - begin);

@@ -120,7 +120,7 @@ const Operation* Warp::enter(Frame frame) {
     return code_ + routine.entry;
 }
 
-/// Null if no lane goes on after the call.
+/// Returns from a function, and gives the next operation, or null if no lane is left to run it.
 const Operation* Warp::leave() {
     const Frame frame = frames_.back();
     frames_.pop_back();
@@ -135,7 +135,8 @@ const Operation* Warp::leave() {
     return dispatch(*frame.call, frame.uncalled_lanes, frame.caller_lanes & alive_);
 }
 
-/// Calls for those of `lanes` that share the first one's callee; the rest follow on its return.
+/// Makes the call for the lanes that have the same callee as the first of `lanes`. The other lanes
+/// make theirs when it returns.
 const Operation* Warp::dispatch(const Operation& call, uint32_t lanes, uint32_t caller_lanes) {
     const std::vector<Function>& functions = block_.executable.module.functions;
     const std::vector<Operand>& operands = call.instruction->operands;

@@ -17,7 +17,7 @@ const Operation* run_collective(Warp& warp, const Operation& operation) {
     return &operation + 1;
 }
 
-/// The lanes that take part, by the last source.
+/// The lanes that take part. The last source is their mask.
 uint32_t members(const Warp& warp, const Operation& operation, uint32_t lane) {
     const uint64_t mask = warp.read(operation.sources[operation.source_count - 1], lane);
     return warp.active() & (static_cast<uint32_t>(mask) | 1U << lane);
@@ -45,10 +45,10 @@ Results shuffled(const Warp& warp, const Operation& operation, uint32_t lane) {
 Results voted(const Warp& warp, const Operation& operation, uint32_t lane) {
     const Instruction& instruction = *operation.instruction;
     const uint32_t voters = members(warp, operation, lane);
-    const uint32_t ayes = warp.lanes_where(operation.sources[0]) & voters;
-    if (instruction.has(Flag::ballot)) return {ayes};
-    if (instruction.has(Flag::any)) return {ayes != 0};
-    return {ayes == voters || (instruction.has(Flag::uni) && ayes == 0)};
+    const uint32_t votes = warp.lanes_where(operation.sources[0]) & voters;
+    if (instruction.has(Flag::ballot)) return {votes};
+    if (instruction.has(Flag::any)) return {votes != 0};
+    return {votes == voters || (instruction.has(Flag::uni) && votes == 0)};
 }
 
 Results matched(const Warp& warp, const Operation& operation, uint32_t lane) {
@@ -108,19 +108,19 @@ Handler collective_handler(const Operation& operation) {
 bool release_barrier(std::span<Warp> warps) {
     bool any_waits = false;
     uint64_t threads = 0;
-    uint64_t ayes = 0;
+    uint64_t votes = 0;
     for (const Warp& warp : warps) {
         if (!warp.barrier()) continue;
         any_waits = true;
         threads += static_cast<uint64_t>(std::popcount(warp.active()));
-        ayes += static_cast<uint64_t>(std::popcount(warp.lanes_where(warp.barrier()->sources[1])));
+        votes += static_cast<uint64_t>(std::popcount(warp.lanes_where(warp.barrier()->sources[1])));
     }
     for (Warp& warp : warps) {
         if (!warp.barrier()) continue;
         const Instruction& barrier = *warp.barrier()->instruction;
-        const uint64_t result = barrier.has(Flag::popc)   ? ayes
-                                : barrier.has(Flag::and_) ? ayes == threads
-                                                          : ayes > 0;
+        const uint64_t result = barrier.has(Flag::popc)   ? votes
+                                : barrier.has(Flag::and_) ? votes == threads
+                                                          : votes > 0;
         for_lanes(warp.active(),
                   [&](uint32_t lane) { warp.write(warp.barrier()->results[0], lane, result); });
         warp.pass_barrier();

@@ -50,7 +50,7 @@ public:
             starts.push_back(static_cast<uint32_t>(code.size()));
             decode_block(block);
         }
-        // Until here, an edge's target is a block.
+        // So far each edge's target is a block's number. Make it the block's first operation.
         for (Operation& operation : std::span(code).subspan(routine_.entry)) {
             const bool has_table = operation.instruction && operation.instruction->op == Op::brx;
             if (!has_table) operation.taken.target = starts[operation.taken.target];
@@ -62,7 +62,8 @@ public:
     }
 
 private:
-    /// An access to a call's parameter, which needs no slot for the address.
+    /// Whether the operand is the address of a call's parameter. That is a fixed offset in the
+    /// frame, so it needs no slot.
     bool is_in_frame(const Operand& operand) const {
         return operand.address && is_frame_variable(operand) &&
                function_.variables[operand.index].space == Space::param;

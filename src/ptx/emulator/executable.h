@@ -23,8 +23,8 @@ struct Slot {
     uint32_t negated : 1 = 0;
 };
 
-/// A way into a block. Of lanes that have parted, those on the edge of least rank run first,
-/// which brings them together again as early as can be.
+/// An edge of the control-flow graph. When lanes have diverged, those on the edge of least rank run
+/// first, so that they reconverge as early as possible.
 struct Edge {
     uint32_t rank = 0;
     uint32_t target = 0;   ///< Into Executable::code.
@@ -40,7 +40,7 @@ using Handler = const Operation* (*)(Warp&, const Operation&);
 struct Operation {
     Handler run = nullptr;
     std::array<Slot, 8> results;  ///< A sink is an unused slot.
-    std::array<Slot, 9> sources;  ///< An address comes first. A carry comes last, here and above.
+    std::array<Slot, 9> sources;  ///< An address is first. A carry is last, as in `results`.
     uint64_t offset = 0;          ///< Added to the address, it gives the generic address.
     Edge taken;                   ///< For brx, `taken.target` is an index into Executable::tables.
     Edge onward;
@@ -55,7 +55,7 @@ struct Operation {
     Site site;
 };
 
-/// Counts of rows, or their first indices.
+/// A count or an index for each of the two widths of row.
 struct Rows {
     uint32_t narrow = 0;
     uint32_t wide = 0;
@@ -119,8 +119,9 @@ private:
     uint64_t address_of(const Reference& reference) const;
 };
 
-/// Appends the function's operations to the code, and completes its routine.
 class RowAllocator;
+
+/// Appends the function's operations to the code, and completes its routine.
 void decode(Executable& executable, uint32_t function, RowAllocator& rows);
 
 }  // namespace nancast::ptx

@@ -4,7 +4,8 @@
 
 namespace nancast::ptx {
 
-// Each chooser takes an operation whose slots are decoded, and gives null if it can't run it.
+// Each `_handler` function takes an operation whose slots are decoded. It gives the function that
+// runs the operation, or null if it has none.
 
 /// Arithmetic, one lane at a time, by `evaluate`; also packing and address conversion.
 Handler scalar_handler(const Operation& operation);

@@ -43,7 +43,7 @@ const Operation* store_any(Warp& warp, const Operation& operation) {
     return &operation + 1;
 }
 
-/// The region, if all active lanes name one address.
+/// The region accessed if all active lanes have the same address; else null.
 const Region* uniform_region(Warp& warp, const Operation& operation, bool writes) {
     if (!operation.sources[0].is_wide()) return nullptr;
     const uint64_t* bases = warp.row<uint64_t>(operation.sources[0]);

@@ -5,7 +5,7 @@
 namespace nancast::ptx {
 namespace {
 
-/// The blocks after `head` in the order from which it can be reached again.
+/// The loop's body: the blocks that come after `head` in the order, and can reach it again.
 std::vector<bool> loop_body(const ControlFlow& flow, const std::vector<uint32_t>& position,
                             uint32_t head) {
     std::vector<bool> inside(flow.blocks.size());

@@ -11,7 +11,7 @@ constexpr uint32_t max_rows = 1 << 20;
 struct Lifetime {
     uint32_t stretch = no_index;  ///< The run of instructions, free of calls, that first names it.
     uint32_t last = 0;
-    bool lasting = false;
+    bool lasting = false;  ///< Its value outlives that run, so it can't share a row.
 };
 
 std::vector<Lifetime> lifetimes(const Function& function, const ControlFlow& flow) {

@@ -141,9 +141,9 @@ private:
         const Operation* call = nullptr;  ///< Null for the kernel.
         uint32_t lanes = 0;               ///< Those that entered.
         uint32_t caller_lanes = 0;        ///< Those that go on after the call.
-        uint32_t uncalled_lanes = 0;      ///< Those whose function pointer is another.
+        uint32_t uncalled_lanes = 0;      ///< Those that call another function next.
         size_t first_waiting = 0;
-        uint64_t depot = 0;  ///< Local addresses, as are the two ends.
+        uint64_t depot = 0;  ///< These four are addresses in local memory.
         uint64_t parameters = 0;
         uint64_t depot_end = 0;
         uint64_t parameters_end = 0;

@@ -7,7 +7,7 @@
 namespace nancast::ptx {
 namespace {
 
-/// A product with the reciprocal. div.full scales a huge divisor first; div.approx gives 0 for it.
+/// Multiplies by the reciprocal. div.full scales a huge divisor first, where div.approx gives 0.
 float quotient(const Opcode& opcode, float a, float b) {
     const bool ftz = opcode.has(Flag::ftz);
     const bool scales_huge = opcode.has(Flag::full) || (opcode.op == Op::rcp && !ftz);
@@ -19,7 +19,7 @@ float quotient(const Opcode& opcode, float a, float b) {
                                                : a * reciprocal;
 }
 
-/// The unit takes its angle in turns, as a float, so a large one loses its phase.
+/// The unit takes an angle as a float number of turns, so the sine of a large angle is inaccurate.
 float in_turns(float x) {
     return rounded(
         Rounding::zero, [](float a) { return a * 0.15915493667125702F; }, x);

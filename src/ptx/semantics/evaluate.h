@@ -16,8 +16,8 @@ struct Results {
     uint64_t second = 0;  ///< The carry of .cc, or setp's second predicate.
 };
 
-/// What one thread's arithmetic, logic, comparison or conversion gives on the GPU. Nothing, for
-/// all sources alike, if the opcode is of another kind or unknown.
+/// What one thread's arithmetic, logic, comparison or conversion gives on the GPU. It gives nothing
+/// for any other opcode, whatever the sources, so a call with zeros tells whether it knows one.
 std::optional<Results> evaluate(const Opcode& opcode, const Sources& sources);
 
 /// How many source operands `evaluate` expects, the carry aside.

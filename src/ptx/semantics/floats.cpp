@@ -65,7 +65,7 @@ std::optional<Results> evaluate_as(const Opcode& opcode, const Sources& sources)
     return Results{bits_of(result)};
 }
 
-/// A double holds enough of the exact result for rounding it again to be right.
+/// Computes in double and rounds to half. A double has enough bits that rounding twice is harmless.
 std::optional<Results> evaluate_halves(const Opcode& opcode, const Sources& sources) {
     Results results;
     for (uint32_t shift = 0; shift < 8 * size_of(opcode.type); shift += 16) {

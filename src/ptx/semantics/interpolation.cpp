@@ -14,7 +14,7 @@ int exponent_of(float x) {
     return static_cast<int>((bits_of(x) >> mantissa_bits) & 255) - 127;
 }
 
-/// x * x / 2^19, less the partial products that lie wholly below the point.
+/// x * x / 2^19 as the hardware computes it, without the partial products that are less than 1.
 int64_t short_square(uint32_t x) {
     uint32_t twice = 0;
     for (uint32_t bits = x; bits != 0; bits &= bits - 1)

@@ -32,7 +32,7 @@ extern const Interpolation exponential_table;      ///< 2^x on [0, 1).
 extern const Interpolation logarithm_table;        ///< log2(x) on [1, 2).
 extern const Interpolation sine_table;             ///< The first quarter of a turn.
 
-// The unit's instructions. Subnormals count as zeros, coming and going.
+// The unit's instructions. Each flushes subnormal inputs and results to zero.
 
 float unit_reciprocal(float x);
 float unit_reciprocal_root(float x);

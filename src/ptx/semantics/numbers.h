@@ -28,7 +28,7 @@ constexpr uint64_t low_bits(uint64_t bits, uint32_t count) {
     return count >= 64 ? bits : bits & ((1ULL << count) - 1);
 }
 
-/// The low bits that the type holds, with its sign or with zeros above them.
+/// Sign-extends or zero-extends a value of the type to 64 bits.
 constexpr uint64_t extend(uint64_t bits, Type type) {
     const uint32_t width = 8 * size_of(type);
     const bool negative = is_signed(type) && ((bits >> (width - 1)) & 1) != 0;
@@ -48,12 +48,13 @@ inline float flushed(float x) {
     return from_bits<float>((bits & 0x7F800000) == 0 ? bits & 0x80000000 : bits);
 }
 
-/// Whether .ftz flushes a * b + c: it looks at the result rounded as if the exponent had no limit.
+/// Whether .ftz flushes a * b + c. The GPU decides that on the result as it would be rounded with
+/// an unbounded exponent.
 inline bool underflows(float a, float b, float c) {
     return std::abs(static_cast<float>((double{a} * b + c) * 0x1p64)) < 0x1p-62F;
 }
 
-/// Changing a NaN's sign only quietens it.
+/// For neg and abs, which leave a NaN's sign alone and only make it quiet.
 template <class T>
 T signed_like(T changed, T original) {
     return std::isnan(original) ? original + original : changed;
@@ -64,7 +65,7 @@ T saturated(T x) {
     return x > 0 ? (x < 1 ? x : 1) : 0;
 }
 
-/// A NaN loses to a number, and -0 is less than +0.
+/// PTX's min: it ignores an operand that is NaN, and takes -0 as less than +0.
 template <class T>
 T smaller(T a, T b) {
     const T tie = from_bits<T>(bits_of(a) | bits_of(b));
@@ -100,7 +101,8 @@ bool holds(Compare compare, T a, T b) {
     // clang-format on
 }
 
-/// `compute(inputs...)` in that rounding mode. The volatile copies pin it between the switches.
+/// `compute(inputs...)` in that rounding mode. The volatile copies stop the compiler from moving
+/// the computation past either change of mode.
 template <class Compute, class... Inputs>
 auto rounded(Rounding rounding, Compute compute, Inputs... inputs) {
     if (rounding <= Rounding::nearest) return compute(inputs...);
