@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 # A library, so that tests run on the same devices.
 add_library(nancast_devices STATIC devices.cpp)
-target_link_libraries(nancast_devices PUBLIC nancast_cpu nancast_emulator nancast_gpu)
+target_link_libraries(nancast_devices PUBLIC nancast_cpu nancast_gpu)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /devices.cpp$)

@@ -1,4 +1,4 @@
-#include "diagnose/compare.h"
+#include "raydebug/compare.h"
 
 #include <nlohmann/json.hpp>
 
@@ -14,21 +14,22 @@ namespace {
 /// Some twenty frames are rendered, and the emulator is slow at them.
 constexpr Size emulated_comparison_size{320, 240};
 
-nlohmann::ordered_json trial_json(const Trial& trial) {
-    if (trial.error) return {{"name", trial.name}, {"error", trial.error->what()}};
-    return {{"name", trial.name},
-            {"nan", trial.counts.nan},
-            {"inf", trial.counts.inf},
-            {"differing", trial.differing},
-            {"hidden", trial.counts.hidden},
-            {"holes", trial.holes},
-            {"wrong_triangles", trial.wrong_triangles},
-            {"time_ms", trial.milliseconds},
-            {"same_user_code", trial.same_user_code}};
+nlohmann::ordered_json result_json(const Comparison& comparison, const VariantResult& result) {
+    if (result.error) return {{"name", result.name}, {"error", result.error->what()}};
+    nlohmann::ordered_json row{{"name", result.name},
+                               {"nan", result.counts.nan},
+                               {"inf", result.counts.inf},
+                               {"differing", result.differing},
+                               {"hidden", result.counts.hidden}};
+    for (size_t i = 0; i < result.defects.size(); ++i)
+        row[comparison.defects[i].key] = result.defects[i];
+    row["time_ms"] = result.milliseconds;
+    row["same_user_code"] = result.same_user_code;
+    return row;
 }
 
-nlohmann::ordered_json flip_json(const Flip& flip) {
-    nlohmann::ordered_json row = trial_json(flip);
+nlohmann::ordered_json flip_json(const Comparison& comparison, const Flip& flip) {
+    nlohmann::ordered_json row = result_json(comparison, flip);
     if (flip.error) return row;
     row["nan_moved"] = flip.nan_moved;
     row["value_moved"] = flip.value_moved;
@@ -39,8 +40,9 @@ nlohmann::ordered_json flip_json(const Flip& flip) {
 void print_comparison_json(const Comparison& comparison, const Device& device, const Job& job,
                            const KernelReport& kernel) {
     nlohmann::ordered_json variants = nlohmann::ordered_json::array(), flips = variants;
-    for (const Trial& trial : comparison.variants) variants.push_back(trial_json(trial));
-    for (const Flip& flip : comparison.flips) flips.push_back(flip_json(flip));
+    for (const VariantResult& result : comparison.variants)
+        variants.push_back(result_json(comparison, result));
+    for (const Flip& flip : comparison.flips) flips.push_back(flip_json(comparison, flip));
     print_json({{"device", device_name(device.kind())},
                 {"variant", comparison.baseline.name},
                 {"size", {job.size.width, job.size.height}},
@@ -56,12 +58,12 @@ void print_comparison(const Comparison& comparison, const Device& device, const 
                       Request request) {
     fmt::print("{} ({}), {}x{}\n\n{}", device_name(device.kind()), device.description(),
                job.size.width, job.size.height, comparison_text(comparison));
-    std::vector<const Trial*> trials{&comparison.baseline};
-    for (const Trial& trial : comparison.variants) trials.push_back(&trial);
-    for (const Trial& flip : comparison.flips) trials.push_back(&flip);
-    for (const Trial* trial : trials) {
-        if ((trial->counts.flags() & flag::trouble) == 0) continue;
-        request.variant = trial->variant;
+    std::vector<const VariantResult*> results{&comparison.baseline};
+    for (const VariantResult& result : comparison.variants) results.push_back(&result);
+    for (const VariantResult& flip : comparison.flips) results.push_back(&flip);
+    for (const VariantResult* result : results) {
+        if (result->counts.troubled() == 0) continue;
+        request.variant = result->variant;
         fmt::print("\nTo see why: {}\n", command_line("explain", request));
         return;
     }
@@ -83,7 +85,7 @@ int run_compare(Invocation& call) {
         request.size = job.size = emulated_comparison_size;
     }
     if (variants.empty()) variants = usual_variants(device, job);
-    const Comparison comparison = compare_variants(
+    const Comparison comparison = compare_frames(
         device, job, variants,
         {{job.show, request.highlight}, (request.fail_on.value_or(0) & flag::uninitialised) != 0});
     if (output) write_file(*output, encode_png(contact_sheet(comparison)));
@@ -100,10 +102,10 @@ int run_compare(Invocation& call) {
         print_comparison(comparison, device, job, request);
     }
 
-    U32 found = comparison.baseline.counts.flags() & flag::uninitialised;
-    for (const Trial& trial : comparison.variants) {
-        if (trial.error) return trial.error->exit_status();
-        found |= trial.counts.flags();
+    U32 found = flags_of(comparison.baseline.counts) & flag::uninitialised;
+    for (const VariantResult& result : comparison.variants) {
+        if (result.error) return result.error->exit_status();
+        found |= flags_of(result.counts);
     }
     return fail_on_status(request, found);
 }

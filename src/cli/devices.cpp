@@ -1,7 +1,7 @@
 #include "cli/devices.h"
 
 #include "raycast/cpu/cpu_device.h"
-#include "raycast/emulator/emulator_device.h"
+#include "raycast/emulator_device.h"
 #include "raycast/gpu/gpu_device.h"
 
 namespace nancast {

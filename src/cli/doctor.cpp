@@ -38,7 +38,7 @@ std::string describe_driver() {
 }
 
 std::string describe_cache() {
-    const Path folder = cuda::DiskCache::usual_folder();
+    const Path folder = DiskCache::usual_folder();
     if (folder.empty()) fail("none of NANCAST_CACHE_DIR, XDG_CACHE_HOME and HOME is set");
     make_folder(folder);
     require_writable(folder / "entry");

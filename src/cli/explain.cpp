@@ -1,12 +1,12 @@
-#include "diagnose/explain.h"
+#include "raydebug/frames.h"
 
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/kernel_output.h"
-#include "diagnose/reproducer.h"
 #include "raycast/request/options.h"
+#include "raydebug/reproducer.h"
 
 namespace nancast {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 /// For --against and --repro with no --pixel.
 PixelPosition first_example(const Explanation& explanation) {
     for (const Finding& finding : explanation.findings) {
-        if (finding.example) return *finding.example;
+        if (finding.pixel) return position_of(*finding.pixel);
     }
     fail("no pixel has a finding: choose one for --against or --repro with --pixel X,Y");
 }
@@ -56,9 +56,10 @@ int run_explain(Invocation& call) {
     Explanation explanation =
         pixel ? explain_pixel(device, job, *pixel) : explain_frame(device, job);
     // The emulator may have taken over from a GPU that faulted.
-    Device& working = call.workspace.device(explanation.device);
+    Device& working = call.workspace.device(explanation.executor->is_gpu() ? DeviceKind::gpu
+                                                                           : DeviceKind::emulator);
     if (!pixel && (other || reproducer)) pixel = first_example(explanation);
-    if (other) explanation.parting = find_parting(working, job, *pixel, *other);
+    if (other) explanation.divergence = find_divergence(working, job, *pixel, *other);
     if (reproducer) {
         write_file(*reproducer,
                    reproducer_source(working, job, *pixel, Path(*reproducer).filename()));
@@ -77,7 +78,7 @@ int run_explain(Invocation& call) {
     }
     // A kernel that stopped can't be said to be free of anything.
     return fail_on_status(call.request,
-                          explanation.has_stopped ? flag::trouble : explanation.counts.flags());
+                          explanation.has_stopped ? flag::trouble : flags_of(explanation.counts));
 }
 
 const CommandRegistration explain_command(
@@ -87,7 +88,7 @@ const CommandRegistration explain_command(
      "OBJ, PLY, STL, glTF or GLB; the demo scene without one",
      SharedOptions::all,
      {{"pixel", 0, "X,Y", "Tell this pixel's whole story"},
-      {"against", 0, "SPEC", "Find the first line at which this variant's values part"},
+      {"against", 0, "SPEC", "Find the first line at which this variant's values differ"},
       {"repro", 0, "FILE.cu", "Write the pixel as one file that needs only nvcc"}},
      "nancast explain --example unwritten-cross\n"
      "nancast explain bunny.ply --kernel mine.cu --pixel 31,7 --against debug\n"

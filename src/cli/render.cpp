@@ -6,10 +6,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/kernel_output.h"
-#include "diagnose/watch.h"
-#include "raycast/counts_json.h"
 #include "raycast/picture.h"
 #include "raycast/request/options.h"
+#include "raydebug/frames.h"
 
 namespace nancast {
 namespace {
@@ -28,7 +27,7 @@ std::future<double> start_driver(const Invocation& call) {
 void print_summary(const WatchedFrame& watched, const Job& job, const Device& device,
                    Request request) {
     const Frame& frame = watched.frame;
-    const PixelCounts& counts = frame.counts;
+    const Counts& counts = frame.counts;
     fmt::print("{} ({}), {}, {}x{} in {:.2f} ms: {} hit, {} NaN, {} Inf\n",
                device_name(frame.device), device.description(), variant_name(frame.variant),
                job.size.width, job.size.height, frame.milliseconds, counted(counts.hit, "pixel"),
@@ -39,7 +38,7 @@ void print_summary(const WatchedFrame& watched, const Job& job, const Device& de
     if (counts.uninitialised > 0)
         fmt::print("{} read an unwritten value\n", counted(counts.uninitialised, "pixel"));
     if (job.show == Show::origin) fmt::print("{}", legend_text(watched.findings));
-    if ((counts.flags() & flag::trouble) == 0) return;
+    if ((flags_of(counts) & flag::trouble) == 0) return;
     request.fail_on.reset();
     fmt::print("To see why: {}\n", command_line("explain", request));
 }
@@ -48,7 +47,7 @@ Json legend_json(const std::vector<Finding>& findings) {
     Json legend = Json::array();
     for (const Finding& finding : findings) {
         legend.push_back({{"color", {finding.color.r, finding.color.g, finding.color.b}},
-                          {"pixels", finding.pixels},
+                          {"pixels", finding.elements},
                           {"cause", name_of(finding.cause)},
                           {"file", finding.where.file},
                           {"line", finding.where.line},
@@ -90,7 +89,7 @@ int run_render(Invocation& call) {
         Json json = {{"device", device_name(frame.device)},
                      {"variant", variant_name(frame.variant)},
                      {"size", {job.size.width, job.size.height}},
-                     {"pixels", counts_json(frame.counts)},
+                     {"pixels", frame.counts},
                      {"notes", notes}};
         if (!options.unwritten) json["pixels"].erase("uninitialised");
         if (job.kernel) json["kernel"] = kernel_json(kernel);
@@ -104,7 +103,7 @@ int run_render(Invocation& call) {
     } else {
         print_summary(watched, job, device, call.request);
     }
-    return fail_on_status(call.request, frame.counts.flags());
+    return fail_on_status(call.request, flags_of(frame.counts));
 }
 
 const CommandRegistration render_command(

@@ -7,13 +7,13 @@
 #include "base/error.h"
 #include "base/hash.h"
 
-namespace nancast::cuda {
+namespace nancast {
 namespace {
 
 constexpr std::string_view entry_extension = ".nancast-kernel";
 
 /// In every key. Raise it when the same input should no longer give what entries hold.
-constexpr std::string_view cache_generation = "2";
+constexpr std::string_view cache_generation = "3";
 
 /// Each field is its length, a colon, and its bytes.
 void put_field(std::string& record, std::string_view field) {
@@ -51,7 +51,7 @@ Path DiskCache::path_of(const std::string& key) const {
     return folder_ / (key + std::string(entry_extension));
 }
 
-std::optional<NvrtcOutput> DiskCache::find(const std::string& key) const {
+std::optional<CompilerOutput> DiskCache::find(const std::string& key) const {
     std::error_code error;
     if (folder_.empty() || !is_regular_file(path_of(key), error)) return std::nullopt;
     std::string bytes;
@@ -62,9 +62,9 @@ std::optional<NvrtcOutput> DiskCache::find(const std::string& key) const {
     }
     std::string_view record = bytes;
     std::string sum, status;
-    NvrtcOutput output;
+    CompilerOutput output;
     if (!take_field(record, sum) || sum != checksum(key, record)) return std::nullopt;
-    for (std::string* field : {&status, &output.log, &output.ptx, &output.cubin}) {
+    for (std::string* field : {&status, &output.log, &output.ptx, &output.cubin, &output.folder}) {
         if (!take_field(record, *field)) return std::nullopt;
     }
     output.compiled = status == "compiled";
@@ -72,11 +72,11 @@ std::optional<NvrtcOutput> DiskCache::find(const std::string& key) const {
     return output;
 }
 
-void DiskCache::store(const std::string& key, const NvrtcOutput& output) const {
+void DiskCache::store(const std::string& key, const CompilerOutput& output) const {
     if (folder_.empty()) return;
     std::string body, head;
     put_field(body, output.compiled ? "compiled" : "failed");
-    for (const std::string* field : {&output.log, &output.ptx, &output.cubin}) {
+    for (const std::string* field : {&output.log, &output.ptx, &output.cubin, &output.folder}) {
         put_field(body, *field);
     }
     put_field(head, checksum(key, body));
@@ -111,19 +111,19 @@ void DiskCache::make_room() const {
     }
 }
 
-std::string cache_key(const NvrtcInput& input, std::string_view from_disk) {
+std::string cache_key(const cuda::NvrtcInput& input, std::string_view from_disk) {
     std::string record;
     put_field(record, cache_generation);
-    put_field(record, nvrtc_identity());
+    put_field(record, cuda::nvrtc_identity());
     put_field(record, from_disk);
     put_field(record, input.source.name);
     put_field(record, input.source.text);
     for (const std::string& option : input.options) put_field(record, option);
-    for (const SourceFile& header : input.headers) {
+    for (const cuda::SourceFile& header : input.headers) {
         put_field(record, header.name);
         put_field(record, header.text);
     }
     return content_hash(record);
 }
 
-}  // namespace nancast::cuda
+}  // namespace nancast

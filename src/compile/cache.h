@@ -7,7 +7,11 @@
 
 #include "cuda/nvrtc.h"
 
-namespace nancast::cuda {
+namespace nancast {
+
+struct CompilerOutput : cuda::NvrtcOutput {
+    std::string folder{};  ///< The compiler's working folder, which its line tables have.
+};
 
 /// Never fails: a damaged entry is a miss, and a folder that can't be written keeps nothing.
 class DiskCache {
@@ -18,10 +22,10 @@ public:
     explicit DiskCache(Path folder = usual_folder(), uint64_t capacity = 256 << 20)
         : folder_(std::move(folder)), capacity_(capacity) {}
 
-    std::optional<NvrtcOutput> find(const std::string& key) const;
+    std::optional<CompilerOutput> find(const std::string& key) const;
 
     /// Makes room by removing the entries that have gone unused for longest.
-    void store(const std::string& key, const NvrtcOutput& output) const;
+    void store(const std::string& key, const CompilerOutput& output) const;
 
 private:
     Path path_of(const std::string& key) const;
@@ -32,6 +36,6 @@ private:
 };
 
 /// A hash of the input and the compiler. `from_disk` must stand for all that the input includes.
-std::string cache_key(const NvrtcInput& input, std::string_view from_disk);
+std::string cache_key(const cuda::NvrtcInput& input, std::string_view from_disk);
 
-}  // namespace nancast::cuda
+}  // namespace nancast

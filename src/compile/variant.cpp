@@ -90,7 +90,7 @@ std::span<const Preset> presets() {
         {"fast-math",
          "Exactly --use_fast_math",
          {.ftz = true, .prec_div = false, .prec_sqrt = false, .fast_intrinsics = true}},
-        {"reference", "strict, in double", {.fmad = false, .precision = Precision::twice}},
+        {"reference", "strict, in double", {.fmad = false, .precision = Precision::f64}},
     };
     return table;
 }
@@ -143,6 +143,16 @@ Variant parse_variant(std::string_view spec) {
         }
     }
     return variant;
+}
+
+std::vector<std::string> compiler_flags(const Variant& variant) {
+    std::vector<std::string> flags{"-std=c++20", variant.debug ? "-G" : "-lineinfo"};
+    if (variant.fast_intrinsics) flags.emplace_back("--use_fast_math");
+    flags.push_back(fmt::format("--fmad={}", variant.fmad));
+    flags.push_back(fmt::format("--ftz={}", variant.ftz));
+    flags.push_back(fmt::format("--prec-div={}", variant.prec_div));
+    flags.push_back(fmt::format("--prec-sqrt={}", variant.prec_sqrt));
+    return flags;
 }
 
 std::string variant_name(const Variant& variant) {

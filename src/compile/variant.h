@@ -5,18 +5,18 @@
 #include <string_view>
 #include <vector>
 
-#include "raycast/kernel/order.h"
-
 namespace nancast {
 
 enum class Arithmetic { operators, rn };
-enum class Precision { single, twice };
+enum class Precision { f32, f64 };
 enum class Scratch { local, volatile_local, shared };
 enum class ParamPassing { argument, constant, literal };
+enum class ThreadOrder { tiled, raster, morton };
 enum class Accel { bvh, all_pairs };
 enum class TriangleTest { watertight, moller_trumbore };
 
-/// How a kernel is compiled. The defaults are those of plain nvcc.
+/// How a kernel is compiled. The bools are the compiler's flags, with the defaults of plain nvcc.
+/// The rest choose among a subject's sources, and a subject that has no such choice ignores them.
 struct Variant {
     bool debug = false;
     bool fmad = true;
@@ -25,10 +25,10 @@ struct Variant {
     bool prec_sqrt = true;
     bool fast_intrinsics = false;
     Arithmetic arithmetic = Arithmetic::operators;
-    Precision precision = Precision::single;
+    Precision precision = Precision::f32;
     Scratch scratch = Scratch::local;
     ParamPassing params = ParamPassing::argument;
-    Order order = Order::tiled;
+    ThreadOrder order = ThreadOrder::tiled;
     Accel accel = Accel::bvh;
     TriangleTest triangle = TriangleTest::watertight;
 
@@ -74,6 +74,9 @@ void set_switch(Variant& variant, std::string_view name, std::string_view value)
 
 /// "fast-math", or "default,fmad=off,scratch=volatile".
 Variant parse_variant(std::string_view spec);
+
+/// As both nvcc and NVRTC spell them.
+std::vector<std::string> compiler_flags(const Variant& variant);
 
 /// The nearest preset, then the switches that differ from it. It parses back to `variant`.
 std::string variant_name(const Variant& variant);

@@ -30,30 +30,24 @@ void Module::Unload::operator()(CUlibrary library) const {
     if (!is_lost()) NANCAST_CU_UNCHECKED(cuLibraryUnload, library);
 }
 
-void Module::launch_with(const char* kernel, unsigned blocks, unsigned threads,
-                         void** arguments) const {
+void Module::launch(const std::string& kernel, std::array<unsigned, 3> grid,
+                    std::array<unsigned, 3> block, void** arguments) const {
     CUfunction function = nullptr;
-    NANCAST_CU(cuModuleGetFunction, &function, module_, kernel);
-    NANCAST_CU(cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, nullptr, arguments,
-               nullptr);
+    NANCAST_CU(cuModuleGetFunction, &function, module_, kernel.c_str());
+    NANCAST_CU(cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0,
+               nullptr, arguments, nullptr);
 }
 
-void Module::set_variable(const char* name, const void* value, size_t bytes) const {
+void Module::set_variable(const std::string& name, std::span<const std::byte> value) const {
     CUdeviceptr address = 0;
-    NANCAST_CU(cuModuleGetGlobal, &address, nullptr, module_, name);
-    NANCAST_CU(cuMemcpyHtoD, address, value, bytes);
+    NANCAST_CU(cuModuleGetGlobal, &address, nullptr, module_, name.c_str());
+    NANCAST_CU(cuMemcpyHtoD, address, value.data(), value.size());
 }
 
-void reserve_stack(const std::string& ptx) {
-    if (ptx.find("\tcall") == std::string::npos) return;
-    size_t bytes = 4096;
-    for (size_t at = 0; (at = ptx.find("\t.local ", at)) != std::string::npos;) {
-        at = ptx.find_first_of("[;", at);
-        if (at != std::string::npos) bytes += std::strtoull(&ptx[at + 1], nullptr, 10);
-    }
+void reserve_stack(size_t bytes) {
+    if (bytes == 0) return;
     size_t limit = 0;
     NANCAST_CU(cuCtxGetLimit, &limit, CU_LIMIT_STACK_SIZE);
-    // Where there is no memory for it, most kernels still run.
     if (limit < bytes) NANCAST_CU_UNCHECKED(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, bytes);
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 
 struct CUlib_st;
@@ -18,20 +19,14 @@ public:
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
 
-    /// Starts a one-dimensional launch in the default stream.
-    template <class... Arguments>
-    void launch(const char* kernel, unsigned blocks, unsigned threads,
-                Arguments... arguments) const {
-        void* pointers[] = {&arguments...};
-        launch_with(kernel, blocks, threads, pointers);
-    }
+    /// Starts a launch in the default stream. `arguments` has a pointer for each parameter.
+    void launch(const std::string& kernel, std::array<unsigned, 3> grid,
+                std::array<unsigned, 3> block, void** arguments) const;
 
     /// Fills a `__device__` or `__constant__` variable.
-    void set_variable(const char* name, const void* value, size_t bytes) const;
+    void set_variable(const std::string& name, std::span<const std::byte> value) const;
 
 private:
-    void launch_with(const char* kernel, unsigned blocks, unsigned threads, void** arguments) const;
-
     struct Unload {
         void operator()(CUlib_st* library) const;
     };
@@ -41,8 +36,8 @@ private:
     CUmod_st* module_ = nullptr;
 };
 
-/// Makes each thread's stack hold all of this code's locals, and 4 KB of calls. The driver sees to
-/// that itself only if ptxas can add up the frames, which recursion and function pointers prevent.
-void reserve_stack(const std::string& ptx);
+/// Makes each thread's stack at least this large, if there is memory for it. Most kernels run
+/// even if there is not.
+void reserve_stack(size_t bytes);
 
 }  // namespace nancast::cuda

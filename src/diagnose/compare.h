@@ -1,14 +1,13 @@
-// One frame under many variants, and the switches responsible for a difference.
+// One subject under many variants, and the switches responsible for a difference.
 #pragma once
 
 #include <optional>
 #include <stop_token>
-#include <string>
-#include <vector>
 
 #include "base/error.h"
-#include "raycast/device.h"
-#include "raycast/picture.h"
+#include "compile/variant.h"
+#include "image/image.h"
+#include "launch/counts.h"
 
 namespace nancast {
 
@@ -17,38 +16,48 @@ struct NamedVariant {
     Variant variant;
 };
 
-/// Pixels that are not as in the frame of the job's own variant.
+/// Elements that are not as the baseline has them.
 struct Changes {
     uint64_t differing = 0;    ///< In any bit.
-    uint64_t nan_moved = 0;    ///< They have a NaN, hidden or not, in one frame alone.
+    uint64_t nan_moved = 0;    ///< They have a NaN, hidden or not, in only one of the two.
     uint64_t value_moved = 0;  ///< Finite in both, and further apart than rounding puts them.
 };
 
-/// Pixels that are not as the built-in watertight test has them in `reference`.
-struct GeometryErrors {
-    uint64_t holes = 0;
-    uint64_t wrong_triangles = 0;  ///< Another face at another distance, or one where none is.
+/// A kind of wrong element that a subject can tell without a NaN, such as a hole.
+struct Defect {
+    std::string key;      ///< In JSON.
+    std::string heading;  ///< Of its column.
+    std::string caption;  ///< After its count, on the contact sheet.
+    std::string legend;
+    Rgb8 color;
 };
 
-struct Trial : NamedVariant, Changes, GeometryErrors {
-    std::optional<Error> error;  ///< Why it has no frame.
-    PixelCounts counts;
+/// What a subject gave under one variant.
+struct Measurement : Changes {
+    Counts counts{};
+    std::vector<uint64_t> defects{};  ///< As `Comparison::defects` lists them.
     double milliseconds = 0;
-    std::optional<Region> part;  ///< All that was rendered, where the whole would take too long.
-    bool same_user_code = false;
-    Image<Rgb8> picture;  ///< Small, with holes and wrong triangles marked.
+    std::optional<Rect> part{};  ///< All that was run, where the whole would take too long.
+    Image<Rgb8> picture{};       ///< Small, with the defects marked.
 };
 
-struct Flip : Trial {
+struct VariantResult : NamedVariant, Measurement {
+    std::optional<Error> error{};  ///< Why it has no measurement.
+    bool same_user_code = false;
+};
+
+struct Flip : VariantResult {
     const Switch* flipped = nullptr;
     bool changes_nan = false;
     bool changes_values = false;
 };
 
 struct Comparison {
-    Trial baseline;
-    std::vector<Trial> variants;
+    VariantResult baseline;
+    std::vector<VariantResult> variants;
     std::vector<Flip> flips;  ///< Each other value of each switch.
+    std::vector<Defect> defects;
+    std::string defects_note;  ///< A clause that says what those are measured against.
     std::vector<std::string> notes;
 
     /// The names of switches, in the order of their table.
@@ -56,19 +65,32 @@ struct Comparison {
     std::vector<std::string> changes_values() const;
 };
 
-/// The presets that the device can run, after the job's own variant if that is none of them.
-std::vector<NamedVariant> usual_variants(const Device& device, const Job& job);
+/// Runs a subject under any variant. What counts as a change is the subject's to say.
+class VariantRunner {
+public:
+    virtual ~VariantRunner() = default;
 
-struct CompareOptions {
-    Look look{};
-    bool find_unwritten = false;  ///< Adds the count of `uninitialised` pixels to the baseline.
-    std::stop_token abandon{};    ///< Once this is set, the work ends early, with an Error.
+    /// False for a switch that would do nothing here.
+    virtual bool can_flip(const Switch& row) const = 0;
+    /// Compiles ahead. Called from several threads at once.
+    virtual void prepare(const Variant& variant) = 0;
+
+    /// Comes before any `measure`.
+    virtual Measurement measure_baseline() = 0;
+    /// With `may_crop`, a variant that is far slower than the baseline may run only a part.
+    virtual Measurement measure(const Variant& variant, bool may_crop) = 0;
+
+    /// Whether the two would run the very same program, so that one measurement does for both.
+    virtual bool runs_alike(const Variant& a, const Variant& b) const = 0;
+    /// Whether the user's own functions have the same instructions as in the baseline.
+    virtual bool leaves_user_code_alone(const Variant& variant) const = 0;
 };
 
-/// Fails if the job's own variant does, or the GPU is lost; other errors are kept in the trials.
-Comparison compare_variants(Device& device, const Job& job,
+/// Fails if the baseline does, if the GPU is lost, or once `abandon` is set. Other errors are kept
+/// in the results. The caller names the defects.
+Comparison compare_variants(VariantRunner& runner, const Variant& baseline,
                             const std::vector<NamedVariant>& variants,
-                            const CompareOptions& options = {});
+                            const std::stop_token& abandon);
 
 /// The table, then what each responsible switch does.
 std::string comparison_text(const Comparison& comparison);

@@ -4,130 +4,123 @@
 
 #include "base/error.h"
 #include "diagnose/causes/causes.h"
-#include "diagnose/causes/inputs.h"
 #include "diagnose/replay/line_values.h"
-#include "diagnose/survey/passes.h"
-#include "diagnose/survey/survey.h"
-#include "raycast/emulation.h"
-#include "raycast/kernel/camera_ray.h"
 
 namespace nancast {
 namespace {
 
-/// The last few values that each of the user's lines passed on. Of `intersect`, those of the hit.
-std::vector<Link> values_by_line(Replays& replays, const Replay& replay) {
+/// The last few values that each of the user's lines passed on. Where a line ran for several
+/// primitives, only those for the one that the pixel shows.
+std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
     constexpr size_t most_for_a_line = 3;
-    const int hit = replay.output.hit.triangle;
+    const int64_t shown = replay.primitive_at(ptx::unknown_value).number;
     std::vector<Link> links;
-    for (LineValues& line : line_values(replay)) {
+    for (const LineValues& line : line_values(replay)) {
         if (!line.is_users) continue;
         std::vector<EventId> last;
         for (auto id = line.passed_on.rbegin();
              id != line.passed_on.rend() && last.size() < most_for_a_line; ++id) {
-            if (hit == no_triangle || replay.triangle_at(*id) == hit)
+            if (shown < 0 || replay.primitive_at(*id).number == shown)
                 last.insert(last.begin(), *id);
         }
-        for (const EventId id : last) links.push_back(replays.link(replay, id));
+        for (const EventId id : last) links.push_back(replayer.link(replay, id));
     }
     return links;
 }
 
-PixelStory story_of(Replays& replays, const WatchingDevice* gpu, PixelPosition pixel) {
-    const Replay& replay = replays.own(pixel);
-    const Job& job = replays.job;
-    const PixelOutput seen =
-        gpu != nullptr ? gpu->untouched_pixel(index_in_region(job, pixel)) : replay.output;
+PixelStory story_of(Replayer& replayer, const Workload& workload, const Run& run, Point pixel) {
+    const Replay& replay = replayer.own(replayer.subject.element_at(replayer.scope, pixel));
     PixelStory story{pixel,
-                     primary_ray(host_frame_data(job), frame_settings(job), pixel),
-                     seen.hit.triangle,
-                     {seen.hit.t, 0, 0},
-                     seen.pixel.color,
-                     seen.pixel.flags,
+                     run.stop ? replay.written : read_element(workload, run, replay.element),
+                     {},
+                     {},
                      replay.history.printed,
-                     values_by_line(replays, replay)};
-    if (const std::vector<EventId>& outputs = replay.history.outputs; outputs.size() == 6) {
-        story.hit.u = static_cast<float>(replay.result(outputs[4]).value());
-        story.hit.v = static_cast<float>(replay.result(outputs[5]).value());
-    }
+                     values_by_line(replayer, replay)};
+    for (const EventId id : replay.history.outputs) story.outputs.push_back(replay.result(id));
+    story.facts = replayer.subject.facts(pixel, story.written, story.outputs);
     return story;
 }
 
-Agreement agreement_of(const Replays& replays, const WatchingDevice* gpu) {
-    if (gpu == nullptr) return Agreement::no_gpu;
-    if (replays.outputs.empty()) return Agreement::not_replayed;
-    const bool agree = std::ranges::all_of(replays.outputs, [&](const auto& replayed) {
-        const PixelOutput &ours = replayed.second, theirs = gpu->untouched_pixel(replayed.first);
-        return same_pixel(ours.pixel, theirs.pixel) && same_bits(ours.hit.t, theirs.hit.t) &&
-               ours.hit.triangle == theirs.hit.triangle;
-    });
-    return agree ? Agreement::same : Agreement::different;
+Agreement agreement_of(const Replayer& replayer, Workload workload, const Untouched& untouched) {
+    if (!untouched.executor.is_gpu()) return Agreement::no_gpu;
+    if (replayer.results.empty()) return Agreement::not_replayed;
+    // A later launch may overwrite what a thread wrote, so the GPU runs again up to its own.
+    std::unique_ptr<Run> shorter;
+    for (const auto& [element, result] : replayer.results) {
+        if (result.has_stopped) return Agreement::different;
+        if (result.launch + 1 < workload.launches.size()) {
+            workload.launches.resize(result.launch + 1);
+            shorter = untouched.executor.run(workload);
+        }
+        for (const Written& ours : result.written) {
+            const Written theirs = read_written(shorter ? *shorter : untouched.run, ours.buffer,
+                                                ours.offset, ours.layout);
+            if (!same_written(ours, theirs)) return Agreement::different;
+        }
+    }
+    return Agreement::same;
 }
 
-/// `gpu` may be null. With a pixel, only that one's findings count.
-Explanation explain_on(WatchingDevice* gpu, const Job& job, std::optional<PixelPosition> pixel,
-                       const WatchOptions& options) {
+/// With a pixel, only that one's findings count.
+Explanation explain_on(Executor& executor, const Subject& subject, const Scope& scope,
+                       std::optional<Point> pixel, const WatchOptions& options) {
     Explanation explanation;
-    explanation.device = gpu != nullptr ? DeviceKind::gpu : DeviceKind::emulator;
-    explanation.variant = job.variant;
-    explanation.size = job.size;
-    Replays replays(job);
-    EmulatedFrame emulated;
-    double milliseconds = 0;
-    if (gpu != nullptr) {
-        const FrameSummary untouched = gpu->render_untouched(job);
-        explanation.counts = untouched.counts;
-        milliseconds = untouched.milliseconds;
-    } else {
-        emulated = emulate_frame(job, *Build::of(job)->untouched, nullptr, options.abandon);
-        explanation.counts = count_pixels(emulated.pixels.pixels);
-    }
-    if (emulated.stop) {
-        const auto& [stop, at] = *emulated.stop;
-        if (stop.kind == ptx::Stop::Kind::unsupported) {
-            fail_device("{}", describe_stop(Build::of(job)->module(), stop, at));
+    explanation.executor = &executor;
+    explanation.variant = scope.variant;
+    explanation.size = subject.picture_size();
+
+    Replayer replayer(subject, scope);
+    Workload workload =
+        executor.is_gpu() ? subject.gpu_workload(scope) : subject.workload(scope, executor);
+    // A stop names instructions, and those must be the ones that replay knows.
+    if (!executor.is_gpu()) workload.code = Build::of(subject, scope)->untouched;
+    const std::unique_ptr<Run> run = executor.run(workload, options.abandon);
+    if (const std::optional<StoppedLaunch>& stop = run->stop) {
+        const size_t element = subject.element_of(scope, {stop->launch, stop->thread});
+        if (stop->kind == ptx::Stop::Kind::unsupported) {
+            fail_device("{}",
+                        describe_stop(*workload.code, *stop, subject.element_name(scope, element)));
         }
-        explanation.counts = {};
         explanation.has_stopped = true;
-        explanation.findings = {stop_finding(replays, stop, at)};
+        explanation.findings = {stop_finding(replayer, *stop, element)};
         const bool is_endless = explanation.findings[0].cause == Cause::endless_loop;
-        if (pixel && !is_endless) explanation.story = story_of(replays, gpu, *pixel);
+        if (pixel && !is_endless) explanation.story = story_of(replayer, workload, *run, *pixel);
         return explanation;
     }
-    const auto first = static_cast<U32>(pixel ? index_in_region(job, *pixel) : 0);
-    const PixelRange range{first, pixel ? first + 1 : static_cast<U32>(job.region_size().area())};
-    Survey survey = survey_frame(
-        replays, {gpu, emulated.pixels, explanation.counts.inf > 0, milliseconds}, range, options);
+
+    std::optional<ElementRange> only;
     if (pixel) {
-        PixelStory& story = explanation.story.emplace(story_of(replays, gpu, *pixel));
-        const Pixel flagged{story.color, story.flags};
-        explanation.counts = count_pixels({&flagged, 1});
-        if (!survey.stretches.empty()) story.flags |= survey.stretches[0].flags;
+        const auto element = static_cast<uint32_t>(subject.element_at(scope, *pixel));
+        only = {element, element + 1};
     }
-    explanation.counts.hidden = survey.hidden;
-    explanation.counts.uninitialised = survey.uninitialised;
-    static_cast<Diagnosis&>(explanation) = std::move(survey);
-    explanation.agreement = agreement_of(replays, gpu);
-    if (gpu == nullptr && replays.used_approximation && (pixel || !explanation.findings.empty())) {
+    explanation.counts = subject.count(workload, *run, executor, only);
+    // Without a picture, an Inf may have been stored in some other buffer than the main output.
+    const Untouched untouched{executor, *run, explanation.counts.inf > 0 || !explanation.size};
+    Survey found = survey(replayer, untouched, options, only);
+    if (pixel) explanation.story = story_of(replayer, workload, *run, *pixel);
+    explanation.counts.hidden = found.hidden;
+    explanation.counts.uninitialised = found.uninitialised;
+    static_cast<Diagnosis&>(explanation) = std::move(found);
+    explanation.agreement = agreement_of(replayer, std::move(workload), untouched);
+    if (!executor.is_gpu() && replayer.used_approximation &&
+        (pixel || !explanation.findings.empty())) {
         explanation.notes.emplace_back(
-            "The kernel has approximate instructions. The emulator follows an H100 in these, and "
-            "another card's last bits may differ.");
+            "The kernel has approximate instructions. "
+            "The emulator follows an H100 in these, and another card's last bits may differ.");
     }
     return explanation;
 }
 
-/// A fault on the GPU says nothing of its place, so the emulator looks for it.
-Explanation explain_anywhere(Device& device, Job job, std::optional<PixelPosition> pixel,
-                             const WatchOptions& options) {
-    job.show = Show::shaded;
-    WatchingDevice* gpu = as_gpu(device);
+Explanation explain_anywhere(Executor& executor, const Subject& subject, Scope scope,
+                             std::optional<Point> pixel, const WatchOptions& options) {
     try {
-        prepare_passes(device, job, options);
-        return explain_on(gpu, job, pixel, options);
+        prepare_passes(subject, scope, executor, options);
+        return explain_on(executor, subject, scope, pixel, options);
     } catch (const Error& error) {
-        if (gpu == nullptr || error.kind() == ErrorKind::input) throw;
+        if (!executor.is_gpu() || error.kind() == ErrorKind::input) throw;
         // A limit in seconds that suits the GPU would stop the emulator anywhere.
-        job.timeout.reset();
-        Explanation explanation = explain_on(nullptr, job, pixel, options);
+        scope.timeout.reset();
+        Explanation explanation = explain_on(emulator(), subject, scope, pixel, options);
         if (explanation.findings.empty()) throw;
         const std::string_view message = error.what();
         explanation.notes.push_back(fmt::format("The emulator took over from the GPU: {}",
@@ -138,17 +131,30 @@ Explanation explain_anywhere(Device& device, Job job, std::optional<PixelPositio
 
 }  // namespace
 
-Explanation explain_frame(Device& device, const Job& job, const WatchOptions& options) {
-    Explanation explanation = explain_anywhere(device, job, std::nullopt, options);
-    for (Finding& finding : left_out_faces(job.model->mesh())) {
-        explanation.findings.push_back(std::move(finding));
+std::vector<Number> color_of(std::span<const Written> written) {
+    if (written.empty()) return std::vector<Number>(3);
+    std::vector<Number> color;
+    for (uint32_t i = 0; i < written[0].layout.words; ++i) {
+        if (written[0].layout.is_float(i)) color.push_back({written[0].words[i]});
+    }
+    return color;
+}
+
+Explanation explain(const Subject& subject, const Scope& scope, Executor& executor,
+                    const WatchOptions& options) {
+    Explanation explanation = explain_anywhere(executor, subject, scope, std::nullopt, options);
+    for (const NamedInput& input : subject.rejected_inputs()) {
+        Finding& finding = explanation.findings.emplace_back();
+        blame_input(finding, input);
+        finding.primitive = input.primitive;
     }
     std::ranges::stable_sort(explanation.findings, comes_first);
     return explanation;
 }
 
-Explanation explain_pixel(Device& device, const Job& job, PixelPosition pixel) {
-    return explain_anywhere(device, job_around(job, pixel), pixel, {});
+Explanation explain_pixel(const Subject& subject, const Scope& scope, Executor& executor,
+                          Point pixel) {
+    return explain_anywhere(executor, subject, scope_around(subject, scope, pixel), pixel, {});
 }
 
 }  // namespace nancast

@@ -1,7 +1,5 @@
-// Why a frame or a pixel is as it is. Any device will do: what it can't run, the emulator does.
+// Why a workload's outputs, or one pixel of them, are as they are.
 #pragma once
-
-#include <nlohmann/json_fwd.hpp>
 
 #include "diagnose/watch.h"
 
@@ -9,51 +7,56 @@ namespace nancast {
 
 /// One pixel, replayed.
 struct PixelStory {
-    PixelPosition pixel{};
-    Ray ray{};
-    int triangle = no_triangle;
-    Hit hit{};
-    Vec3 color{};         ///< Shaded, as the device gave it.
-    U32 flags = 0;        ///< Bits of `flag`.
+    Point pixel;
+    std::vector<Written> written;  ///< As the device gave it.
+    std::vector<Number> outputs;   ///< The replay's marked outputs.
+    Facts facts;
     std::string printed;  ///< By the user's printf.
 
     /// The last few values that each line of the user's code gave, in the order that they ran.
     std::vector<Link> values;
 };
 
-/// Where two variants' values part, in one pixel.
-struct Parting {
+/// The floats of a pixel's main output; zeros if it was never written.
+std::vector<Number> color_of(std::span<const Written> written);
+
+/// Where two variants first compute different values, in one pixel.
+struct Divergence {
     Variant other;
-    Vec3 other_color{};
-    std::optional<Link> ours, theirs;          ///< Unset if no line's values differ.
-    std::optional<Link> ours_far, theirs_far;  ///< The first to differ by more than rounding.
-    std::optional<CodeLine> earlier;  ///< A line of nancast's own that parted before the user's.
+    std::vector<Number> other_color;
+    std::optional<Link> ours{}, theirs{};          ///< Unset if no line's values differ.
+    std::optional<Link> ours_far{}, theirs_far{};  ///< The first to differ by more than rounding.
+    std::optional<CodeLine>
+        earlier{};  ///< A line of nancast's own that diverged before the user's.
 };
 
 /// Whether the replays gave the GPU's own bits.
 enum class Agreement { no_gpu, not_replayed, same, different };
 
 struct Explanation : Diagnosis {
-    DeviceKind device = DeviceKind::emulator;
+    Executor* executor = nullptr;  ///< The one that ran it in the end.
     Variant variant;
-    Size size;
-    PixelCounts counts;
+    std::optional<Size> size;  ///< Of the picture.
+    Counts counts;
     bool has_stopped = false;  ///< The first finding then says why, and the counts are 0.
     Agreement agreement = Agreement::no_gpu;
     std::optional<PixelStory> story;
-    std::optional<Parting> parting;
+    std::optional<Divergence> divergence;
 };
 
-/// A kernel that faults, asserts or never ends gives a finding, not an error.
-Explanation explain_frame(Device& device, const Job& job, const WatchOptions& options = {});
+/// A kernel that faults, asserts or never ends gives a finding, not an error. The GPU does not say
+/// where a fault was, so the emulator then takes over.
+Explanation explain(const Subject& subject, const Scope& scope, Executor& executor,
+                    const WatchOptions& options = {});
 
-/// The findings of that pixel alone, and its story. Fails if it lies outside the image.
-Explanation explain_pixel(Device& device, const Job& job, PixelPosition pixel);
+/// The findings of that pixel alone, and its story. Fails if it lies outside the picture.
+Explanation explain_pixel(const Subject& subject, const Scope& scope, Executor& executor,
+                          Point pixel);
 
-Parting find_parting(Device& device, const Job& job, PixelPosition pixel, const Variant& other);
+Divergence find_divergence(const Subject& subject, const Scope& scope, Executor& executor,
+                           Point pixel, const Variant& other);
 
 std::string explanation_text(const Explanation& explanation);
 nlohmann::ordered_json explanation_json(const Explanation& explanation);
-nlohmann::ordered_json findings_json(const std::vector<Finding>& findings);
 
 }  // namespace nancast

@@ -1,15 +1,7 @@
-// What went wrong in a frame, as data.
+// What went wrong in a workload, as data.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "image/image.h"
-#include "raycast/kernel/frame.h"
-#include "raycast/scene/place.h"
+#include "launch/subject.h"
 
 namespace nancast {
 
@@ -27,24 +19,8 @@ enum class Cause {
 /// As in JSON: "invalid-operation".
 std::string_view name_of(Cause cause);
 
-/// A float or a double, with every bit.
-struct Number {
-    static Number of(float value);
-
-    double value() const;
-    bool is_nan() const;
-    bool is_inf() const;
-
-    /// The shortest that reads back the same: "-4.1e-10", "nan", "-inf".
-    std::string decimal() const;
-    std::string hex() const;  ///< "0xafe147ae"
-
-    bool operator==(const Number&) const = default;
-
-    uint64_t bits = 0;
-    bool is_double = false;
-    bool is_unwritten = false;  ///< The bits are then the zeros that replay reads.
-};
+/// The count that a finding's elements belong to. A rejected input and a stopped kernel have none.
+enum class Symptom { none, nan, inf, hidden, uninitialised };
 
 struct CodeLine {
     std::string file;
@@ -56,6 +32,11 @@ struct CodeLine {
 
 /// One link in a chain of causes.
 struct Link {
+    /// A link that only says something about a place.
+    static Link saying(std::string remark, std::vector<CodeLine> stack = {}) {
+        return {"", {}, {}, std::move(remark), std::move(stack)};
+    }
+
     std::string operation;  ///< "sqrt", "powf", "compare", "read".
     std::vector<Number> operands;
     std::optional<Number> result;
@@ -63,29 +44,24 @@ struct Link {
     std::vector<CodeLine> stack;  ///< Innermost first. Empty for an input.
 };
 
-/// A value of the mesh file.
-struct MeshItem {
-    std::string kind;  ///< "position", "normal", "color", "uv" or "base-color".
-    std::string file;
-    Place place;          ///< `place.item` is the file's own number for it.
-    uint32_t vertex = 0;  ///< The file's own number for the vertex that has it.
-};
-
 struct Finding {
     Cause cause = Cause::invalid_operation;
-    CodeLine where;  ///< The innermost line of the user's code, or the place in the mesh file.
+    CodeLine where;  ///< The innermost line of the user's code, or the place in a data file.
     std::string operation;
     std::vector<Number> operands;
     std::string variable;  ///< "h[2]", for an unwritten value or an overrun, where it is known.
-    std::optional<MeshItem> item;
-    bool hidden = false;  ///< It left no NaN or Inf in the image.
+    std::optional<FileValue> input;  ///< The value of a data file that is to blame.
 
-    /// The bit of `flag` that its pixels have; 0 for left-out faces and for a stopped kernel.
-    U32 flag = 0;
-    uint64_t pixels = 0;
-    std::optional<PixelPosition> example;  ///< The pixel that the operands and the chain are from.
-    int triangle = no_triangle;            ///< Being tested or shaded at the time.
-    Rgb8 color{};                          ///< In the `origin` view.
+    bool hidden = false;  ///< It left no NaN or Inf among the outputs.
+    Symptom symptom = Symptom::none;
+    uint64_t elements = 0;
+    Rgb8 color{};  ///< In the `origin` view.
+
+    // The example, which the operands and the chain are from. A rejected input has none.
+    std::optional<Thread> thread;
+    std::string kernel;
+    std::optional<Point> pixel;  ///< Where there is a picture.
+    Label primitive;
 
     std::string summary;             ///< "sqrt of a negative number makes NaN"
     std::vector<Link> chain;         ///< From where the trouble began to where it ended.
@@ -93,13 +69,18 @@ struct Finding {
     std::string fix;                 ///< The usual one; may be empty.
 };
 
+/// Those that reach an output first, then by size.
+bool comes_first(const Finding& a, const Finding& b);
+
 /// "mine.cu:14: sqrt of a negative number makes NaN", for a legend or a list.
 std::string headline(const Finding& finding);
 
 /// "sqrt(-4.1e-10) = nan"
 std::string formula(const Link& link);
 
-/// The lines that `explain` prints for it.
-std::string finding_text(const Finding& finding);
+/// A line for each finding that has elements: its colour, its count and its headline.
+std::string legend_text(const std::vector<Finding>& findings);
+
+nlohmann::ordered_json findings_json(const std::vector<Finding>& findings);
 
 }  // namespace nancast

@@ -5,12 +5,12 @@
 #include "base/stopwatch.h"
 #include "base/version.h"
 #include "cuda/nvrtc.h"
-#include "diagnose/explain.h"
 #include "golden/judge.h"
 #include "golden/nudge.h"
 #include "image/png.h"
-#include "raycast/code/compile.h"
+#include "raycast/code/kernel_code.h"
 #include "raycast/request/options.h"
+#include "raydebug/frames.h"
 
 namespace nancast {
 namespace {
@@ -121,7 +121,7 @@ void CaseRunner::render_and_judge(const TestCase& test, TestResult& result) {
 void CaseRunner::explain(const TestCase& test, Device& device, const Job& job, bool worst_is_nan,
                          TestResult& result) {
     const U32 forbidden = watched_failures(test) | (test.expect_nan ? 0 : flag::nan | flag::inf);
-    const bool whole_frame = (result.counts.flags() & forbidden) != 0;
+    const bool whole_frame = (flags_of(result.counts) & forbidden) != 0;
     if (!whole_frame && !worst_is_nan) return;
     try {
         // Among NaNs that are expected, only the new one is of interest.

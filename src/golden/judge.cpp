@@ -25,7 +25,7 @@ std::string options_of(const Snapshot& snapshot) {
 
 /// The rules that hold whatever the golden shows.
 void check_findings(const TestCase& test, const Snapshot& actual, TestResult& result) {
-    const PixelCounts& counts = result.counts;
+    const Counts& counts = result.counts;
     const auto forbid = [&](PixelKind kind, uint64_t count, std::string_view noun) {
         if (count == 0 || test.expect_nan) return;
         const auto index =
@@ -39,7 +39,7 @@ void check_findings(const TestCase& test, const Snapshot& actual, TestResult& re
     if (test.expect_nan && counts.nan + counts.inf == 0) {
         result.reasons.emplace_back("expect_nan is set, but no pixel is NaN or Inf");
     }
-    const U32 found = counts.flags() & watched_failures(test);
+    const U32 found = flags_of(counts) & watched_failures(test);
     if ((found & flag::uninitialised) != 0) {
         result.reasons.push_back(fmt::format(
             "the kernel reads an unwritten value in {}{}", counted(counts.uninitialised, "pixel"),

@@ -10,7 +10,7 @@ U32 watched_failures(const TestCase& test);
 
 struct Rendering {
     Snapshot picture;
-    PixelCounts counts;
+    Counts counts;
     NudgedRender nudged;
 };
 

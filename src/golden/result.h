@@ -27,7 +27,7 @@ struct TestResult {
     std::string ran;     ///< The variant that ran, where it is not the one asked for.
     std::string made_with;
     std::vector<std::string> notes;
-    PixelCounts counts;
+    Counts counts;
 
     std::string golden_file;
     std::string golden_made_with;

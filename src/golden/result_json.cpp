@@ -1,13 +1,12 @@
 #include <nlohmann/json.hpp>
 
 #include "golden/result.h"
-#include "raycast/counts_json.h"
 #include "raycast/request/options.h"
 
 namespace nancast {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PixelPosition, x, y)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PixelCounts, hit, nan, inf, hidden, uninitialised)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, hit, nan, inf, hidden, uninitialised)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TestResult, verdict, reasons, explanation, device_missing,
                                    device_lost, milliseconds, device, ran, made_with, notes, counts,
                                    golden_file, golden_made_with, update, changes, edge_pixels,
@@ -29,7 +28,7 @@ nlohmann::ordered_json test_json(const TestCase& test, const TestResult& result)
             {"ran", result.ran.empty() ? test.variant : result.ran},
             {"reasons", result.reasons},
             {"explanation", text_or_null(result.explanation)},
-            {"pixels", counts_json(result.counts)},
+            {"pixels", result.counts},
             {"largest_error", result.largest_error},
             {"edge_pixels", result.edge_pixels},
             {"updated", result.update != GoldenUpdate::none},

@@ -16,10 +16,31 @@ struct Size {
     bool operator==(const Size&) const = default;
 };
 
+/// A pixel's column, and its row from the top.
+struct Point {
+    int x = 0;
+    int y = 0;
+
+    bool operator==(const Point&) const = default;
+};
+
+/// A part of an image.
+struct Rect {
+    int x = 0;
+    int y = 0;
+    int width = 0;
+    int height = 0;
+
+    size_t area() const { return Size{width, height}.area(); }
+};
+
 struct Rgb8 {
     uint8_t r, g, b;
     bool operator==(const Rgb8&) const = default;
 };
+
+constexpr Rgb8 nan_color{255, 0, 255};
+constexpr Rgb8 inf_color{0, 255, 255};
 
 /// Rows from the top, with no padding.
 template <class T>

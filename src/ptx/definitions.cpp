@@ -57,4 +57,48 @@ uint32_t Definitions::only_writer(uint32_t reader, uint32_t reg) const {
     return writers.size() == 1 ? writers[0] : no_index;
 }
 
+bool Definitions::may_be_unwritten(uint32_t reg) const {
+    const auto writes_in = [&](uint32_t begin, uint32_t end) {
+        const auto next = std::ranges::lower_bound(writers_[reg], begin);
+        return next != writers_[reg].end() && *next < end;
+    };
+    std::vector<uint32_t> pending;
+    for (const uint32_t reader : readers_[reg]) {
+        const uint32_t block = flow_.block_of[reader];
+        if (!writes_in(flow_.blocks[block].begin, reader)) pending.push_back(block);
+    }
+    std::vector<bool> seen(pending.empty() ? 0 : flow_.blocks.size());
+    while (!pending.empty()) {
+        const uint32_t block = pending.back();
+        pending.pop_back();
+        if (block == 0) return true;
+        for (const uint32_t before : flow_.blocks[block].predecessors) {
+            if (seen[before] || writes_in(flow_.blocks[before].begin, flow_.blocks[before].end)) {
+                continue;
+            }
+            seen[before] = true;
+            pending.push_back(before);
+        }
+    }
+    return false;
+}
+
+bool Definitions::always_leads_to(uint32_t first, uint32_t later) const {
+    const uint32_t start = flow_.block_of[first], goal = flow_.block_of[later];
+    if (start == goal) return true;
+    std::vector<bool> seen(flow_.blocks.size());
+    seen[goal] = true;
+    for (std::vector<uint32_t> pending{start}; !pending.empty();) {
+        const Block& block = flow_.blocks[pending.back()];
+        pending.pop_back();
+        if (block.successors.empty()) return false;
+        for (const uint32_t next : block.successors) {
+            if (next == start) return false;
+            if (!seen[next]) pending.push_back(next);
+            seen[next] = true;
+        }
+    }
+    return true;
+}
+
 }  // namespace nancast::ptx

@@ -15,11 +15,24 @@ public:
     /// The instructions that may read what `writer` puts in `reg`, each once, in order.
     std::vector<uint32_t> readers(uint32_t writer, uint32_t reg) const;
 
-    /// The one instruction whose value of `reg` is what `reader` gets; `no_index` if several may
-    /// be.
+    /// The one instruction whose value of `reg` `reader` gets; `no_index` if there may be several.
     uint32_t only_writer(uint32_t reader, uint32_t reg) const;
 
     size_t writer_count(uint32_t reg) const { return writers_[reg].size(); }
+
+    /// Every instruction that reads it, each once, in order.
+    const std::vector<uint32_t>& readers(uint32_t reg) const { return readers_[reg]; }
+
+    /// `no_index` unless exactly one instruction in the function writes it.
+    uint32_t only_writer(uint32_t reg) const {
+        return writers_[reg].size() == 1 ? writers_[reg][0] : no_index;
+    }
+
+    /// Whether some path from the function's start reads it before it writes it.
+    bool may_be_unwritten(uint32_t reg) const;
+
+    /// Whether every path from `first` to the function's end goes through `later`'s block.
+    bool always_leads_to(uint32_t first, uint32_t later) const;
 
 private:
     std::vector<uint32_t> reaching(uint32_t reader, uint32_t reg) const;

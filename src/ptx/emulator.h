@@ -23,6 +23,10 @@ struct ThreadId {
     Dim3 thread{0, 0, 0};
 };
 
+inline uint64_t volume(Dim3 size) {
+    return uint64_t{size.x} * size.y * size.z;
+}
+
 /// Host memory that a kernel may use as global memory. Its host address is its device address.
 struct Buffer {
     const void* data = nullptr;
@@ -85,6 +89,7 @@ struct Executable;
 class Program {
 public:
     explicit Program(Module module);
+    explicit Program(std::shared_ptr<const Module> module);
     Program(Program&&) noexcept;
     Program& operator=(Program&&) noexcept;
     ~Program();

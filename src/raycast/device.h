@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "raycast/frame.h"
-#include "raycast/job.h"
+#include "raycast/frame_workload.h"
 
 namespace nancast {
 
@@ -17,7 +16,7 @@ struct Preparation {
     double tree = 0;
 };
 
-/// One thread at a time may use a device, and that may be any thread.
+/// Renders jobs. Safe from any thread.
 class Device {
 public:
     virtual ~Device() = default;
@@ -28,13 +27,23 @@ public:
     virtual std::string description() const = 0;
 
     /// What to compile for, unless the user says.
-    virtual std::string arch() const { return "sm_90"; }
+    std::string arch() const { return executor().arch(); }
 
-    /// Does ahead what `render` would do first. Unlike the rest, this may be called from several
-    /// threads at once, and beside a `render`.
+    /// Does ahead what `render` would do first.
     virtual Preparation prepare(const Job& job) = 0;
 
     virtual Frame render(const Job& job) = 0;
+
+    // The rest is for the debugger. The cpu device runs no workloads, so the emulator does for it.
+
+    virtual Executor& executor() const { return emulator(); }
+
+    /// A picture may take the fast path; watching needs the plain kernel, and only its PTX.
+    enum class Purpose { picture, watching };
+    virtual Workload workload(const Job& job, Purpose /*purpose*/) { return host_workload(job); }
+
+    /// Of pixels in the executor's memory.
+    virtual Counts count(std::span<const Pixel> pixels) { return count_pixels(pixels); }
 };
 
 /// What the cpu device runs when it is asked for `variant`: `strict`, with the switches that need

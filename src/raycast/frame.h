@@ -4,28 +4,23 @@
 #include <span>
 
 #include "image/image.h"
+#include "launch/counts.h"
+#include "launch/layout.h"
 #include "raycast/request/request.h"
 
 namespace nancast {
 
-struct PixelCounts {
-    uint64_t hit = 0;
-    uint64_t nan = 0;
-    uint64_t inf = 0;
-    uint64_t hidden = 0;
-    uint64_t uninitialised = 0;
+constexpr Layout pixel_layout{sizeof(Pixel) / 4, 0b0111}, hit_layout{sizeof(PixelHit) / 4, 0b01};
 
-    /// The bits of `flag` that some pixel has.
-    U32 flags() const;
-    bool operator==(const PixelCounts&) const = default;
-};
+/// The bits of `flag` that some pixel has.
+U32 flags_of(const Counts& counts);
 
-PixelCounts count_pixels(std::span<const Pixel> pixels);
+Counts count_pixels(std::span<const Pixel> pixels);
 
 struct FrameSummary {
     DeviceKind device = DeviceKind::cpu;
     Variant variant;  ///< The one that ran: the cpu device never contracts.
-    PixelCounts counts;
+    Counts counts;
     double milliseconds = 0;  ///< The kernels alone.
 };
 
@@ -34,5 +29,8 @@ struct Frame : FrameSummary {
     Image<Pixel> pixels;
     Image<PixelHit> hits;
 };
+
+/// The pixels whose colour, hit or NaN and Inf flags are not the same in two frames of one size.
+uint64_t count_differing(const Frame& a, const Frame& b);
 
 }  // namespace nancast

@@ -4,7 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "raycast/code/user_kernel.h"
+#include "compile/source.h"
+#include "raycast/kernel/order.h"
 #include "raycast/model.h"
 #include "raycast/rays.h"
 #include "raycast/request/request.h"
@@ -31,6 +32,7 @@ struct Job {
     std::vector<std::string> notes;
 
     Region region() const { return part.value_or(Region{0, 0, size.width, size.height}); }
+    Order order() const { return static_cast<Order>(variant.order); }
     Size region_size() const { return {region().width, region().height}; }
 };
 

@@ -6,9 +6,6 @@
 
 namespace nancast {
 
-constexpr Rgb8 nan_color{255, 0, 255};
-constexpr Rgb8 inf_color{0, 255, 255};
-
 struct Look {
     Show show = Show::shaded;
     bool highlight = true;  ///< The `origin` view has colours of its own instead.

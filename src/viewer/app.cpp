@@ -186,8 +186,8 @@ ViewerOutcome run_viewer(Workspace& workspace, const DeviceFactory& make_device,
     }
     app.close();
     const viewer::Survey* survey = app.session().current_survey();
-    return {app.state(), app.session().picture().counts.flags() |
-                             (survey != nullptr ? survey->counts.flags() : 0)};
+    return {app.state(), flags_of(app.session().picture().counts) |
+                             (survey != nullptr ? flags_of(survey->counts) : 0)};
 }
 
 }  // namespace nancast

@@ -30,7 +30,7 @@ ResidentFrame render_and_copy(Device& device, const Job& job, Pixel* target) {
     return {frame, flagged_pixels(frame.pixels.pixels, flag::trouble)};
 }
 
-void add_counts(PixelCounts& sum, const PixelCounts& more, double weight) {
+void add_counts(Counts& sum, const Counts& more, double weight) {
     sum.hit += uint64_t(double(more.hit) * weight);
     sum.nan += uint64_t(double(more.nan) * weight);
     sum.inf += uint64_t(double(more.inf) * weight);

@@ -16,7 +16,7 @@ namespace nancast::viewer {
 struct Picture {
     Shot shot;  ///< Empty until the first pass is in.
     Layer layer;
-    PixelCounts counts;       ///< Estimated from the preview until `finished`.
+    Counts counts;            ///< Estimated from the preview until `finished`.
     double milliseconds = 0;  ///< The kernels alone, once finished.
     std::vector<Spot> spots;  ///< Once finished. A zero-copy frame lists only the first ones.
 
@@ -62,7 +62,7 @@ private:
         Shot shot;
         Refinement refinement;
         std::optional<Error> failure;
-        PixelCounts counts;
+        Counts counts;
         double milliseconds = 0;
         std::vector<U32> troubled;
 

@@ -9,9 +9,7 @@ namespace {
 void add_source(Inspected& inspected, const CodeLine& place) {
     if (place.line == 0 || inspected.sources.contains(place.file)) return;
     const Job& job = inspected.shot.job;
-    const std::optional<std::string> text = job.kernel && place.file == job.kernel->name
-                                                ? job.kernel->text
-                                                : text_of_file(job, place.file);
+    const std::optional<std::string> text = kernel_source(job, Entry::plain).text_of(place.file);
     std::vector<std::string>& lines = inspected.sources[place.file];
     if (!text) return;
     for (std::string_view line : split(*text, '\n')) {
@@ -28,7 +26,7 @@ void add_sources(Inspected& inspected) {
     };
     for (const Finding& finding : inspected.explanation.findings) {
         // A mesh file may be of any size, and its one line is in the finding already.
-        if (!finding.item) add_source(inspected, finding.where);
+        if (!finding.input) add_source(inspected, finding.where);
         add_links(finding.chain);
     }
     if (inspected.explanation.story) add_links(inspected.explanation.story->values);
@@ -38,9 +36,15 @@ void add_sources(Inspected& inspected) {
 
 int Inspected::triangle() const {
     for (const Finding& finding : explanation.findings) {
-        if (finding.triangle != no_triangle) return finding.triangle;
+        if (finding.primitive.number != no_triangle) return int(finding.primitive.number);
     }
-    return explanation.story ? explanation.story->triangle : no_triangle;
+    return facts().triangle;
+}
+
+PixelFacts Inspected::facts() const {
+    const std::optional<PixelStory>& story = explanation.story;
+    return story ? pixel_facts(shot.job, story->pixel, story->written, story->outputs)
+                 : PixelFacts{};
 }
 
 Inspector::Inspector(const DeviceFactory& make_device, Events events,
@@ -98,7 +102,8 @@ void Inspector::start_explaining() {
             const auto [device, job] = diagnosis_of(workspace_, answer->shot);
             answer->explanation = explain_pixel(device, job, answer->pixel);
             if (against)
-                answer->explanation.parting = find_parting(device, job, answer->pixel, *against);
+                answer->explanation.divergence =
+                    find_divergence(device, job, answer->pixel, *against);
             add_sources(*answer);
             return finish;
         },

@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "diagnose/explain.h"
 #include "raycast/request/workspace.h"
+#include "raydebug/frames.h"
 #include "viewer/shot.h"
 #include "viewer/worker.h"
 
@@ -20,6 +20,7 @@ struct Inspected {
 
     /// The finding's, or else the one that the ray hit.
     int triangle() const;
+    PixelFacts facts() const;
 };
 
 /// Explains pixels and runs errands, off the UI thread and on devices of its own.

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/parallel.h"
-#include "raycast/code/includes.h"
+#include "compile/includes.h"
 
 namespace nancast::viewer {
 namespace {

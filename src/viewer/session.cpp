@@ -93,7 +93,7 @@ void Session::update_survey() {
     if (const auto& failure = canvas.failure(0)) {
         if (failure->kind() == ErrorKind::device) need = Need::find_fault;
     } else if (shown.finished() && shown.shot == shot) {
-        const bool is_suspect = shot.job.kernel || (shown.counts.flags() & flag::trouble) != 0;
+        const bool is_suspect = shot.job.kernel || (flags_of(shown.counts) & flag::trouble) != 0;
         need = is_suspect ? Need::watch : Need::nothing;
     }
     surveyor.update(shot, need);

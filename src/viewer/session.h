@@ -34,7 +34,7 @@ struct Controls {
 struct Trial {
     Shot shot;
     double milliseconds;
-    PixelCounts counts;
+    Counts counts;
     bool is_surveyed = false;  ///< Else its hidden pixels are unknown.
 };
 

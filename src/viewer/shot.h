@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "raycast/code/compile.h"
+#include "raycast/code/kernel_code.h"
 #include "raycast/device.h"
 
 namespace nancast::viewer {
@@ -12,7 +12,7 @@ struct Setup {
     Request request;
     Job job;
     Device* device = nullptr;
-    std::shared_ptr<const CompiledKernel> compiled;  ///< Null without user code.
+    std::shared_ptr<const KernelCode> compiled;  ///< Null without user code.
 };
 
 /// One picture to take: a setup's job, with the camera and settings of some moment.

@@ -1,8 +1,8 @@
 #include "viewer/survey.h"
 
-#include "diagnose/explain.h"
 #include "raycast/code/kernel_report.h"
 #include "raycast/picture.h"
+#include "raydebug/frames.h"
 
 namespace nancast::viewer {
 namespace {

@@ -3,8 +3,8 @@
 #include <stop_token>
 
 #include "base/stopwatch.h"
-#include "diagnose/watch.h"
 #include "raycast/request/workspace.h"
+#include "raydebug/frames.h"
 #include "viewer/gl/texture.h"
 #include "viewer/shot.h"
 #include "viewer/spots.h"
@@ -23,7 +23,7 @@ struct Survey {
     Diagnosis diagnosis;
     std::vector<std::string> kernel_notes;  ///< Which switches leave the code as it was.
     std::string error;
-    PixelCounts counts;
+    Counts counts;
     std::vector<Spot> spots;         ///< Of NaN and Inf.
     std::vector<Spot> hidden_spots;  ///< Of those, and of hidden and unwritten values.
     Image<Rgba8> marks;  ///< The origins in that view, else the hidden pixels; or empty.

@@ -1,6 +1,6 @@
 #include "viewer/switch_search.h"
 
-#include "diagnose/compare.h"
+#include "raydebug/compare.h"
 #include "viewer/survey.h"
 
 namespace nancast::viewer {
@@ -14,7 +14,7 @@ void SwitchSearch::start(const Shot& shot) {
     worker_.start(
         [this, shot, stop = stop_.get_token()]() -> Worker::Finish {
             const auto [device, job] = diagnosis_of(workspace_, shot);
-            const auto comparison = compare_variants(device, job, {}, {.abandon = stop});
+            const auto comparison = compare_frames(device, job, {}, {.abandon = stop});
             const Responsibility found{shot, comparison.responsible(), comparison.changes_values(),
                                        ""};
             return [this, found] {

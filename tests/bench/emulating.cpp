@@ -1,6 +1,5 @@
 #include "base/median.h"
 #include "bench/sections.h"
-#include "diagnose/difference.h"
 
 namespace nancast::bench {
 

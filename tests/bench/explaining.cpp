@@ -3,7 +3,7 @@
 #include "bench/command.h"
 #include "bench/sections.h"
 #include "bench/tracing/median_time.h"
-#include "diagnose/explain.h"
+#include "raydebug/frames.h"
 
 namespace nancast::bench {
 namespace {

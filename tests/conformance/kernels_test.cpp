@@ -143,7 +143,7 @@ TEST_P(PresetAgainstGpu, GeneratedKernels) {
     for (uint32_t seed = 0; seed < kernel_count; ++seed) {
         const Job job = job_of_seed(jobs, seed);
         const Frame real = gpu.render(job);
-        EXPECT_EQ(real.counts, PixelCounts{job.size.area()}) << seed;
+        EXPECT_EQ(real.counts, Counts{job.size.area()}) << seed;
         const bool matches = can_match(preset, seed);
         (matches ? agreement : with_tanh)
             .add(std::to_string(seed), real, workspace().device(DeviceKind::emulator).render(job));

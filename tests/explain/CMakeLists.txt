@@ -1,3 +1,3 @@
-nancast_test(explain nancast_diagnose nancast_test_devices nancast_test_generated)
+nancast_test(explain nancast_raydebug nancast_test_devices nancast_test_generated)
 add_dependencies(explain_test nancast)
 target_compile_definitions(explain_test PRIVATE NANCAST_TEST_NVCC="${CMAKE_CUDA_COMPILER}")

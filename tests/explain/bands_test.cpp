@@ -1,67 +1,41 @@
 // The -G pass of a slow kernel on the GPU.
-#include "diagnose/survey/bands.h"
+#include "diagnose/watch/bands.h"
 
-#include "base/error.h"
 #include "explain/explaining.h"
 
 namespace nancast::test {
 namespace {
 
-/// Takes 1 ms for a row, and records the number of the band's first row.
-class RowClock : public WatchingDevice {
-public:
-    FrameSummary render_untouched(const Job&) override { return {}; }
-    PixelOutput untouched_pixel(size_t) const override { return {}; }
-    void prepare_patched(const PatchedKernel&) override {}
-    PatchedFrame render_patched(const Job& job, const PatchedKernel&, bool) override {
-        bands.push_back(job);
-        const Region region = job.region();
-        return {{0},
-                {WatchRecord{{static_cast<unsigned short>(region.y)}, {}}},
-                0,
-                double(region.height)};
+/// Runs bands of a 1024 x 1000 part. A row takes 1 ms, and a band records its first row's number.
+struct TimedBands : BandedRecords {
+    TimedBands(double seconds, double untouched_milliseconds, bool keeps_threads) {
+        const BandPlan plan{{0, 10, 1024, 1000}, seconds, untouched_milliseconds, keeps_threads};
+        static_cast<BandedRecords&>(*this) = run_in_bands(plan, [&](Rect band, double timeout) {
+            heights.push_back(band.height);
+            timeouts.push_back(timeout);
+            return PassRecords{{{0}, {{{static_cast<uint16_t>(band.y)}, {}}}}, double(band.height)};
+        });
     }
 
-    std::vector<Job> bands;
+    std::vector<int> heights;
+    std::vector<double> timeouts;
 };
 
-Job tall_job() {
-    Job job;
-    job.size = {1024, 2000};
-    job.part = Region{0, 10, 1024, 1000};
-    return job;
-}
-
 TEST(Bands, AreOneForAQuickKernelOrOneThatReadsItsThread) {
-    RowClock gpu;
-    EXPECT_EQ(render_in_bands(gpu, tall_job(), {}, 1, false, {}).rows, 1000);
-    EXPECT_EQ(render_in_bands(gpu, tall_job(), {}, 500, true, {}).rows, 1000);
-    ASSERT_EQ(gpu.bands.size(), 2U);
-    EXPECT_EQ(gpu.bands[0].timeout, 10);
-    EXPECT_EQ(gpu.bands[1].timeout, 50);
+    const TimedBands quick(10, 1, false), threaded(10, 500, true);
+    EXPECT_EQ(std::tuple(quick.rows, threaded.rows), std::tuple(1000, 1000));
+    EXPECT_EQ(quick.timeouts, std::vector{10.0});
+    EXPECT_EQ(threaded.timeouts, std::vector{50.0});
 }
 
 TEST(Bands, JoinUpAndStopAtTheTimeout) {
-    RowClock gpu;
-    Job job = tall_job();
-    const BandedFrame whole = render_in_bands(gpu, job, {}, 5, false, {});
-    EXPECT_EQ(whole.starts, (std::vector<U32>{0, 400 * 1024, 800 * 1024}));
-    EXPECT_EQ(whole.records.at(2).reached[0], 810);
-    EXPECT_EQ(gpu.bands.back().region().height, 200);
-
-    job.timeout = 0.5;
-    const BandedFrame cut = render_in_bands(gpu, job, {}, 5, false, {});
+    const TimedBands whole(10, 5, false), cut(0.5, 5, false);
+    EXPECT_EQ(whole.runs.starts, (std::vector<U32>{0, 400 * 1024, 800 * 1024}));
+    EXPECT_EQ(whole.runs.records.at(2).reached[0], 810);
+    EXPECT_EQ(whole.heights.back(), 200);
     EXPECT_EQ(cut.rows, 800);
-    EXPECT_EQ(cut.starts, whole.starts);
-    EXPECT_EQ(cut.records.at(2).reached[0], 0);
-}
-
-TEST(Bands, EndWhenAbandoned) {
-    RowClock gpu;
-    std::stop_source stop;
-    stop.request_stop();
-    EXPECT_THROW(render_in_bands(gpu, tall_job(), {}, 5, false, stop.get_token()), Error);
-    EXPECT_TRUE(gpu.bands.empty());
+    EXPECT_EQ(cut.runs.starts, whole.runs.starts);
+    EXPECT_EQ(cut.runs.records.at(2).reached[0], 0);
 }
 
 class SlowKernel : public Explaining {};

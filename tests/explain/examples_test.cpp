@@ -1,8 +1,9 @@
 #include "raycast/request/examples.h"
 
+#include "base/error.h"
 #include "base/text.h"
-#include "diagnose/reproducer.h"
 #include "explaining.h"
+#include "raydebug/reproducer.h"
 #include "support/process.h"
 
 namespace nancast::test {
@@ -11,7 +12,8 @@ namespace {
 struct KnownFault {
     std::string example, variant;
     Cause cause;
-    std::string operation, line;  ///< A part of the line's text.
+    std::string operation;
+    std::string place;  ///< A part of the line's text, or the place in a mesh file.
 };
 
 const std::vector<KnownFault> known_faults = {
@@ -21,11 +23,11 @@ const std::vector<KnownFault> known_faults = {
     {"false-normal", "strict", Cause::invalid_operation, "div", "normalize(bend)"},
     {"negative-power", "fast-math", Cause::invalid_operation, "powf", "powf("},
     {"cosine-over-one", "default", Cause::invalid_operation, "acosf", "acosf(cosine)"},
-    {"flushed-normal", "fast-math", Cause::invalid_operation, "", "slope"},
+    {"flushed-normal", "fast-math", Cause::invalid_operation, "fma", "slope"},
     {"missing-return", "default", Cause::uninitialised, "mul", "lamp * brightness("},
     {"sliver", "default", Cause::invalid_operation, "div", "normalize(cross("},
     {"nan-hit", "default", Cause::invalid_operation, "div", "/ facing"},
-    {"zero-normal", "default", Cause::bad_input, "normal", ""},
+    {"zero-normal", "default", Cause::bad_input, "normal", "zero-normal.obj:103"},
 };
 
 const std::vector<std::string> preset_names = {"default", "debug", "strict", "fast-math",
@@ -41,11 +43,15 @@ TEST_P(ExplainedExample, FirstFindingHasTheCauseAndTheLine) {
         ASSERT_FALSE(explanation.findings.empty());
         const Finding& first = explanation.findings[0];
         EXPECT_EQ(first.cause, fault.cause);
-        EXPECT_CONTAINS(first.operation, fault.operation);
-        EXPECT_CONTAINS(first.where.text, fault.line);
+        EXPECT_EQ(first.operation, fault.operation);
+        EXPECT_CONTAINS(first.input ? headline(first) : first.where.text, fault.place);
         EXPECT_FALSE(first.hidden);
         EXPECT_EQ(explanation.differing, 0U);
-        EXPECT_NE(explanation.agreement, Agreement::different);
+        // Where no pixel is NaN, only the -G build is replayed.
+        const Agreement on_gpu =
+            explanation.counts.nan > 0 ? Agreement::same : Agreement::not_replayed;
+        EXPECT_EQ(explanation.agreement,
+                  GetParam() == DeviceKind::gpu ? on_gpu : Agreement::no_gpu);
     }
 }
 
@@ -112,10 +118,10 @@ TEST_P(ExplainedExample, ABadAttributeIsTracedToItsVertex) {
     ASSERT_EQ(findings.size(), 2U);
     EXPECT_EQ(headline(findings[0]),
               request.mesh.string() + ":6: the normal of vertex 3 is (0, 0, 0)");
-    EXPECT_EQ(findings[0].pixels, 128U);
+    EXPECT_EQ(findings[0].elements, 128U);
     EXPECT_CONTAINS(headline(findings[1]),
                     "bad.obj:4: vertex 4 is (0, nan, 0), so 1 face is left out");
-    EXPECT_EQ(findings[1].triangle, 1);
+    EXPECT_EQ(findings[1].primitive.number, 1);
 }
 
 TEST_P(ExplainedExample, RealFilesWithBadAttributes) {
@@ -136,25 +142,34 @@ NANCAST_ON_PTX_DEVICES(ExplainedExample);
 
 class Reproducer : public Explaining {
 protected:
-    /// Runs the command at the file's top, and on a GPU what that built.
+    /// The file's heading must state the frame's bits, and the command there must build it. Only a
+    /// GPU can run what was built, which must print those bits too.
     void expect_reproduced(const Job& job, PixelPosition pixel) {
         const std::string source = reproducer_source(device(), job, pixel, "bug.cu");
         const ScratchFolder empty;
         empty.write("bug.cu", source);
-        const bool runs = GetParam() == DeviceKind::gpu;
-        const std::string command = source.substr(3, source.find(runs ? "\n" : " && ") - 3);
         const std::string tools = Path(NANCAST_TEST_NVCC).parent_path();
-        const Outcome outcome = run_program(
-            {"sh", "-c", "cd \"$0\" && PATH=\"$1:$PATH\" && " + command, empty.path(), tools});
-        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        const Outcome built = run_program(
+            {"sh", "-c",
+             "cd \"$0\" && PATH=\"$1:$PATH\" && " + source.substr(3, source.find(" && ") - 3),
+             empty.path(), tools});
+        ASSERT_EQ(built.status, 0) << built.err;
 
         const Frame frame = device().render(job);
+        const PixelHit hit = frame.hits.at(pixel.x, pixel.y);
         const Vec3 color = frame.pixels.at(pixel.x, pixel.y).color;
-        size_t from = 0;
-        for (const float value : {frame.hits.at(pixel.x, pixel.y).t, color.x, color.y, color.z}) {
-            from = (runs ? outcome.out : source).find(Number::of(value).hex() + "\n", from + 1);
-            ASSERT_NE(from, std::string::npos) << Number::of(value).hex() << "\n" << outcome.out;
+        std::string heading = fmt::format("//   triangle {}\n", hit.triangle),
+                    printed = heading.substr(5);
+        for (const auto& [name, value] :
+             {std::pair{"t", hit.t}, {"red", color.x}, {"green", color.y}, {"blue", color.z}}) {
+            const Number number = Number::of(value);
+            heading += fmt::format("//   {:8} {} {}\n", name, number.decimal(), number.hex());
+            printed += fmt::format("{:8} {:.9g} {}\n", name, value, number.hex());
         }
+        EXPECT_CONTAINS(source.substr(0, source.find("#include")), heading);
+        if (GetParam() != DeviceKind::gpu) return;
+        const Outcome ran = run_program({empty / "reproducer"});
+        EXPECT_EQ(ran.out, printed) << ran.err;
     }
 };
 
@@ -164,7 +179,8 @@ TEST_P(Reproducer, OfEachExampleBuildsWithPlainNvcc) {
         SCOPED_TRACE(example.name);
         const Job job = example_job(example.name, example.variant);
         const std::vector<Finding> findings = explain_frame(device(), job).findings;
-        expect_reproduced(job, findings.empty() ? PixelPosition{16, 12} : *findings[0].example);
+        expect_reproduced(job, findings.empty() ? PixelPosition{16, 12}
+                                                : position_of(findings[0].pixel.value_or(Point{})));
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "diagnose/explain.h"
+#include "raydebug/frames.h"
 #include "support/devices.h"
 #include "support/files.h"
 
@@ -46,7 +46,7 @@ protected:
         for (const Finding& finding : findings) {
             const std::string& text = finding.where.text;
             lines.push_back(std::string(name_of(finding.cause)) + " " + finding.operation + " " +
-                            std::to_string(finding.pixels) + (finding.hidden ? " hidden" : "") +
+                            std::to_string(finding.elements) + (finding.hidden ? " hidden" : "") +
                             (finding.variable.empty() ? "" : " " + finding.variable) + ": " +
                             text.substr(text.rfind(' ') + 1));
         }

@@ -180,27 +180,28 @@ TEST_P(ExplainedKernel, AHealthyPixelHasAStory) {
     EXPECT_TRUE(explanation.findings.empty());
     ASSERT_TRUE(explanation.story);
     EXPECT_EQ(explanation.story->printed, "at 8,2\n");
-    EXPECT_EQ(explanation.story->triangle, 1);
-    EXPECT_EQ(explanation.story->color.x, 2);
+    EXPECT_EQ(explanation.story->facts.json["triangle"], 1);
+    EXPECT_EQ(color_of(explanation.story->written)[0].value(), 2);
     EXPECT_CONTAINS(explanation_text(explanation), "sqrt(4) = 2  [0x40800000 -> 0x40000000]");
     EXPECT_EQ(explanation.agreement,
               GetParam() == DeviceKind::gpu ? Agreement::same : Agreement::no_gpu);
 
-    const Parting parting = find_parting(device(), job, {8, 2}, parse_variant("debug"));
-    ASSERT_TRUE(parting.ours && parting.theirs);
-    EXPECT_CONTAINS(parting.ours->stack[0].text, "// gap");
-    EXPECT_NE(parting.ours->result->value(), 0);
-    EXPECT_EQ(parting.theirs->result->value(), 0);
-    EXPECT_FALSE(find_parting(device(), job, {8, 2}, parse_variant("default,order=morton")).ours);
+    const Divergence divergence = find_divergence(device(), job, {8, 2}, parse_variant("debug"));
+    ASSERT_TRUE(divergence.ours && divergence.theirs);
+    EXPECT_CONTAINS(divergence.ours->stack[0].text, "// gap");
+    EXPECT_NE(divergence.ours->result->value(), 0);
+    EXPECT_EQ(divergence.theirs->result->value(), 0);
+    EXPECT_FALSE(
+        find_divergence(device(), job, {8, 2}, parse_variant("default,order=morton")).ours);
 }
 
-TEST_P(ExplainedKernel, VariantsPartAtAMathCallAndNotInsideIt) {
+TEST_P(ExplainedKernel, VariantsDivergeAtAMathCallAndNotInsideIt) {
     const Job job = example_job("negative-power", "fast-math");
     const PixelPosition pixel =
-        explain_frame(device(), job).findings.at(0).example.value_or(PixelPosition{});
-    const Parting parting = find_parting(device(), job, pixel, Variant{});
-    const Link ours = parting.ours_far.value_or(Link{}),
-               theirs = parting.theirs_far.value_or(Link{});
+        position_of(explain_frame(device(), job).findings.at(0).pixel.value_or(Point{}));
+    const Divergence divergence = find_divergence(device(), job, pixel, Variant{});
+    const Link ours = divergence.ours_far.value_or(Link{}),
+               theirs = divergence.theirs_far.value_or(Link{});
     ASSERT_FALSE(ours.stack.empty());
     EXPECT_CONTAINS(ours.stack[0].text, "powf(");
     EXPECT_CONTAINS(formula(ours), "= nan");

@@ -20,17 +20,20 @@ __noinline__ __device__ double wide(double x, bool on) { return on ? fmin(sqrt(x
     float a = x > 0 && sqrtf(x) < 1 ? fminf(sqrtf(x + 1), scene.param(1)) : powf(x, s.uv.y);
     return Vec3{a, wide(x, on), many[int(x)]};
 })");
-    const auto expect_assembles = [&](Build& build, Pass pass) {
-        const std::string file = folder_.write("patched.ptx", build.patched(pass, true).kernel.ptx);
+    const FrameSubject subject(job, device());
+    const Scope scope = subject.scope();
+    const auto expect_assembles = [&](Build& build, WatchPass pass) {
+        const std::string file =
+            folder_.write("patched.ptx", ptx::print(*build.patched(pass)->code->rewritten));
         const Path ptxas = Path(NANCAST_TEST_NVCC).parent_path() / "ptxas";
         const Outcome outcome =
             run_program({ptxas, "-arch=" + job.arch, file, "-o", folder_ / "patched.cubin"});
         EXPECT_EQ(outcome.status, 0) << outcome.err.substr(0, 2000);
     };
-    expect_assembles(*Build::of(job), Pass::nans);
-    expect_assembles(*Build::of(job), Pass::infinities);
-    expect_assembles(*Build::of(checking_job(job)), Pass::nans);
-    expect_assembles(*Build::for_checking(checking_job(job)), Pass::unwritten);
+    expect_assembles(*Build::of(subject, scope), WatchPass::nans);
+    expect_assembles(*Build::of(subject, scope), WatchPass::infinities);
+    expect_assembles(*Build::of(subject, debug_scope(scope)), WatchPass::nans);
+    expect_assembles(*Build::for_unwritten(subject, scope), WatchPass::unwritten);
 }
 
 NANCAST_ON_THESE_DEVICES(WatchPasses, DeviceKind::emulator);

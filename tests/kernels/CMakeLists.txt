@@ -1,4 +1,4 @@
-nancast_test(kernels nancast_test_devices nancast_diagnose)
+nancast_test(kernels nancast_test_devices nancast_raydebug)
 add_dependencies(kernels_test nancast)
 if(NANCAST_CUDA)
     target_compile_definitions(kernels_test PRIVATE NANCAST_NVCC="${CMAKE_CUDA_COMPILER}")

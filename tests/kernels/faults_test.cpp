@@ -1,8 +1,8 @@
 // Each fault, with the result that a GPU gives for it; then the examples.
-#include "diagnose/compare/measure.h"
-#include "diagnose/watch.h"
 #include "kernels/kernels.h"
 #include "raycast/request/examples.h"
+#include "raydebug/frames.h"
+#include "raydebug/measure.h"
 
 namespace nancast::test {
 namespace {
@@ -154,7 +154,7 @@ TEST_P(Examples, EachTwinIsClean) {
         const Job job = shown(example.name);
         const Frame frame = render_checked(device(), job, {false}).frame;
         EXPECT_GT(frame.counts.hit, 1000);
-        EXPECT_EQ(frame.counts.flags(), flag::hit);
+        EXPECT_EQ(flags_of(frame.counts), flag::hit);
         EXPECT_TRUE(
             std::ranges::none_of(frame.pixels.pixels, [](Pixel p) { return p.color.x < 0; }));
         const GeometryErrors errors = geometry_of(job);
@@ -167,7 +167,7 @@ TEST_P(Examples, TheBuiltInKernelHasNoneOfTheFaultsOfGeometry) {
     for (const char* name : {"sliver", "crack", "epsilon", "nan-hit", "flushed-normal"}) {
         Job job = example_job(name);
         job.kernel = nullptr;
-        EXPECT_EQ(run(job).counts.flags(), flag::hit) << name;
+        EXPECT_EQ(flags_of(run(job).counts), flag::hit) << name;
         EXPECT_EQ(geometry_of(job).holes, 0) << name;
     }
 }

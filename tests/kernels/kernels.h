@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "cuda/nvrtc.h"
-#include "raycast/code/compile.h"
+#include "raycast/code/kernel_code.h"
 #include "raycast/scene/shapes.h"
 #include "support/devices.h"
 #include "support/files.h"
@@ -47,7 +47,7 @@ inline Job job_on_one_face(UserKernel kernel, std::string_view variant = "defaul
     return job;
 }
 
-inline std::shared_ptr<const CompiledKernel> ptx_of(const Job& job) {
+inline std::shared_ptr<const KernelCode> ptx_of(const Job& job) {
     return compile_kernel(job, Entry::plain, Stage::ptx);
 }
 

@@ -20,11 +20,11 @@ std::vector<Path> files_in(const Path& folder) {
 
 TEST(Cache, ADamagedEntryIsAMiss) {
     const ScratchFolder folder;
-    const cuda::DiskCache cache(folder.path());
-    cache.store("key", {true, "log", "ptx", std::string("cu\0bin", 6)});
+    const DiskCache cache(folder.path());
+    cache.store("key", {{true, "log", "ptx", std::string("cu\0bin", 6)}, "folder"});
     const Path entry = files_in(folder.path()).at(0);
     const std::string whole = read_file(entry);
-    EXPECT_EQ(cache.find("key").value_or(cuda::NvrtcOutput{}).cubin, std::string("cu\0bin", 6));
+    EXPECT_EQ(cache.find("key").value_or(CompilerOutput{}).cubin, std::string("cu\0bin", 6));
     for (size_t i = 0; i < whole.size(); ++i) {
         write_file(entry, whole.substr(0, i));
         EXPECT_FALSE(cache.find("key")) << "cut at " << i;
@@ -38,8 +38,8 @@ TEST(Cache, ADamagedEntryIsAMiss) {
 TEST(Cache, MakesRoomFromItsOwnOldestEntries) {
     const ScratchFolder folder;
     const std::string bystander = folder.write("notes.txt", std::string(5000, 'n'));
-    const cuda::DiskCache cache(folder.path(), 2500);
-    const cuda::NvrtcOutput output{true, "", std::string(1000, 'p'), ""};
+    const DiskCache cache(folder.path(), 2500);
+    const CompilerOutput output{{true, "", std::string(1000, 'p'), ""}};
     cache.store("used", output);
     cache.store("unused", output);
     for (const Path& file : files_in(folder.path())) {
@@ -50,7 +50,7 @@ TEST(Cache, MakesRoomFromItsOwnOldestEntries) {
     EXPECT_TRUE(cache.find("used") && cache.find("new") && std::filesystem::exists(bystander));
     EXPECT_FALSE(cache.find("unused"));
 
-    const cuda::DiskCache unwritable(bystander + "/below");
+    const DiskCache unwritable(bystander + "/below");
     unwritable.store("key", output);
     EXPECT_FALSE(unwritable.find("key"));
 }
@@ -98,9 +98,9 @@ TEST(Nvrtc, ADebugBuildLeavesLaterBuildsAsTheyWere) {
     const auto build = [](const char* variant) {
         const Job job =
             job_on_one_face(kernel_of(shade_with("return scene.light() * s.hit.t;")), variant);
-        const KernelSource source = kernel_source(job, Entry::user_only);
+        const Source source = kernel_source(job, Entry::user_only);
         cuda::NvrtcInput input{{"mine.cu", source.prelude + job.kernel->text + source.epilogue},
-                               kernel_headers(),
+                               {source.headers.begin(), source.headers.end()},
                                source.flags};
         input.options.emplace_back("-default-device");
         return cuda::run_nvrtc(input).ptx;

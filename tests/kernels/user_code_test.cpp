@@ -1,6 +1,6 @@
 // What a user's file may hold, and what they are told when it is wrong.
+#include "compile/includes.h"
 #include "kernels/kernels.h"
-#include "raycast/code/includes.h"
 #include "raycast/code/kernel_report.h"
 #include "support/process.h"
 
@@ -178,20 +178,14 @@ TEST_F(Compiling, AChangedIncludeIsSeen) {
 }
 
 TEST_F(Compiling, LineTablesTellWhoseCodeItIs) {
-    const std::string ptx = code_of(kernel_of(shade_with("return s.color * acosf(s.hit.u);")));
-    const std::pair<const char*, FileOwner> files[] = {
-        {"mine.cu", FileOwner::user},
-        {"nancast/kernel/vector.h", FileOwner::nancast},
-        {"nancast/kernel/compat/math_wrappers.h", FileOwner::math}};
-    for (const auto& [file, owner] : files) {
-        EXPECT_CONTAINS(ptx, "\"" + std::string(file) + "\"");
-        EXPECT_EQ(owner_of_file(file), owner);
-    }
-    EXPECT_EQ(math_function_name("acosf"), "acosf");
-    EXPECT_EQ(math_function_name("_Z3powff"), "pow");
-    EXPECT_EQ(math_function_name("__powf"), "__powf");
-    EXPECT_EQ(math_function_name("_Z3pow6float3f"), "");
-    EXPECT_EQ(math_function_name("_Z5shadef"), "");
+    const auto code =
+        ptx_of(job_on_one_face(kernel_of(shade_with("return s.color * acosf(s.hit.u);"))));
+    std::map<std::string, FileOwner> owners;
+    for (const auto& [number, file] : code->module()->files)
+        owners[file] = code->source.owner_of(file);
+    EXPECT_EQ(owners.at("mine.cu"), FileOwner::user);
+    EXPECT_EQ(owners.at("nancast/kernel/vector.h"), FileOwner::subject);
+    EXPECT_EQ(owners.at("nancast/compat/math_wrappers.h"), FileOwner::library);
 }
 
 TEST_F(Compiling, TheToolkitsHeadersAreAtHand) {

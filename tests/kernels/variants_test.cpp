@@ -5,11 +5,10 @@
 #include <set>
 
 #include "base/text.h"
-#include "diagnose/compare/measure.h"
-#include "diagnose/compare/thumbnail.h"
-#include "diagnose/difference.h"
 #include "image/png.h"
 #include "kernels/kernels.h"
+#include "raydebug/measure.h"
+#include "raydebug/thumbnail.h"
 #include "support/process.h"
 
 namespace nancast::test {

@@ -11,33 +11,44 @@ namespace nancast::test {
 namespace {
 
 const std::map<std::string, std::vector<std::string>> direct_uses = {
-    {"kernel", {}},
     {"base", {}},
-    {"cuda", {"base"}},
+    {"image", {"base"}},
     {"ptx", {"base"}},
-    {"image", {"kernel", "base"}},
-    {"scene", {"kernel", "base"}},
-    {"bvh", {"scene", "cuda"}},
-    {"render", {"bvh", "image", "ptx"}},
-    {"devices/cpu", {"render"}},
-    {"devices/emulator", {"render"}},
-    {"devices/gpu", {"render"}},
-    {"diagnose", {"render"}},
-    {"golden", {"diagnose"}},
+    {"cuda", {"base"}},
+    {"compile", {"cuda", "ptx"}},
+    {"launch", {"compile", "image"}},
+    {"diagnose", {"launch"}},
+    {"raycast/kernel", {}},
+    {"raycast/scene", {"raycast/kernel", "base"}},
+    {"raycast/bvh", {"raycast/scene", "cuda"}},
+    {"raycast", {"raycast/bvh", "launch"}},
+    {"raycast/cpu", {"raycast"}},
+    {"raycast/gpu", {"raycast"}},
+    {"raydebug", {"raycast", "diagnose"}},
+    {"golden", {"raydebug"}},
     {"viewer", {"golden"}},
-    {"cli", {"viewer", "devices/cpu", "devices/emulator", "devices/gpu"}}};
+    {"cli", {"viewer", "raycast/cpu", "raycast/gpu"}}};
 
 std::string module_of(std::string_view path) {
+    std::string innermost;
     for (const auto& [module, uses] : direct_uses) {
-        if (path.starts_with(module + "/")) return module;
+        if (path.starts_with(module + "/")) innermost = module;
     }
-    return "";
+    return innermost;
 }
 
 bool may_use(const std::string& user, const std::string& used) {
     return user == used || std::ranges::any_of(direct_uses.at(user), [&](const std::string& next) {
                return may_use(next, used);
            });
+}
+
+TEST(Includes, KeepTheDebuggerAndTheRayCasterApart) {
+    for (const auto& [module, uses] : direct_uses) {
+        if (!module.starts_with("raycast")) continue;
+        EXPECT_FALSE(may_use("diagnose", module)) << module;
+        EXPECT_FALSE(may_use(module, "diagnose")) << module;
+    }
 }
 
 TEST(Includes, FollowTheOrderOfModules) {
@@ -54,9 +65,7 @@ TEST(Includes, FollowTheOrderOfModules) {
             if (!line.starts_with("#include ")) continue;
             const std::string used = module_of(line.substr(10));
             if (line[9] == '<') {
-                EXPECT_TRUE(user != "kernel" || name.starts_with("kernel/compat/") ||
-                            name.starts_with("kernel/nancast/"))
-                    << name << ": " << line;
+                EXPECT_NE(user, "raycast/kernel") << name << ": " << line;
             } else if (!used.empty()) {
                 EXPECT_TRUE(may_use(user, used)) << name << ": " << line;
                 ++checked;

@@ -2,8 +2,6 @@
 #include <gtest/gtest.h>
 
 #include "ptx/observer.h"
-#include "raycast/code/compile.h"
-#include "raycast/emulation.h"
 #include "support/devices.h"
 #include "support/files.h"
 
@@ -73,15 +71,9 @@ TEST_P(EmulatorDevice, ATracedThreadPrints) {
     } printed;
     Job job = stopping_job(5);
     job.part = Region{5, 6, 1, 1};
-    ptx::Program program(contracted_module(compile_kernel(job, Entry::plain, Stage::ptx)->ptx));
-    Pixel pixel{};
-    PixelHit hit{};
-    FrameData data = host_frame_data(job);
-    data.pixels = &pixel;
-    data.hits = &hit;
-    const EmulatedLaunch emulated(job, program, data);
-    program.variable(printing_variable_name)[0] = std::byte{1};
-    ASSERT_FALSE(program.trace(emulated.launch, {}, printed));
+    Workload workload = host_workload(job);
+    workload.launches[0].variables.emplace_back(printing_variable_name, Value::of(1));
+    ASSERT_FALSE(trace(workload, {}, printed)->stop);
     EXPECT_EQ(printed.text, "-5| 1.00|ab  |10000000000|z|  7|100%\n");
 }
 

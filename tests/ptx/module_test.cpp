@@ -11,7 +11,7 @@
 #include "cuda/nvrtc.h"
 #include "generated/generated_kernels.h"
 #include "ptx/contraction.h"
-#include "raycast/code/compile.h"
+#include "raycast/code/kernel_code.h"
 #include "small_kernels.h"
 #include "support/files.h"
 

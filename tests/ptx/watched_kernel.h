@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <set>
 
@@ -18,36 +19,37 @@ public:
     using Pass = ptx::Suspects (*)(const ptx::WatchTarget&);
 
     WatchedKernel(Pass pass, const std::string& body, const std::string& declarations = "") {
-        std::string text =
-            "cvt.rn.f32.u32 %f0, %r0; mad.wide.u32 %rd1, %r0, 12, %rd0; add.u64 %rd1, %rd1, 16;\n"
-            "{ .reg .b64 nancast_record; mov.b64 nancast_record, %rd1; }\n";
+        std::string text = "cvt.rn.f32.u32 %f0, %r0;\n";
         int number = 0;
         for (const std::string_view line : split(body, '\n')) {
             text += ".loc 1 " + std::to_string(++number) + " 1\n" + std::string(line) + "\n";
         }
-        text +=
-            ".loc 1 99 1\n{ .reg .f32 nancast_output; mov.f32 nancast_output, %f9; }\n"
-            "st.global.f32 [%rd0], %f9;";
+        text += ".loc 1 99 1\nst.global.f32 [%rd0], %f9;";
         ptx::Module module = ptx::parse(small_kernel(text, declarations));
         ptx::contract(module);
         const ptx::DebugInfo debug(module);
-        const ptx::Contexts contexts(module, [](auto) { return ptx::FileKind::user; });
-        const ptx::Suspects suspects = pass({module, contexts, debug, {3, 5, 4}});
+        const ptx::Contexts contexts(module, {[](auto) { return ptx::FileKind::user; }});
+        const ptx::Suspects suspects = pass({module, contexts, debug});
 
-        SmallLaunch launch(ptx::print(module), 20);
-        launch.launch.block.x = 4;
+        SmallLaunch launch(ptx::print(module), 4);
+        std::array<ptx::Record, 4> records{};
+        launch.launch.buffers.push_back({records.data(), sizeof records, true, "the records"});
+        const ptx::WatchMemory memory{records.data(), nullptr};
+        std::memcpy(launch.program.variable(memory.variable).data(), &memory, sizeof memory);
         stop = launch.run();
-        for (size_t thread = 0; thread < 4; ++thread) {
-            std::memcpy(&results[thread], &launch.words[thread], 4);
-            std::array<uint16_t, 8> record{};
-            std::memcpy(record.data(), &launch.words[4 + 4 * thread], sizeof record);
-            for (size_t i = 0; i < record.size(); ++i) {
-                if (record[i] == 0) continue;
-                if (i < 3) reached_numbers[thread].insert(record[i]);
-                const ptx::Suspects::Suspect* suspect = suspects.at(record[i]);
-                if (suspect == nullptr) continue;
-                (i < 3 ? reached : noted)[thread].insert(module.locations[suspect->location].line);
+        const auto add_lines = [&](Lines& lines, std::span<const uint16_t> numbers) {
+            for (const uint16_t listed : numbers) {
+                const ptx::Suspects::Suspect* suspect = suspects.at(listed);
+                if (suspect != nullptr) lines.insert(module.locations[suspect->location].line);
             }
+        };
+        for (size_t thread = 0; thread < 4; ++thread) {
+            const ptx::Record& record = records[thread];
+            results[thread] = std::bit_cast<float>(launch.words[thread]);
+            add_lines(reached[thread], record.reached);
+            add_lines(noted[thread], record.noted);
+            reached_numbers[thread].insert(record.reached.begin(), record.reached.end());
+            reached_numbers[thread].erase(0);
         }
     }
 

@@ -62,7 +62,7 @@ TEST_P(BuiltIn, GeometricSpacingLosesNoHit) {
     }
     const Job job = ray_job(mesh_of(corners), rays);
     const Frame frame = device().render(job);
-    EXPECT_EQ(frame.counts, PixelCounts{rays.size()});
+    EXPECT_EQ(frame.counts, Counts{rays.size()});
     for (size_t i = 0; i < rays.size(); ++i) EXPECT_EQ(frame.hits.pixels[i].triangle, int(i));
     EXPECT_LE(depth_of(job.model->host_tree()), max_tree_depth);
 }
@@ -88,7 +88,7 @@ TEST_P(BuiltIn, AStrayVertexLosesNoHitAndIsNotFramed) {
         const Job job = camera_job(mesh);
         const Frame frame = render_as(job, "strict");
         EXPECT_GT(frame.counts.hit, 30U);
-        EXPECT_EQ(frame.counts.flags(), flag::hit);
+        EXPECT_EQ(flags_of(frame.counts), flag::hit);
         EXPECT_EQ(differing_pixels(frame, render_as(job, "strict,accel=all-pairs")), 0U);
     }
 }

@@ -38,9 +38,9 @@ TEST_P(BuiltIn, NoRayLeaksThroughAnEdgeOrAVertex) {
     for (int shape = 0; shape < 3; ++shape) {
         const Mesh mesh = closed_shape(shape);
         const Job job = ray_job(mesh, rays_at_edges(mesh, fewer_if_emulated(350'000)));
-        EXPECT_EQ(render_as(job, "default").counts, PixelCounts{job.size.area()});
+        EXPECT_EQ(render_as(job, "default").counts, Counts{job.size.area()});
         if (GetParam() != DeviceKind::cpu) {
-            EXPECT_EQ(render_as(job, "fast-math").counts, PixelCounts{job.size.area()});
+            EXPECT_EQ(render_as(job, "fast-math").counts, Counts{job.size.area()});
         }
         if (shape == 0) {
             EXPECT_LT(render_as(job, "default,triangle=moller-trumbore").counts.hit,
@@ -58,8 +58,7 @@ TEST_P(BuiltIn, NoCameraRayLeaksFromInside) {
             const Job job = camera_job(
                 mesh, {Vec3d{0, 0, 0}, Vec3d(mesh.positions[mesh.positions.size() / 3]), {}, fov},
                 {33, 33});
-            EXPECT_EQ(device().render(job).counts, PixelCounts{job.size.area()})
-                << shape << " " << fov;
+            EXPECT_EQ(device().render(job).counts, Counts{job.size.area()}) << shape << " " << fov;
         }
     }
 }
@@ -69,7 +68,7 @@ TEST_P(BuiltIn, AQuadHasNoCrack) {
     std::vector<StoredRay> rays;
     for (int i = -99; i <= 99; ++i)
         rays.push_back({eye, math::normalize(Vec3{i * 0.01, i * 0.01, 0} - eye)});
-    EXPECT_EQ(device().render(ray_job(unit_quad(), rays)).counts, PixelCounts{199});
+    EXPECT_EQ(device().render(ray_job(unit_quad(), rays)).counts, Counts{199});
 }
 
 TEST_P(BuiltIn, DrawsTheSameAtAnyScale) {
@@ -90,15 +89,15 @@ TEST_P(BuiltIn, DrawsTheSameAtAnyScale) {
 TEST_P(BuiltIn, APointTriangleIsAMiss) {
     const Job job = ray_job(mesh_of({{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}),
                             {{{0, 0, 1}, {0, 0, -1}}, {{1, 0, 1}, {0, 0, -1}}});
-    EXPECT_EQ(render_as(job, "default").counts, PixelCounts{});
-    EXPECT_EQ(render_as(job, "default,triangle=moller-trumbore").counts, PixelCounts{});
+    EXPECT_EQ(render_as(job, "default").counts, Counts{});
+    EXPECT_EQ(render_as(job, "default,triangle=moller-trumbore").counts, Counts{});
 }
 
 TEST_P(BuiltIn, ASliverSpoilsNoNeighbour) {
     const Frame frame = device().render(
         camera_job(mesh_of({{0, 0, 0}, {1, 1, 0}, {2, 2, 0}, {0, 0, 0}, {2, 0, 0}, {1, 1, 0}})));
     EXPECT_GT(frame.counts.hit, 50U);
-    EXPECT_EQ(frame.counts.flags(), flag::hit);
+    EXPECT_EQ(flags_of(frame.counts), flag::hit);
 }
 
 TEST_P(BuiltIn, ARayInABoxsFaceStillHits) {
@@ -118,7 +117,7 @@ TEST_P(BuiltIn, ABrokenRayIsAMiss) {
                                          {{0, 0, 1}, {0, NAN, -1}},
                                          {{0, 0, 1}, {0, 0, -INFINITY}},
                                          {{0, 0, 1}, {0, 0, 1}}};
-    EXPECT_EQ(device().render(ray_job(unit_quad(), rays)).counts, PixelCounts{});
+    EXPECT_EQ(device().render(ray_job(unit_quad(), rays)).counts, Counts{});
 }
 
 TEST_P(BuiltIn, ShadowsHaveNoAcneFarFromTheOrigin) {
@@ -178,13 +177,13 @@ TEST_P(BuiltIn, AFaceWithANonFiniteVertexIsLeftOut) {
                                          {{-0.5, 0.5, 1}, {0, 0, -1}}};
     const Job job = ray_job(mesh, rays);
     const Frame frame = device().render(job);
-    EXPECT_EQ(frame.counts, PixelCounts{1});
+    EXPECT_EQ(frame.counts, Counts{1});
     EXPECT_EQ(frame.hits.pixels[1].triangle, 1);
     EXPECT_CONTAINS(job.model->warnings().at(0), "left out 1 face");
 
     mesh.positions[5].y = INFINITY;
-    EXPECT_EQ(device().render(ray_job(mesh, rays)).counts, PixelCounts{});
-    EXPECT_EQ(device().render(camera_job(mesh)).counts, PixelCounts{});
+    EXPECT_EQ(device().render(ray_job(mesh, rays)).counts, Counts{});
+    EXPECT_EQ(device().render(camera_job(mesh)).counts, Counts{});
 }
 
 TEST_P(BuiltIn, LooksStraightDown) {
@@ -192,7 +191,7 @@ TEST_P(BuiltIn, LooksStraightDown) {
         camera_job(closed_shape(2), {Vec3d{0, 4, 0}, Vec3d{0, 0, 0}, Vec3d{0, 1, 0}, {}});
     EXPECT_CONTAINS(job.notes.at(0), "up is along the line of sight");
     const Frame frame = device().render(job);
-    EXPECT_EQ(frame.counts.flags(), flag::hit);
+    EXPECT_EQ(flags_of(frame.counts), flag::hit);
     EXPECT_EQ(frame.hits.at(22, 15).t, 3);
 }
 

@@ -6,8 +6,6 @@
 #include <cfloat>
 #include <cmath>
 
-#include "diagnose/causes/walk.h"
-
 namespace nancast {
 namespace {
 
@@ -38,7 +36,7 @@ Remark remark_on_zero(const Link& link, const ptx::Instruction& instruction) {
     const bool flushes = instruction.has(ptx::Flag::ftz);
     const bool is_product =
         link.operation == "mul" ||
-        (link.operation == "fma" && operands.size() == 3 && is_zero_number(operands[2]));
+        (link.operation == "fma" && operands.size() == 3 && operands[2].is_zero());
     const double exact =
         is_product && operands.size() > 1 ? operands[0].value() * operands[1].value() : 0;
     if (flushes &&
@@ -48,16 +46,16 @@ Remark remark_on_zero(const Link& link, const ptx::Instruction& instruction) {
     }
     if (exact != 0) return {"underflows to zero", "", 2};
     const bool cancels = names_any(link, {"add", "sub", "fma"}) && !is_product &&
-                         std::ranges::none_of(operands, is_zero_number);
+                         std::ranges::none_of(operands, &Number::is_zero);
     return cancels ? Remark{"cancels to zero", "", 1} : Remark{};
 }
 
 }  // namespace
 
-Reading read_invalid(const Link& link) {
+Description describe_invalid(const Link& link) {
     const std::vector<Number>& operands = link.operands;
-    const auto infinities = std::ranges::count_if(operands, is_inf_number);
-    const bool has_zero = std::ranges::any_of(operands, is_zero_number);
+    const auto infinities = std::ranges::count_if(operands, &Number::is_inf);
+    const bool has_zero = std::ranges::any_of(operands, &Number::is_zero);
     const bool is_negative = !operands.empty() && operands[0].value() < 0;
     const std::string& name = link.operation;
     const std::string divisor_fix =
@@ -95,7 +93,7 @@ Reading read_invalid(const Link& link) {
 
 bool divides_by_zero(const Link& link, const ptx::Instruction& instruction) {
     const auto counts_as_zero = [&](const Number& number) {
-        return is_zero_number(number) || (instruction.has(ptx::Flag::ftz) && is_subnormal(number));
+        return number.is_zero() || (instruction.has(ptx::Flag::ftz) && is_subnormal(number));
     };
     return names_any(link, {"div", "rcp", "rsqrt", "log", "lg2", "pow", "gamma"}) &&
            std::ranges::any_of(link.operands, counts_as_zero);
@@ -103,16 +101,16 @@ bool divides_by_zero(const Link& link, const ptx::Instruction& instruction) {
 
 Remark remark_on(const Link& link, const ptx::Instruction& instruction) {
     if (!link.result) return {};
-    if (link.result->is_inf() && std::ranges::none_of(link.operands, is_inf_number)) {
+    if (link.result->is_inf() && std::ranges::none_of(link.operands, &Number::is_inf)) {
         return {divides_by_zero(link, instruction) ? "divides by zero" : "overflows", "", 2};
     }
-    if (is_zero_number(*link.result)) {
+    if (link.result->is_zero()) {
         if (Remark remark = remark_on_zero(link, instruction); remark.weight > 1) return remark;
     }
     if (link.operation == "fma" && link.operands.size() == 3) {
         if (Remark remark = remark_on_fusing(link); remark.weight > 0) return remark;
     }
-    return is_zero_number(*link.result) ? remark_on_zero(link, instruction) : Remark{};
+    return link.result->is_zero() ? remark_on_zero(link, instruction) : Remark{};
 }
 
 }  // namespace nancast

@@ -5,15 +5,15 @@
 
 namespace nancast {
 
-struct Reading {
+struct Description {
     std::string summary;
     std::string fix;
 };
 
 /// For an operation that made a NaN of numbers.
-Reading read_invalid(const Link& link);
+Description describe_invalid(const Link& link);
 
-/// For one that made an Inf of finite numbers: whether by a zero, and not by overflow.
+/// Whether an operation that made an Inf of finite numbers did so by a zero, and not by overflow.
 bool divides_by_zero(const Link& link, const ptx::Instruction& instruction);
 
 /// How a result came to be Inf or zero, or what fusing did to it.

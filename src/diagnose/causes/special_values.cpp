@@ -1,20 +1,21 @@
-// From a NaN or an Inf in the image, or a swallowed NaN, to the event that made it.
+// From a NaN or an Inf among the outputs, or a swallowed NaN, to the event that made it.
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/demangle.h"
+#include "base/error.h"
 #include "diagnose/causes/causes.h"
-#include "diagnose/causes/inputs.h"
-#include "diagnose/causes/walk.h"
+#include "ptx/watch/unwritten_rules.h"
 
 namespace nancast {
 namespace {
 
 /// The first of the user's events that the value flowed through on its way to `end`.
 EventId first_users(const Replay& replay, EventId origin, EventId end, NumberTest test) {
-    for (const EventId id : carriers(replay, end, test)) {
+    for (const EventId id : replay.carriers(end, test)) {
         const bool follows =
-            id == origin || std::ranges::count(carriers(replay, id, test), origin) > 0;
+            id == origin || std::ranges::count(replay.carriers(id, test), origin) > 0;
         if (follows && replay.context(id).blames_user) return id;
     }
     return end;
@@ -26,10 +27,10 @@ std::optional<EventId> maker_under_debug(const Replay& debug, const Replay& repl
     std::vector<EventId> ends = debug.history.outputs;
     ends.insert(ends.end(), debug.history.swallows.begin(), debug.history.swallows.end());
     for (const EventId end : ends) {
-        for (const EventId id : carriers(debug, end, is_nan_number)) {
+        for (const EventId id : debug.carriers(end, &Number::is_nan)) {
             if (debug.result(id).is_nan() &&
                 (debug.same_line(id, replay, literal) || debug.same_line(id, replay, user))) {
-                return makers(debug, id, is_nan_number)[0];
+                return debug.maker(id, &Number::is_nan);
             }
         }
     }
@@ -62,92 +63,95 @@ std::optional<EventId> literal_in_call(const Replay& replay, EventId id) {
 }
 
 /// A NaN that no instruction made: the compiler put it there, or the user did.
-Verdict judge_literal(Replays& replays, const Replay& replay, EventId literal, EventId user,
-                      EventId last) {
-    if (!replay.job.kernel) return {};
-    const Replay& debug = replays.checking(replay.pixel);
+Conclusion judge_literal(Replayer& replayer, const Replay& replay, EventId literal, EventId user,
+                         EventId last) {
+    if (!replay.subject.has_users_code()) return {};
+    const Replay& debug = replayer.debug(replay.element);
     std::optional<EventId> maker = maker_under_debug(debug, replay, literal, user);
     // The optimiser may have moved the literal to a line that only passes it on.
     const std::vector<EventId>& outputs = debug.history.outputs;
     const Event& end = replay.event(last);
     if (!maker && end.kind == Event::Kind::output && end.detail < outputs.size() &&
         debug.result(outputs[end.detail]).is_nan()) {
-        maker = makers(debug, outputs[end.detail], is_nan_number)[0];
+        maker = debug.maker(outputs[end.detail], &Number::is_nan);
     }
-    const bool is_folded = is_folded_nan(replay.event(literal).result, replay.event(literal).type);
-    // Further folding changes the bits, but one that the user wrote would be under -G too.
-    if (maker ? is_folded && is_arithmetic(debug, *maker) : is_folded || !has_nan_output(debug)) {
-        Verdict verdict = look_under_debug(replays, replay, user);
-        if (verdict.finding) {
-            verdict.finding->notes.push_back(
-                fmt::format("No instruction makes this NaN: the compiler saw that the value is "
-                            "undefined, and put "
-                            "the literal {} in its place. Under -G, or as a volatile, an unwritten "
-                            "element holds "
-                            "whatever was in memory, and the NaN seems to vanish.",
-                            replay.result(literal).hex()));
-            return verdict;
+    using ptx::unwritten::UnderDebug;
+    const UnderDebug evidence = maker && is_arithmetic(debug, *maker) ? UnderDebug::computes_it
+                                : maker                               ? UnderDebug::has_it_too
+                                : has_nan_output(debug)               ? UnderDebug::has_other_nan
+                                                                      : UnderDebug::has_no_nan;
+    if (ptx::unwritten::may_be_folded(replay.event(literal), evidence)) {
+        Conclusion conclusion = look_under_debug(replayer, replay, user);
+        if (conclusion.finding) {
+            conclusion.finding->notes.push_back(fmt::format(
+                "No instruction makes this NaN: the compiler saw that the value is undefined, and "
+                "put the literal {} in its place. Under -G, or as a volatile, an unwritten element "
+                "holds whatever was in memory, and the NaN seems to vanish.",
+                replay.result(literal).hex()));
+            return conclusion;
         }
     }
     if (!maker || !is_arithmetic(debug, *maker)) return {};
-    Verdict verdict = trace_back(replays, debug, *maker);
-    verdict.finding->notes.emplace_back(
+    Conclusion conclusion = trace_back(replayer, debug, *maker);
+    conclusion.finding->notes.emplace_back(
         "The optimised code has this NaN as a literal; the operands are from the -G build.");
-    return verdict;
+    return conclusion;
+}
+
+/// For a NaN or an Inf that no arithmetic made: one that came in, or that is a literal.
+Conclusion judge_given(Replayer& replayer, const Replay& replay, EventId origin, EventId end,
+                       NumberTest test) {
+    const bool is_nan = test == &Number::is_nan;
+    const EventId user = first_users(replay, origin, end, test);
+    const std::optional<NamedInput> input = replay.outside_value(origin);
+    if (!input) {
+        Conclusion folded =
+            is_nan ? judge_literal(replayer, replay, origin, user, end) : Conclusion{};
+        if (folded.finding) return folded;
+        // A NaN that the user wrote, and then tested for, is a sentinel.
+        if (replay.event(end).kind != Event::Kind::output) return {std::nullopt, true};
+    }
+    const NamedInput value = input.value_or(
+        NamedInput{fmt::format("{} written in the code reaches {}", is_nan ? "a NaN" : "an Inf",
+                               replay.subject.picture_size() ? "the image" : "an output"),
+                   {replay.result(origin)},
+                   std::nullopt,
+                   "If it stands for \"no value\", test for it before it is used."});
+    Finding finding = finding_at(replay, user, Link::saying(value.description, replay.stack(user)));
+    blame_input(finding, value);
+    if (!input) finding.operation = "literal";
+    if (finding.input) finding.chain[0].stack.clear();
+    return {finding, true};
+}
+
+Conclusion judge_computed(Replayer& replayer, const Replay& replay, EventId origin, EventId end,
+                          NumberTest test) {
+    const std::optional<EventId> literal = literal_in_call(replay, origin);
+    if (literal && test == &Number::is_nan) {
+        Conclusion folded = judge_literal(replayer, replay, *literal, origin, end);
+        if (folded.finding && folded.finding->cause != Cause::invalid_operation) return folded;
+    }
+    return trace_back(replayer, replay, origin);
 }
 
 /// `end` is the output that the value reached, or the operation that swallowed it.
-Verdict judge_origin(Replays& replays, const Replay& replay, EventId origin, EventId end,
-                     NumberTest test) {
-    const bool hidden = replay.event(end).kind != Event::Kind::output;
-    Verdict verdict;
-    if (is_arithmetic(replay, origin) && origin != end) {
-        const std::optional<EventId> literal = literal_in_call(replay, origin);
-        if (literal && test == is_nan_number) {
-            verdict = judge_literal(replays, replay, *literal, origin, end);
-        }
-        if (!verdict.finding || verdict.finding->cause == Cause::invalid_operation) {
-            verdict = trace_back(replays, replay, origin);
-        }
+Conclusion judge_origin(Replayer& replayer, const Replay& replay, EventId origin, EventId end,
+                        NumberTest test) {
+    const auto judge =
+        is_arithmetic(replay, origin) && origin != end ? judge_computed : judge_given;
+    Conclusion conclusion = judge(replayer, replay, origin, end, test);
+    if (!conclusion.finding) return conclusion;
+    Finding& finding = *conclusion.finding;
+    finding.hidden = replay.event(end).kind != Event::Kind::output;
+    if (finding.hidden) {
+        finding.chain.emplace_back(replayer.link(replay, end)).remark = "swallows the NaN";
+        finding.symptom = Symptom::hidden;
     } else {
-        const EventId user = first_users(replay, origin, end, test);
-        const std::optional<OutsideValue> input = outside_value(replay, origin);
-        if (!input && test == is_nan_number)
-            verdict = judge_literal(replays, replay, origin, user, end);
-        // A NaN that the user wrote, and then tested for, is a sentinel.
-        if (!input && !verdict.finding && hidden) return {std::nullopt, true, ""};
-        if (!verdict.finding) {
-            const std::string what = test == is_nan_number ? "a NaN" : "an Inf";
-            const OutsideValue value = input.value_or(OutsideValue{
-                what + " written in the code reaches the image", {}, {replay.result(origin)}});
-            Finding finding =
-                finding_at(replay, user, {"", {}, {}, value.description, replay.stack(user)});
-            blame_input(finding, value, replay.job.model->mesh());
-            if (!input) finding.operation = "literal";
-            if (!input)
-                finding.fix = "If it stands for \"no value\", test for it before it is used.";
-            if (finding.item) finding.chain[0].stack.clear();
-            verdict = {finding, true, ""};
-        }
+        finding.chain.push_back(
+            Link::saying(replay.output_name(end) + " is " + replay.result(end).decimal()));
+        finding.symptom = test == &Number::is_nan ? Symptom::nan : Symptom::inf;
     }
-    Link last = replays.link(replay, end);
-    if (hidden) {
-        last.remark = "swallows the NaN";
-    } else {
-        constexpr const char* outputs[] = {"the pixel's red",  "the pixel's green",
-                                           "the pixel's blue", "the hit's t",
-                                           "the hit's u",      "the hit's v"};
-        last = {"",
-                {},
-                {},
-                fmt::format("{} is {}", outputs[replay.event(end).detail % 6],
-                            replay.result(end).decimal()),
-                {}};
-    }
-    verdict.finding->chain.push_back(std::move(last));
-    verdict.finding->hidden = hidden;
-    verdict.finding->flag = hidden ? flag::hidden : test == is_nan_number ? flag::nan : flag::inf;
-    return verdict;
+    return conclusion;
 }
 
 bool meets(const Replay& replay, EventId id, NumberTest test) {
@@ -156,46 +160,63 @@ bool meets(const Replay& replay, EventId id, NumberTest test) {
 
 }  // namespace
 
+void set_example(Finding& finding, const Subject& subject, const Scope& scope, size_t element) {
+    const Thread thread = subject.thread_of(scope, element);
+    finding.thread = thread;
+    finding.pixel = subject.pixel_of(scope, element);
+    finding.kernel =
+        plain_function_name(subject.workload(scope, emulator()).launches[thread.launch].kernel);
+}
+
+void blame_input(Finding& finding, const NamedInput& input) {
+    finding.cause = Cause::bad_input;
+    finding.summary = input.description;
+    finding.input = input.origin;
+    finding.operands = input.values;
+    finding.operation = input.origin ? input.origin->kind : "read";
+    finding.fix = input.fix;
+    finding.notes.insert(finding.notes.end(), input.notes.begin(), input.notes.end());
+    if (input.origin) finding.where = {input.origin->file, input.origin->line, "", "", false};
+}
+
 Finding finding_at(const Replay& replay, EventId event, const Link& link) {
     Finding finding;
     if (!link.stack.empty()) finding.where = link.stack[0];
     finding.operation = link.operation;
     finding.operands = link.operands;
-    finding.example = replay.pixel;
-    finding.triangle = replay.triangle_at(event);
+    set_example(finding, replay.subject, replay.scope, replay.element);
+    finding.primitive = replay.primitive_at(event);
     finding.chain = {link};
     return finding;
 }
 
-Verdict judge_nan(Replays& replays, const Suspicion& suspicion, bool hidden) {
-    const Replay& replay = replays.own(suspicion.pixel);
-    const auto is_suspect = [&](EventId id) {
-        return suspicion.suspects.find(replay.build->module(), replay.instruction(id),
-                                       replay.context(id)) == suspicion.number;
-    };
+Conclusion judge_nan(Replayer& replayer, const Suspicion& suspicion, bool hidden) {
+    const Replay& replay = replayer.own(suspicion.element);
+    const auto is_suspect = [&](EventId id) { return suspicion.names(replay, id); };
     for (const EventId end : hidden ? replay.history.swallows : replay.history.outputs) {
-        if (!meets(replay, end, is_nan_number)) continue;
-        const std::vector<EventId> path = carriers(replay, end, is_nan_number);
+        if (!meets(replay, end, &Number::is_nan)) continue;
+        const std::vector<EventId> path = replay.carriers(end, &Number::is_nan);
         const auto suspect = std::ranges::find_if(path, is_suspect);
         if (suspect == path.end()) continue;
-        const EventId origin = makers(replay, *suspect, is_nan_number)[0];
-        return judge_origin(replays, replay, origin, end, is_nan_number);
+        const EventId origin = replay.maker(*suspect, &Number::is_nan);
+        return judge_origin(replayer, replay, origin, end, &Number::is_nan);
     }
-    // The GPU has other bits than replay's zeros in what was never written.
-    Verdict verdict = look_under_debug(replays, replay, ptx::unknown_value);
-    if (verdict.finding) {
-        verdict.finding->hidden = hidden;
-        verdict.finding->flag = hidden ? flag::hidden : flag::nan;
+    // The replay has no such NaN. It may have come from unwritten memory, which replay reads as
+    // zeros and the GPU does not.
+    Conclusion conclusion = look_under_debug(replayer, replay, ptx::unknown_value);
+    if (conclusion.finding) {
+        conclusion.finding->hidden = hidden;
+        conclusion.finding->symptom = hidden ? Symptom::hidden : Symptom::nan;
     }
-    return verdict;
+    return conclusion;
 }
 
-Verdict judge_infinity(Replays& replays, PixelPosition pixel) {
-    const Replay& replay = replays.own(pixel);
+Conclusion judge_infinity(Replayer& replayer, size_t element) {
+    const Replay& replay = replayer.own(element);
     for (const EventId end : replay.history.outputs) {
-        if (!meets(replay, end, is_inf_number)) continue;
-        return judge_origin(replays, replay, makers(replay, end, is_inf_number)[0], end,
-                            is_inf_number);
+        if (!meets(replay, end, &Number::is_inf)) continue;
+        return judge_origin(replayer, replay, replay.maker(end, &Number::is_inf), end,
+                            &Number::is_inf);
     }
     return {};
 }

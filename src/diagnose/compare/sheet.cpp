@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "diagnose/compare.h"
-#include "diagnose/compare/thumbnail.h"
 
 namespace nancast {
 namespace {
@@ -39,24 +38,24 @@ int draw_text(Image<Rgb8>& image, int left, int top, int right, std::string text
     return left + letter_scale * stb_easy_font_width(text.data());
 }
 
-std::string caption_of(const Trial& trial) {
-    if (trial.error) return "did not run";
-    std::string text = with_commas(trial.counts.nan) + " NaN";
-    const std::pair<uint64_t, const char*> others[] = {{trial.counts.inf, "Inf"},
-                                                       {trial.counts.hidden, "hidden"},
-                                                       {trial.holes, "in holes"},
-                                                       {trial.wrong_triangles, "wrong"},
-                                                       {trial.differing, "differing"}};
-    for (const auto& [count, what] : others) {
+std::string caption_of(const VariantResult& result, const std::vector<Defect>& defects) {
+    if (result.error) return "did not run";
+    std::string text = with_commas(result.counts.nan) + " NaN";
+    const auto add = [&](uint64_t count, std::string_view what) {
         if (count != 0) text += fmt::format(", {} {}", with_commas(count), what);
-    }
+    };
+    add(result.counts.inf, "Inf");
+    add(result.counts.hidden, "hidden");
+    for (size_t i = 0; i < defects.size(); ++i) add(result.defects[i], defects[i].caption);
+    add(result.differing, "differing");
     return text;
 }
 
-void draw_panel(Image<Rgb8>& sheet, int left, int top, int width, const Trial& trial) {
-    draw_text(sheet, left, top, left + width, trial.name, bright_ink);
-    draw_text(sheet, left, top + line_pitch, left + width, caption_of(trial), dim_ink);
-    const Image<Rgb8>& picture = trial.picture;
+void draw_panel(Image<Rgb8>& sheet, int left, int top, int width, const VariantResult& result,
+                const std::vector<Defect>& defects) {
+    draw_text(sheet, left, top, left + width, result.name, bright_ink);
+    draw_text(sheet, left, top + line_pitch, left + width, caption_of(result, defects), dim_ink);
+    const Image<Rgb8>& picture = result.picture;
     for (int y = 0; y < picture.size.height; ++y) {
         std::copy_n(&picture.at(0, y), picture.size.width,
                     &sheet.at(left, top + 2 * line_pitch + y));
@@ -69,10 +68,9 @@ void draw_footer(Image<Rgb8>& sheet, int top, const Comparison& comparison) {
               fmt::format("Responsible, from {}: {}", comparison.baseline.name,
                           names.empty() ? "none" : join(names, ", ")),
               bright_ink);
-    const std::pair<Rgb8, const char*> legend[] = {{nan_color, "NaN"},
-                                                   {inf_color, "Inf"},
-                                                   {hole_color, "hole"},
-                                                   {wrong_triangle_color, "wrong triangle"}};
+    std::vector<std::pair<Rgb8, std::string>> legend{{nan_color, "NaN"}, {inf_color, "Inf"}};
+    for (const Defect& defect : comparison.defects)
+        legend.emplace_back(defect.color, defect.legend);
     int left = sheet_gap;
     top += line_pitch;
     for (const auto& [color, meaning] : legend) {
@@ -84,10 +82,10 @@ void draw_footer(Image<Rgb8>& sheet, int top, const Comparison& comparison) {
 }  // namespace
 
 Image<Rgb8> contact_sheet(const Comparison& comparison) {
-    std::vector<const Trial*> shown;
-    for (const Trial& trial : comparison.variants) shown.push_back(&trial);
+    std::vector<const VariantResult*> shown;
+    for (const VariantResult& result : comparison.variants) shown.push_back(&result);
     for (const Flip& flip : comparison.flips) {
-        const bool is_new = std::ranges::count(shown, flip.variant, &Trial::variant) == 0;
+        const bool is_new = std::ranges::count(shown, flip.variant, &VariantResult::variant) == 0;
         if ((flip.changes_nan || flip.changes_values) && is_new && !flip.part) {
             shown.push_back(&flip);
         }
@@ -103,7 +101,8 @@ Image<Rgb8> contact_sheet(const Comparison& comparison) {
                       sheet_ground);
     for (int i = 0; i < std::ssize(shown); ++i) {
         draw_panel(sheet, sheet_gap + i % columns * (width + sheet_gap),
-                   sheet_gap + i / columns * pitch, width, *shown[static_cast<size_t>(i)]);
+                   sheet_gap + i / columns * pitch, width, *shown[static_cast<size_t>(i)],
+                   comparison.defects);
     }
     draw_footer(sheet, footer, comparison);
     return sheet;

@@ -7,29 +7,32 @@
 namespace nancast {
 namespace {
 
-std::string variant_table(const std::vector<Trial>& trials) {
+std::string variant_table(const Comparison& comparison) {
     size_t width = std::string_view("variant").size();
-    for (const Trial& trial : trials) width = std::max(width, trial.name.size());
-    const auto row = [&](const auto&... cells) {
-        return fmt::format("{1:<{0}} {2:>9} {3:>9} {4:>9} {5:>10} {6:>9} {7:>9} {8:>9}\n", width,
-                           cells...);
-    };
-    std::string text = row("variant", "NaN", "Inf", "hidden", "differing", "holes", "wrong", "ms");
-    for (const Trial& trial : trials) {
-        if (trial.error) {
-            text += fmt::format("{:<{}}   did not run\n", trial.name, width);
+    for (const VariantResult& result : comparison.variants)
+        width = std::max(width, result.name.size());
+    std::string text = fmt::format("{:<{}} {:>9} {:>9} {:>9} {:>10}", "variant", width, "NaN",
+                                   "Inf", "hidden", "differing");
+    for (const Defect& defect : comparison.defects) text += fmt::format(" {:>9}", defect.heading);
+    text += fmt::format(" {:>9}\n", "ms");
+    for (const VariantResult& result : comparison.variants) {
+        text += fmt::format("{:<{}}", result.name, width);
+        if (result.error) {
+            text += "   did not run\n";
             continue;
         }
-        const double time = trial.milliseconds;
-        text += row(trial.name, with_commas(trial.counts.nan), with_commas(trial.counts.inf),
-                    with_commas(trial.counts.hidden), with_commas(trial.differing),
-                    with_commas(trial.holes), with_commas(trial.wrong_triangles),
-                    fmt::format("{:.{}f}", time, time < 1 ? 3 : 1));
+        const Counts& counts = result.counts;
+        text += fmt::format(" {:>9} {:>9} {:>9} {:>10}", with_commas(counts.nan),
+                            with_commas(counts.inf), with_commas(counts.hidden),
+                            with_commas(result.differing));
+        for (const uint64_t count : result.defects)
+            text += fmt::format(" {:>9}", with_commas(count));
+        text += fmt::format(" {:>9.{}f}\n", result.milliseconds, result.milliseconds < 1 ? 3 : 1);
     }
     return text;
 }
 
-std::string effect_on_nan(const Flip& flip, const Trial& baseline) {
+std::string effect_on_nan(const Flip& flip, const VariantResult& baseline) {
     const uint64_t before = baseline.counts.nan + baseline.counts.hidden;
     const uint64_t after = flip.counts.nan + flip.counts.hidden;
     if (flip.part) return "changes " + counted(flip.nan_moved, "pixel") + " of those tried";
@@ -60,12 +63,9 @@ std::vector<std::string> idle_switches(const std::vector<Flip>& flips) {
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison) {
-    const Trial& baseline = comparison.baseline;
-    std::string text = variant_table(comparison.variants);
-    text += fmt::format(
-        "Differing is from {}; holes and wrong triangles are against the built-in test in "
-        "reference.\n",
-        baseline.name);
+    const VariantResult& baseline = comparison.baseline;
+    std::string text = variant_table(comparison);
+    text += fmt::format("Differing is from {}; {}.\n", baseline.name, comparison.defects_note);
 
     text += switch_heading("Switches responsible for NaN", comparison.responsible());
     for (const Flip& flip : comparison.flips) {

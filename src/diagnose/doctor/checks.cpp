@@ -5,11 +5,12 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "compile/variant.h"
 #include "diagnose/doctor/scan.h"
-#include "diagnose/doctor/small_kernel.h"
+#include "launch/executor.h"
 
 #if NANCAST_CUDA
-#include "cuda/driver.h"
+#include "cuda/buffer.h"
 #include "cuda/runtime.h"
 #endif
 
@@ -43,6 +44,25 @@ ToolchainCheck with_nvrtc(const char* name, bool debug, bool on_gpu,
     }
     check.device = on_gpu ? "gpu" : "emulator";
     return with_outcome(check, body);
+}
+
+/// Compiles the source afresh, and runs one thread of its `check(T* out, ...)`.
+template <class T>
+std::vector<T> run_check(std::string_view source, bool debug, bool on_gpu, size_t count,
+                         Launch launch) {
+    Executor& executor = on_gpu ? gpu_executor() : emulator();
+    cuda::NvrtcInput input{{"check.cu", std::string(source)}, {}, compiler_flags({.debug = debug})};
+    input.options.push_back("-arch=" + executor.arch());
+    const cuda::NvrtcOutput output = cuda::run_nvrtc(input);
+    if (!output.compiled) fail("{}", output.log);
+
+    Workload workload{Code::of_ptx(output.ptx, output.cubin)};
+    const size_t out = workload.add({"out", Buffer::Kind::zeroed, count * sizeof(T)});
+    launch.arguments.insert(launch.arguments.begin(), Value::address_of(out));
+    workload.launches = {launch};
+    const std::unique_ptr<Run> run = executor.run(workload);
+    if (run->stop) fail_device("{}", run->stop->message);
+    return run->values<T>(out, 0, count);
 }
 
 struct Triple {
@@ -115,8 +135,9 @@ ToolchainCheck check_cell_index(std::string_view source, bool debug, bool on_gpu
         const Triple point{283, 10, 418};
         const int expected[] = {z_order_number(point, grid),
                                 raster_number(point, {grid.cells.x << 4, grid.cells.y << 4, 0})};
-        const std::vector<int> results =
-            SmallKernel(source, {.debug = debug}, on_gpu).run<int>(8, grid, point, true, false);
+        Launch launch{"check"};
+        launch.arguments = {Value::of(grid), Value::of(point), Value::of(true), Value::of(false)};
+        const std::vector<int> results = run_check<int>(source, debug, on_gpu, 8, launch);
         for (size_t i = 0; i < results.size(); ++i) {
             if (results[i] == expected[i / 4]) continue;
             fail("the {} index from {}, with the bool as {}, is {}, not {}",
@@ -130,9 +151,10 @@ ToolchainCheck check_cell_index(std::string_view source, bool debug, bool on_gpu
 ToolchainCheck check_constant_lerp(std::string_view source, bool debug, bool on_gpu) {
     return with_nvrtc("constant-lerp", debug, on_gpu, [&] {
         const float p = 0.5F, lo = 0, hi = 180, expected = p * (hi - lo) + 90;
-        SmallKernel kernel(source, {.debug = debug}, on_gpu);
-        kernel.set_constants({lo, hi});
-        const std::vector<float> results = kernel.run<float>(2, p);
+        Launch launch{"check"};
+        launch.arguments = {Value::of(p)};
+        launch.variables = {{"constants", Value::of(std::array{lo, hi})}};
+        const std::vector<float> results = run_check<float>(source, debug, on_gpu, 2, launch);
         if (results[0] != expected) fail("operators give {}, not {}", results[0], expected);
         if (results[1] != expected) fail("intrinsics give {}, not {}", results[1], expected);
         return fmt::format("operators and intrinsics give {}", expected);

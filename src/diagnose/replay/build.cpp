@@ -5,140 +5,85 @@
 #include "base/text.h"
 #include "diagnose/replay/source_text.h"
 #include "ptx/debug/inlining.h"
-#include "ptx/watch/unwritten.h"
-#include "raycast/emulation.h"
+#include "ptx/watch/unwritten_rules.h"
 
 namespace nancast {
 namespace {
 
-using ptx::FileKind;
-
-FileKind kind_of_file(std::string_view file) {
-    const FileOwner owner = owner_of_file(file);
-    if (owner == FileOwner::user) return FileKind::user;
-    if (owner != FileOwner::nancast || Path(file).parent_path().filename() == "compat")
-        return FileKind::math;
-    const std::string name = Path(file).stem();
-    const auto is_among = [&](std::initializer_list<std::string_view> names) {
-        return std::ranges::count(names, name) > 0;
-    };
-    if (is_among({"vector", "arithmetic"})) return FileKind::helper;
-    if (name == "traversal") return FileKind::search;
-    const bool trusted = is_among({"box_test", "camera_ray", "moller_trumbore", "occlusion",
-                                   "order", "tree", "views", "watertight"});
-    return trusted ? FileKind::trusted : FileKind::built_in;
-}
-
-bool has_users_code(const ptx::Module& module, const ptx::Function& function) {
+/// Under -G even `fmaxf` is a call, and whose call it is decides whether it hides a NaN.
+void inline_library_calls(ptx::Module& module, const ptx::Conventions& conventions) {
     std::map<uint32_t, bool> is_users;
     for (const auto& [number, name] : module.files) {
-        is_users[number] = owner_of_file(name) == FileOwner::user;
+        is_users[number] = conventions.kind_of_file(name) == ptx::FileKind::user;
     }
-    return std::ranges::any_of(function.body, [&](const ptx::Instruction& instruction) {
-        return instruction.location != ptx::no_index &&
-               is_users[module.locations[instruction.location].file];
+    ptx::inline_calls(module, [&](const ptx::Function& callee) {
+        return std::ranges::none_of(callee.body, [&](const ptx::Instruction& instruction) {
+            return instruction.location != ptx::no_index &&
+                   is_users[module.locations[instruction.location].file];
+        });
     });
 }
 
-/// The literal is taken for an unwritten scalar if the compiler warned of one by then, and the
-/// statement asks for no NaN.
-void unfold_unwritten(ptx::Module& module, const ptx::Contexts& contexts, const Job& job,
-                      const CompiledKernel& compiled) {
-    SourceText source(job);
-    const auto unfold = [&](ptx::Function& function, ptx::Instruction& instruction,
-                            ptx::Operand& literal) {
-        const ptx::Context& context = contexts.of(instruction);
-        if (context.kind != FileKind::user) return;
-        const ptx::Location& at = module.locations[context.blamed];
-        const CodeLine line = source.line(module.files.at(at.file), at.line);
-        const std::string variable = unset_variable(compiled, line);
-        if (variable.empty()) return;
-        const ptx::Type type = instruction.source_type;
-        literal =
-            ptx::Operand::reg(function.add_register(type, std::string(ptx::unset_stem) + variable));
-        // Arithmetic on it is folded too, and what is left would pass for a copy.
-        if (instruction.op == ptx::Op::mov && ptx::is_real(type) && computes_with(line, variable)) {
-            static_cast<ptx::Opcode&>(instruction) =
-                ptx::Opcode(type == ptx::Type::f32 ? "cvt.f32.f32" : "cvt.f64.f64");
-        }
-    };
-    for (ptx::Function& function : module.functions) {
-        for (ptx::Instruction& instruction : function.body) {
-            const bool wide = ptx::size_of(instruction.source_type) == 8;
-            for (ptx::Operand& operand : instruction.operands) {
-                if (operand.kind == ptx::Operand::Kind::immediate &&
-                    is_folded_nan(operand.value, wide ? ptx::Type::f64 : ptx::Type::f32)) {
-                    unfold(function, instruction, operand);
-                }
-            }
-        }
+void unfold_unwritten(ptx::Module& module, const ptx::Contexts& contexts, const Code& compiled) {
+    std::vector<ptx::unwritten::UnsetWarning> warnings;
+    for (const Diagnostic& warning : compiled.warnings) {
+        const std::vector<std::string_view> pieces = split(warning.message, '"');
+        if (warning.number != Diagnostic::used_before_set || pieces.size() < 3) continue;
+        warnings.push_back({warning.file, uint32_t(warning.line), std::string(pieces[1])});
     }
+    SourceText text(compiled.source);
+    ptx::unwritten::unfold(module, contexts, warnings, [&](const std::string& file, uint32_t line) {
+        return std::string(without_comment(text.line(file, line).text));
+    });
 }
 
-std::shared_ptr<Build> kept_build(const Job& job, bool unfolds) {
-    constexpr size_t most_kept = 48;
-    using Kept = std::pair<std::string, std::shared_ptr<Build>>;
-    static std::mutex mutex;
-    static std::vector<Kept> kept;  // The last used comes last.
-
-    auto compiled = compile_kernel(job, Entry::plain, Stage::ptx);
-    const std::string key = compiled->key + (unfolds ? " checking" : "");
-    std::unique_lock lock(mutex);
-    if (const auto found = std::ranges::find(kept, key, &Kept::first); found != kept.end()) {
-        std::rotate(found, found + 1, kept.end());
-        return kept.back().second;
-    }
-    lock.unlock();
-    auto build = std::make_shared<Build>(job, std::move(compiled), unfolds);
-    lock.lock();
-    if (kept.size() == most_kept) kept.erase(kept.begin());
-    return kept.emplace_back(key, std::move(build)).second;
+std::shared_ptr<Build> recent_build(const Subject& subject, const Scope& scope, bool unfolds) {
+    static Recent<std::pair<std::string, bool>, std::shared_ptr<Build>> recent(48);
+    const std::shared_ptr<const Code> code = subject.code(scope);
+    return recent.get({code->key, unfolds},
+                      [&] { return std::make_shared<Build>(subject, *code, unfolds); });
 }
 
 }  // namespace
 
-std::shared_ptr<Build> Build::of(const Job& job) {
-    return kept_build(job, false);
+Scope debug_scope(Scope scope) {
+    Variant& variant = scope.variant;
+    variant.debug = true;
+    variant.fmad = true;
+    variant.scratch = Scratch::local;
+    variant.params = ParamPassing::argument;
+    return scope;
 }
 
-std::shared_ptr<Build> Build::for_checking(const Job& job) {
-    return kept_build(job, true);
+std::shared_ptr<Build> Build::of(const Subject& subject, const Scope& scope) {
+    return recent_build(subject, scope, false);
 }
 
-Build::Build(const Job& job, std::shared_ptr<const CompiledKernel> kernel, bool unfolds)
-    : compiled(std::move(kernel)) {
-    ptx::Module module = contracted_module(compiled->ptx);
+std::shared_ptr<Build> Build::for_unwritten(const Subject& subject, const Scope& scope) {
+    return recent_build(subject, debug_scope(scope), true);
+}
+
+Build::Build(const Subject& subject, const Code& compiled, bool unfolds) {
+    const ptx::Conventions conventions = subject.conventions(compiled);
+    ptx::Module module = compiled.contracted_module();
     debug = ptx::DebugInfo(module);
-    if (module.is_debug()) {
-        ptx::inline_calls(module,
-                          [&](const auto& callee) { return !has_users_code(module, callee); });
-    }
-    ptx::keep_only(module, frame_kernel_name);
+    if (module.is_debug()) inline_library_calls(module, conventions);
+    if (!conventions.only_kernel.empty()) ptx::keep_only(module, conventions.only_kernel);
     module.sections.clear();
-    contexts = ptx::Contexts(module, kind_of_file);
-    if (unfolds) unfold_unwritten(module, contexts, job, *compiled);
-    untouched = std::make_unique<LockedProgram>(std::move(module));
+    contexts = ptx::Contexts(module, conventions);
+    if (unfolds) unfold_unwritten(module, contexts, compiled);
+    untouched = compiled.rewrite(std::move(module), unfolds ? "unfolded" : "replayed");
 }
 
-const Build::Patched& Build::patched(Pass pass, bool for_gpu) {
-    const std::lock_guard lock(mutex_);
-    if (const auto found = patched_.find({pass, for_gpu}); found != patched_.end()) {
-        return found->second;
-    }
-    ptx::Module copy = module();
-    const ptx::WatchTarget target{
-        copy, contexts, debug, {WatchRecord::reached_count, WatchRecord::noted_count, block_size}};
-    Patched result;
-    result.suspects = pass == Pass::nans         ? ptx::watch_nans(target)
-                      : pass == Pass::infinities ? ptx::watch_infinities(target)
-                                                 : ptx::watch_unwritten(target);
-    if (for_gpu) {
-        result.kernel = {compiled->key + " pass " + std::to_string(static_cast<int>(pass)),
-                         ptx::print(copy)};
-    } else {
-        result.program = std::make_unique<LockedProgram>(std::move(copy));
-    }
-    return patched_[{pass, for_gpu}] = std::move(result);
+std::shared_ptr<const Build::Patched> Build::patched(WatchPass pass) {
+    return patched_.get(pass, [&] {
+        constexpr std::array passes{ptx::watch_nans, ptx::watch_infinities, ptx::watch_unwritten};
+        const auto number = static_cast<size_t>(pass);
+        ptx::Module copy = module();
+        ptx::Suspects suspects = passes[number]({copy, contexts, debug});
+        return std::make_shared<const Patched>(Patched{
+            std::move(suspects), untouched->rewrite(std::move(copy), std::to_string(number))});
+    });
 }
 
 bool Build::reads_thread_index() const {
@@ -152,19 +97,6 @@ bool Build::reads_thread_index() const {
         }
     }
     return false;
-}
-
-Job checking_job(Job job) {
-    Variant& variant = job.variant;
-    variant.debug = true;
-    variant.fmad = true;
-    variant.scratch = Scratch::local;
-    variant.params = ParamPassing::argument;
-    return job;
-}
-
-bool is_folded_nan(uint64_t bits, ptx::Type type) {
-    return type == ptx::Type::f64 ? bits << 1 == 0xfffULL << 52 : (bits & 0x7fffffff) == 0x7fc00000;
 }
 
 }  // namespace nancast

@@ -9,8 +9,8 @@ struct LineValues {
     std::string file;  ///< As in the line table.
     uint32_t line = 0;
     bool is_users = false;
-    bool is_built_in =
-        false;  ///< The values are nancast's own, even if the user's line asked for them.
+    /// The values are nancast's own, even if the user's line asked for them.
+    bool is_built_in = false;
     std::vector<EventId> all;
 
     /// Those that another line, a comparison or an output took. The rest come and go with the

@@ -2,58 +2,60 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
-#include "raycast/emulation.h"
+#include "base/demangle.h"
+#include "base/error.h"
 
 namespace nancast {
 namespace {
 
-ptx::ThreadId thread_of_pixel(const Job& job, PixelPosition pixel) {
-    const Region region = job.region();
-    const Cell cell = cell_of(job.variant.order);
-    const U32 columns = pieces(static_cast<U32>(region.width), cell.width);
-    const U32 row = static_cast<U32>(pixel.y - region.y) / cell.height;
-    const U32 column = static_cast<U32>(pixel.x - region.x) / cell.width;
-    U32 thread = (row * columns + column) * cell.width * cell.height;
-    for (PixelPosition at{};; ++thread) {
-        pixel_of_thread(job.variant.order, region, thread, at);
-        if (at.x == pixel.x && at.y == pixel.y) break;
-    }
-    return {{thread / block_size, 0, 0}, {thread % block_size, 0, 0}};
-}
-
-/// The array's start, such that its element `index` is `element`.
-template <class T>
-T* array_around(T& element, size_t index) {
-    return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(&element) - index * sizeof(T));
+bool is_followed(const Input& input, NumberTest test) {
+    return input.event > ptx::plain_literal && (input.value.*test)();
 }
 
 }  // namespace
 
-Replay::Replay(std::shared_ptr<Build> program, const Job& whole, PixelPosition position,
-               const Tree* tree)
-    : build(std::move(program)), job(whole), pixel(position), source(whole) {
-    const std::lock_guard lock(build->untouched->mutex);
-    ptx::Program& untouched = build->untouched->program;
-    FrameData data = host_frame_data(job);
-    output.hit = {scalar::infinity(), no_triangle};
-    data.pixels = array_around(output.pixel, index_in_region(job, pixel));
-    data.hits = array_around(output.hit, index_in_region(job, pixel));
-    if (tree != nullptr) data.tree = tree->view();
-    EmulatedLaunch emulated(job, untouched, data);
-    std::vector<ptx::Buffer>& buffers = emulated.launch.buffers;
-    std::erase_if(buffers, [](const ptx::Buffer& buffer) { return buffer.writable; });
-    buffers.push_back({&output, sizeof output, true, "the pixel"});
-    if (tree != nullptr) {
-        buffers.push_back(
-            {tree->nodes.data(), std::span(tree->nodes).size_bytes(), false, "the nodes"});
-        buffers.push_back({tree->triangles.data(), std::span(tree->triangles).size_bytes(), false,
-                           "the triangles"});
+Replay::Replay(const Subject& replayed, const Scope& within, std::shared_ptr<Build> code,
+               size_t number)
+    : Replayed{within, number},
+      subject(replayed),
+      build(std::move(code)),
+      thread(subject.thread_of(scope, element)),
+      source(build->source()) {
+    Workload workload = subject.workload(scope, emulator());
+    workload.code = build->untouched;
+    if (build->module().find_variable(printing_variable_name) != ptx::no_index) {
+        workload.launches[thread.launch].variables.emplace_back(printing_variable_name,
+                                                                Value::of(1));
     }
-    const std::span<std::byte> printing = untouched.variable(printing_variable_name);
-    if (!printing.empty()) printing[0] = std::byte{1};
-    history = ptx::record_history(untouched, build->contexts, build->debug, emulated.launch,
-                                  thread_of_pixel(job, pixel));
+    std::unique_ptr<Run> run;
+    history = ptx::record_history(build->module(), build->contexts, build->debug,
+                                  [&](ptx::Observer& observer) -> std::optional<ptx::Stop> {
+                                      run = trace(workload, thread, observer);
+                                      return run->stop;
+                                  });
+    for (size_t i = 0; i < workload.buffers.size(); ++i) {
+        buffers_.push_back(
+            {run->addresses[i], workload.buffers[i].size, false, workload.buffers[i].name});
+    }
+    if (history.stop) return;
+    if (subject.picture_size()) written = read_element(workload, *run, element);
+    for (const EventId id : history.outputs) {
+        const ptx::Extent& stored = event(id).memory;
+        const Layout layout = stored.size == sizeof(float) ? Layout{1, 1} : Layout{2, 0};
+        if (const auto place = locate(stored.address)) {
+            written.push_back(read_written(*run, place->first, place->second, layout));
+        }
+    }
+}
+
+std::optional<std::pair<size_t, size_t>> Replay::locate(uint64_t address) const {
+    for (size_t i = 0; i < buffers_.size(); ++i) {
+        const uint64_t offset = address - reinterpret_cast<uintptr_t>(buffers_[i].data);
+        if (offset < buffers_[i].size) return std::pair(i, offset);
+    }
+    return std::nullopt;
 }
 
 const ptx::Instruction& Replay::instruction_at(ptx::Site site) const {
@@ -105,8 +107,8 @@ std::vector<Input> Replay::own_inputs(EventId id) const {
 std::vector<Input> Replay::inputs(EventId id) const {
     const ptx::Context& call = context(id);
     if (call.call.empty()) return own_inputs(id);
-    // A branch may have chosen the result, so all that the call ran counts: back to where the
-    // instructions' order shows an earlier turn of a loop.
+    // A branch may have chosen the result, so every instruction that the call ran counts. Going
+    // back, an instruction that lies later in the code must be from an earlier turn of a loop.
     constexpr EventId longest_call = 3000;
     std::vector<Input> found;
     uint32_t position = event(id).site.instruction;
@@ -123,6 +125,21 @@ std::vector<Input> Replay::inputs(EventId id) const {
         }
     }
     return found;
+}
+
+std::vector<EventId> Replay::carriers(EventId start, NumberTest test) const {
+    // Inputs are earlier events, so they join the set behind the one at hand.
+    std::set<EventId, std::greater<>> found{start};
+    for (const EventId id : found) {
+        for (const Input& input : inputs(id)) {
+            if (is_followed(input, test)) found.insert(input.event);
+        }
+    }
+    return {found.rbegin(), found.rend()};
+}
+
+EventId Replay::maker(EventId start, NumberTest test) const {
+    return carriers(start, test).front();
 }
 
 std::vector<ptx::Site> Replay::sites(EventId id) const {
@@ -146,20 +163,28 @@ bool Replay::same_line(EventId id, const Replay& other, EventId others) const {
            module.files.at(a.file) == other_module.files.at(b.file);
 }
 
-int Replay::triangle_at(EventId id) const {
-    const auto is_search = [&](ptx::Site site) {
-        return build->contexts.of(instruction_at(site)).in_search;
+Label Replay::primitive_at(EventId id) const {
+    const auto is_in_framework = [&](ptx::Site site) {
+        return build->contexts.of(instruction_at(site)).in_framework;
     };
-    if (id > ptx::plain_literal && std::ranges::any_of(sites(id), is_search)) {
-        const auto& reads = history.global_reads;
-        auto read = std::ranges::upper_bound(reads, id, {}, &ptx::History::Read::before);
-        while (read != reads.begin()) {
-            if (const LeafTriangle* leaf = triangle_at_address(job, (--read)->address)) {
-                return leaf->axes[0].id;
-            }
-        }
-    }
-    return output.hit.triangle;
+    const bool in_framework =
+        id > ptx::plain_literal && std::ranges::any_of(sites(id), is_in_framework);
+    return subject.primitive(*this, in_framework ? std::optional(id) : std::nullopt);
+}
+
+std::optional<NamedInput> Replay::outside_value(EventId id) const {
+    const Event::Kind kind = event(id).kind;
+    if (kind != Event::Kind::input && kind != Event::Kind::literal) return std::nullopt;
+    const Number value = result(id);
+    std::optional<NamedInput> named = subject.input(*this, id, value);
+    if (named || kind == Event::Kind::literal) return named;
+    return NamedInput{"a value read from memory is " + value.decimal(), {value}};
+}
+
+std::string Replay::output_name(EventId id) const {
+    const auto place = locate(event(id).memory.address);
+    if (!place) return subject.output_name(event(id).detail);
+    return fmt::format("the value at byte {} of {}", place->second, buffers_[place->first].name);
 }
 
 std::vector<CodeLine> source_stack(const Build& build, SourceText& source,
@@ -173,9 +198,9 @@ std::vector<CodeLine> source_stack(const Build& build, SourceText& source,
             const ptx::Location& at = module.locations[i];
             if (at.line == 0 || !module.files.contains(at.file)) continue;
             CodeLine line = source.line(module.files.at(at.file), at.line);
-            line.function = ptx::plain_function_name(at.inlined_at == ptx::no_index
-                                                         ? module.functions[site.function].name
-                                                         : at.function);
+            line.function = plain_function_name(at.inlined_at == ptx::no_index
+                                                    ? module.functions[site.function].name
+                                                    : at.function);
             (line.is_users ? users : own).push_back(std::move(line));
         }
     }
@@ -183,22 +208,20 @@ std::vector<CodeLine> source_stack(const Build& build, SourceText& source,
     return users.empty() ? own : users;
 }
 
-size_t index_in_region(const Job& job, PixelPosition pixel) {
-    const Region region = job.region();
-    return Size{region.width, pixel.y - region.y}.area() + static_cast<size_t>(pixel.x - region.x);
+Written read_written(const Run& run, size_t buffer, size_t offset, Layout layout) {
+    return {buffer, offset, layout, run.values<uint32_t>(buffer, offset / 4, layout.words)};
 }
 
-PixelPosition pixel_at_index(const Job& job, size_t index) {
-    const Region region = job.region();
-    const auto width = static_cast<size_t>(region.width);
-    return {region.x + static_cast<int>(index % width), region.y + static_cast<int>(index / width)};
+std::vector<Written> read_element(const Workload& workload, const Run& run, size_t element) {
+    std::vector<Written> written;
+    for (const auto& [buffer, layout] : workload.outputs) {
+        written.push_back(read_written(run, buffer, element * layout.bytes(), layout));
+    }
+    return written;
 }
 
-const LeafTriangle* triangle_at_address(const Job& job, uint64_t address) {
-    const auto& triangles = job.model->host_tree().triangles;
-    const uint64_t index =
-        (address - reinterpret_cast<uintptr_t>(triangles.data())) / sizeof(LeafTriangle);
-    return index < triangles.size() ? &triangles[index] : nullptr;
+bool same_written(const Written& a, const Written& b) {
+    return same_element(a.layout, a.words.data(), b.words.data());
 }
 
 }  // namespace nancast

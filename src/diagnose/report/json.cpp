@@ -1,8 +1,6 @@
 #include <nlohmann/json.hpp>
 
 #include "diagnose/explain.h"
-#include "raycast/counts_json.h"
-#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {
@@ -16,20 +14,6 @@ Json array_of(const Items& items, Convert convert) {
     return array;
 }
 
-Json number_json(const Number& number) {
-    Json json{{"value", number.decimal()}, {"bits", number.hex()}};
-    if (number.is_unwritten) json["unwritten"] = true;
-    return json;
-}
-
-Json float_json(float value) {
-    return number_json(Number::of(value));
-}
-
-Json vector_json(Vec3 vector) {
-    return array_of(std::array{vector.x, vector.y, vector.z}, float_json);
-}
-
 Json line_json(const CodeLine& line) {
     return {
         {"file", line.file}, {"line", line.line}, {"function", line.function}, {"text", line.text}};
@@ -37,27 +21,32 @@ Json line_json(const CodeLine& line) {
 
 Json link_json(const Link& link) {
     return {{"operation", link.operation},
-            {"operands", array_of(link.operands, number_json)},
-            {"result", link.result ? number_json(*link.result) : Json()},
+            {"operands", link.operands},
+            {"result", link.result ? Json(*link.result) : Json()},
             {"remark", link.remark},
             {"stack", array_of(link.stack, line_json)}};
 }
 
 Json finding_json(const Finding& finding) {
-    const std::optional<PixelPosition> pixel = finding.example;
-    Json json{{"cause", name_of(finding.cause)},
-              {"file", finding.where.file},
-              {"line", finding.where.line},
-              {"operation", finding.operation},
-              {"operands", array_of(finding.operands, number_json)},
-              {"hidden", finding.hidden},
-              {"pixels", finding.pixels},
-              {"example", pixel ? Json{pixel->x, pixel->y} : Json()},
-              {"triangle", finding.triangle}};
+    Json json{{"cause", name_of(finding.cause)}, {"file", finding.where.file},
+              {"line", finding.where.line},      {"operation", finding.operation},
+              {"operands", finding.operands},    {"hidden", finding.hidden}};
+    if (finding.thread && !finding.pixel) {
+        const auto [block, thread] = finding.thread->id;
+        json["kernel"] = finding.kernel;
+        json["launch"] = finding.thread->launch;
+        json["block"] = {block.x, block.y, block.z};
+        json["thread"] = {thread.x, thread.y, thread.z};
+        json["threads"] = finding.elements;
+    } else {
+        json["pixels"] = finding.elements;
+        json["example"] = finding.pixel ? Json{finding.pixel->x, finding.pixel->y} : Json();
+    }
+    if (!finding.primitive.noun.empty()) json[finding.primitive.noun] = finding.primitive.number;
     if (!finding.variable.empty()) json["variable"] = finding.variable;
-    if (const std::optional<MeshItem>& item = finding.item) {
-        json["vertex"] = item->vertex;
-        if (item->place.unit == Place::Unit::byte) json["byte"] = item->place.number;
+    if (const std::optional<FileValue>& input = finding.input) {
+        json[input->owner.noun] = input->owner.number;
+        if (input->byte) json["byte"] = *input->byte;
     }
     json["summary"] = finding.summary;
     json["chain"] = array_of(finding.chain, link_json);
@@ -67,31 +56,27 @@ Json finding_json(const Finding& finding) {
 }
 
 Json story_json(const PixelStory& story) {
-    const Json hit{{"t", float_json(story.hit.t)},
-                   {"u", float_json(story.hit.u)},
-                   {"v", float_json(story.hit.v)}};
-    return {{"position", {story.pixel.x, story.pixel.y}},
-            {"origin", vector_json(story.ray.origin)},
-            {"direction", vector_json(story.ray.direction)},
-            {"triangle", story.triangle},
-            {"hit", story.triangle == no_triangle ? Json() : hit},
-            {"color", vector_json(story.color)},
-            {"values", array_of(story.values, link_json)},
-            {"printed", story.printed}};
+    Json json{{"position", {story.pixel.x, story.pixel.y}}};
+    json.update(story.facts.json);
+    json["color"] = color_of(story.written);
+    json["values"] = array_of(story.values, link_json);
+    json["printed"] = story.printed;
+    return json;
 }
 
-Json parting_json(const Parting& parting) {
-    const bool has_line = parting.ours && !parting.ours->stack.empty();
+Json divergence_json(const Divergence& divergence) {
+    const bool has_line = divergence.ours && !divergence.ours->stack.empty();
     return {
-        {"variant", variant_name(parting.other)},
-        {"color", vector_json(parting.other_color)},
-        {"file", has_line ? Json(parting.ours->stack[0].file) : Json()},
-        {"line", has_line ? Json(parting.ours->stack[0].line) : Json()},
-        {"ours", parting.ours ? link_json(*parting.ours) : Json()},
-        {"theirs", parting.theirs ? link_json(*parting.theirs) : Json()},
-        {"ours_beyond_rounding", parting.ours_far ? link_json(*parting.ours_far) : Json()},
-        {"theirs_beyond_rounding", parting.theirs_far ? link_json(*parting.theirs_far) : Json()},
-        {"earlier", parting.earlier ? line_json(*parting.earlier) : Json()}};
+        {"variant", variant_name(divergence.other)},
+        {"color", divergence.other_color},
+        {"file", has_line ? Json(divergence.ours->stack[0].file) : Json()},
+        {"line", has_line ? Json(divergence.ours->stack[0].line) : Json()},
+        {"ours", divergence.ours ? link_json(*divergence.ours) : Json()},
+        {"theirs", divergence.theirs ? link_json(*divergence.theirs) : Json()},
+        {"ours_beyond_rounding", divergence.ours_far ? link_json(*divergence.ours_far) : Json()},
+        {"theirs_beyond_rounding",
+         divergence.theirs_far ? link_json(*divergence.theirs_far) : Json()},
+        {"earlier", divergence.earlier ? line_json(*divergence.earlier) : Json()}};
 }
 
 }  // namespace
@@ -103,16 +88,18 @@ nlohmann::ordered_json findings_json(const std::vector<Finding>& findings) {
 nlohmann::ordered_json explanation_json(const Explanation& explanation) {
     const Agreement agreement = explanation.agreement;
     const bool was_compared = agreement == Agreement::same || agreement == Agreement::different;
-    Json json{{"device", device_name(explanation.device)},
-              {"variant", variant_name(explanation.variant)},
-              {"size", {explanation.size.width, explanation.size.height}},
-              {"pixels", counts_json(explanation.counts)},
-              {"findings", findings_json(explanation.findings)},
-              {"replay_matches_gpu", was_compared ? Json(agreement == Agreement::same) : Json()},
-              {"differing_under_watch", explanation.differing},
-              {"notes", explanation.notes}};
+    Json json{{"device", explanation.executor->name()},
+              {"variant", variant_name(explanation.variant)}};
+    if (const std::optional<Size> size = explanation.size) {
+        json["size"] = {size->width, size->height};
+        json["pixels"] = explanation.counts;
+    }
+    json["findings"] = findings_json(explanation.findings);
+    json["replay_matches_gpu"] = was_compared ? Json(agreement == Agreement::same) : Json();
+    json["differing_under_watch"] = explanation.differing;
+    json["notes"] = explanation.notes;
     if (explanation.story) json["pixel"] = story_json(*explanation.story);
-    if (explanation.parting) json["against"] = parting_json(*explanation.parting);
+    if (explanation.divergence) json["against"] = divergence_json(*explanation.divergence);
     return json;
 }
 

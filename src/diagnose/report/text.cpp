@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "diagnose/explain.h"
-#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {
@@ -16,9 +16,20 @@ std::string place_text(const CodeLine& line) {
 }
 
 std::string place_text(const Finding& finding) {
-    if (!finding.item || finding.item->place.unit != Place::Unit::byte)
-        return place_text(finding.where);
-    return fmt::format("{}, byte {}", finding.where.file, finding.item->place.number);
+    if (!finding.input || !finding.input->byte) return place_text(finding.where);
+    return fmt::format("{}, byte {}", finding.where.file, *finding.input->byte);
+}
+
+/// "pixel" or "thread".
+std::string_view element_noun(const Finding& finding) {
+    return finding.pixel ? "pixel" : "thread";
+}
+
+/// Follows the noun: "3,4". The finding must have an example.
+std::string example_text(const Finding& finding) {
+    if (finding.pixel) return fmt::format("{},{}", finding.pixel->x, finding.pixel->y);
+    return fmt::format("{} ({})", thread_position(finding.thread.value_or(Thread{})),
+                       finding.kernel);
 }
 
 /// In lines of at most 100 columns, under a label.
@@ -38,23 +49,9 @@ std::string paragraph(std::string_view label, std::string_view text) {
     return result + "\n";
 }
 
-std::string listed(const std::vector<Number>& numbers, bool as_bits) {
-    std::vector<std::string> texts(numbers.size());
-    std::ranges::transform(numbers, texts.begin(), [&](const Number& number) {
-        return number.is_unwritten ? "?" : as_bits ? number.hex() : number.decimal();
-    });
-    return join(texts, ", ");
-}
-
-std::string vector_text(Vec3 vector) {
-    const std::vector<Number> parts{Number::of(vector.x), Number::of(vector.y),
-                                    Number::of(vector.z)};
-    return fmt::format("({})  [{}]", listed(parts, false), listed(parts, true));
-}
-
 std::string formula_with_bits(const Link& link) {
     if (link.operands.empty() && !link.result) return "";
-    return fmt::format("{}  [{}{}]", formula(link), listed(link.operands, true),
+    return fmt::format("{}  [{}{}]", formula(link), hexes(link.operands),
                        link.result ? " -> " + link.result->hex() : "");
 }
 
@@ -86,25 +83,20 @@ std::string links_text(const std::vector<Link>& links) {
 }
 
 std::string story_text(const PixelStory& story) {
-    std::string text = fmt::format("  origin     {}\n  direction  {}\n",
-                                   vector_text(story.ray.origin), vector_text(story.ray.direction));
-    if (story.triangle == no_triangle) {
-        text += "  hit        nothing\n";
-    } else {
-        text += fmt::format("  hit        triangle {}\n  t, u, v    {}\n", story.triangle,
-                            vector_text({story.hit.t, story.hit.u, story.hit.v}));
-    }
-    text += fmt::format("  colour     {}\n", vector_text(story.color));
+    std::string text;
+    for (const auto& [label, value] : story.facts.rows)
+        text += fmt::format("  {:11}{}\n", label, value);
+    text += fmt::format("  colour     {}\n", vector_text(color_of(story.written)));
     if (!story.values.empty()) text += "\nValues, line by line:\n" + links_text(story.values);
     if (!story.printed.empty()) text += "\nPrinted:\n" + story.printed;
     return text + (text.ends_with('\n') ? "" : "\n");
 }
 
-std::string parting_text(const Parting& parting, const Variant& variant) {
-    const std::string ours = variant_name(variant), theirs = variant_name(parting.other);
+std::string divergence_text(const Divergence& divergence, const Variant& variant) {
+    const std::string ours = variant_name(variant), theirs = variant_name(divergence.other);
     std::string text =
-        fmt::format("Under {} the colour is {}\n", theirs, vector_text(parting.other_color));
-    if (!parting.ours || !parting.theirs) {
+        fmt::format("Under {} the colour is {}\n", theirs, vector_text(divergence.other_color));
+    if (!divergence.ours || !divergence.theirs) {
         return text + "No line that both variants run computes different values.\n";
     }
     const auto pair_text = [&](const Link& mine, const Link& others) {
@@ -113,18 +105,38 @@ std::string parting_text(const Parting& parting, const Variant& variant) {
                            mine.stack.empty() ? "" : source_heading(mine.stack), ours, width,
                            formula_with_bits(mine), theirs, width, formula_with_bits(others));
     };
-    text += "The values first part at\n" + pair_text(*parting.ours, *parting.theirs);
-    if (parting.earlier) {
-        text += paragraph("note",
-                          fmt::format("What goes into this line differs already, from nancast's "
-                                      "own {} on.",
-                                      place_text(*parting.earlier)));
+    text += "The values first part at\n" + pair_text(*divergence.ours, *divergence.theirs);
+    if (divergence.earlier) {
+        text += paragraph("note", fmt::format("What goes into this line differs already, "
+                                              "from nancast's own {} on.",
+                                              place_text(*divergence.earlier)));
     }
-    if (parting.ours_far && parting.theirs_far &&
-        parting.ours_far->result != parting.ours->result) {
-        text +=
-            "and by more than rounding at\n" + pair_text(*parting.ours_far, *parting.theirs_far);
+    if (divergence.ours_far && divergence.theirs_far &&
+        divergence.ours_far->result != divergence.ours->result) {
+        text += "and by more than rounding at\n" +
+                pair_text(*divergence.ours_far, *divergence.theirs_far);
     }
+    return text;
+}
+
+std::string finding_text(const Finding& finding) {
+    std::string text = fmt::format("{} [{}]\n", headline(finding), name_of(finding.cause));
+    if (finding.thread) {
+        const std::string_view noun = element_noun(finding);
+        text += finding.elements > 1
+                    ? fmt::format("  {}, such as ", counted(finding.elements, noun))
+                    : fmt::format("  at {} ", noun);
+        text += example_text(finding);
+        const auto& [primitive, number] = finding.primitive;
+        text += number < 0 ? "\n" : fmt::format(", on {} {}\n", primitive, number);
+    }
+    std::vector<Link> chain = finding.chain;
+    std::erase_if(chain, [&](const Link& link) {
+        return link.stack.empty() && link.remark == finding.summary;
+    });
+    text += links_text(chain);
+    for (const std::string& note : finding.notes) text += paragraph("note", note);
+    if (!finding.fix.empty()) text += paragraph("fix", finding.fix);
     return text;
 }
 
@@ -139,9 +151,10 @@ std::string findings_text(const std::vector<Finding>& findings) {
             continue;
         }
         rest += "  " + headline(finding);
-        if (const std::optional<PixelPosition> pixel = finding.example) {
-            rest += fmt::format(": {}, such as {},{}", counted(finding.pixels, "pixel"), pixel->x,
-                                pixel->y);
+        if (finding.thread) {
+            rest +=
+                fmt::format(": {}, such as {}", counted(finding.elements, element_noun(finding)),
+                            example_text(finding));
         }
         rest += "\n";
     }
@@ -149,21 +162,29 @@ std::string findings_text(const std::vector<Finding>& findings) {
 }
 
 std::string heading_text(const Explanation& explanation) {
-    const std::string run = fmt::format("{}, {}, {}x{}", device_name(explanation.device),
-                                        variant_name(explanation.variant), explanation.size.width,
-                                        explanation.size.height);
+    const std::optional<Size> size = explanation.size;
+    std::string run =
+        fmt::format("{}, {}", explanation.executor->name(), variant_name(explanation.variant));
+    if (size) run += fmt::format(", {}x{}", size->width, size->height);
     if (const std::optional<PixelStory>& story = explanation.story) {
         return fmt::format("{}: pixel {},{}\n", run, story->pixel.x, story->pixel.y);
     }
     if (explanation.has_stopped) return run + ": the kernel stopped\n";
-    const PixelCounts& counts = explanation.counts;
-    return fmt::format("{}: {} hit, {} NaN, {} Inf, {} hidden, {} uninitialised\n", run,
-                       counted(counts.hit, "pixel"), with_commas(counts.nan),
+    const Counts& counts = explanation.counts;
+    return fmt::format("{}: {}{} NaN, {} Inf, {} hidden, {} uninitialised\n", run,
+                       size ? counted(counts.hit, "pixel") + " hit, " : "", with_commas(counts.nan),
                        with_commas(counts.inf), with_commas(counts.hidden),
                        with_commas(counts.uninitialised));
 }
 
 }  // namespace
+
+std::string_view name_of(Cause cause) {
+    constexpr std::string_view names[] = {"invalid-operation", "uninitialised",  "bad-input",
+                                          "overflow",          "divide-by-zero", "out-of-bounds",
+                                          "assertion",         "endless-loop"};
+    return names[static_cast<int>(cause)];
+}
 
 std::string headline(const Finding& finding) {
     return fmt::format("{}: {}{}", place_text(finding), finding.summary,
@@ -172,28 +193,18 @@ std::string headline(const Finding& finding) {
 
 std::string formula(const Link& link) {
     if (link.operation.empty()) return "";
-    return fmt::format("{}({}){}", link.operation, listed(link.operands, false),
+    return fmt::format("{}({}){}", link.operation, decimals(link.operands),
                        link.result ? " = " + link.result->decimal() : "");
 }
 
-std::string finding_text(const Finding& finding) {
-    std::string text = fmt::format("{} [{}]\n", headline(finding), name_of(finding.cause));
-    if (const std::optional<PixelPosition> pixel = finding.example) {
-        text += finding.pixels > 1
-                    ? fmt::format("  {} pixels, such as", with_commas(finding.pixels))
-                    : "  at pixel";
-        text += fmt::format(" {},{}", pixel->x, pixel->y);
-        if (finding.triangle != no_triangle)
-            text += fmt::format(", on triangle {}", finding.triangle);
-        text += "\n";
+std::string legend_text(const std::vector<Finding>& findings) {
+    std::string text;
+    for (const Finding& finding : findings) {
+        if (finding.elements == 0) continue;
+        const Rgb8 color = finding.color;
+        text += fmt::format("  #{:02x}{:02x}{:02x}  {:>9}  {}\n", color.r, color.g, color.b,
+                            with_commas(finding.elements), headline(finding));
     }
-    std::vector<Link> chain = finding.chain;
-    std::erase_if(chain, [&](const Link& link) {
-        return link.stack.empty() && link.remark == finding.summary;
-    });
-    text += links_text(chain);
-    for (const std::string& note : finding.notes) text += paragraph("note", note);
-    if (!finding.fix.empty()) text += paragraph("fix", finding.fix);
     return text;
 }
 
@@ -203,15 +214,16 @@ std::string explanation_text(const Explanation& explanation) {
     if (explanation.story) text += story_text(*explanation.story);
     text += findings_text(findings);
     if (findings.empty()) text += explanation.story ? "\nNo findings.\n" : "No findings.\n";
-    if (explanation.parting) text += "\n" + parting_text(*explanation.parting, explanation.variant);
+    if (explanation.divergence)
+        text += "\n" + divergence_text(*explanation.divergence, explanation.variant);
     if (explanation.agreement == Agreement::same) {
         text += "\nThe replay gave the GPU's own bits.\n";
     } else if (explanation.agreement == Agreement::different) {
         text +=
-            "\nThe replay did not give the GPU's own bits: the operands shown are the "
-            "emulator's.\n";
+            "\nThe replay did not give the GPU's own bits: "
+            "the operands shown are the emulator's.\n";
     } else if (explanation.agreement == Agreement::no_gpu &&
-               (explanation.story || explanation.counts.flags() > flag::hit)) {
+               (explanation.story || explanation.counts.troubled() > 0)) {
         text += "\nThese values are the emulator's; no GPU checked them.\n";
     }
     return text;

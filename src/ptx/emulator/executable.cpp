@@ -35,7 +35,8 @@ void require_size(const Variable& variable, uint64_t size, uint64_t limit) {
 
 }  // namespace
 
-Executable::Executable(Module source) : module(std::move(source)) {
+Executable::Executable(std::shared_ptr<const Module> source)
+    : owner(std::move(source)), module(*owner) {
     lay_out_module();
     routines.resize(module.functions.size());
     RowAllocator rows(*this);

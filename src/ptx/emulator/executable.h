@@ -92,12 +92,13 @@ SpecialReader special_reader(std::string_view name);
 
 /// A module, decoded.
 struct Executable {
-    explicit Executable(Module source);
+    explicit Executable(std::shared_ptr<const Module> source);
 
     void reset_variables();
     std::span<std::byte> storage_of(uint32_t variable);
 
-    Module module;
+    std::shared_ptr<const Module> owner;
+    const Module& module;
     std::vector<Operation> code;
     std::vector<Routine> routines;  ///< By function.
     std::vector<std::vector<Edge>> tables;

@@ -17,10 +17,6 @@ constexpr uint32_t max_block_threads = 1024;
 constexpr uint32_t steps_between_checks = 1 << 14;
 constexpr uint32_t steps_to_find_loop = 1 << 17;
 
-uint64_t volume(Dim3 size) {
-    return uint64_t{size.x} * size.y * size.z;
-}
-
 void require_valid(const Module& module, const Launch& launch) {
     const uint32_t index = module.find_function(launch.kernel);
     if (index == no_index || !module.functions[index].is_kernel ||
@@ -147,7 +143,9 @@ private:
 
 }  // namespace
 
-Program::Program(Module module) : executable_(std::make_unique<Executable>(std::move(module))) {}
+Program::Program(Module module) : Program(std::make_shared<const Module>(std::move(module))) {}
+Program::Program(std::shared_ptr<const Module> module)
+    : executable_(std::make_unique<Executable>(std::move(module))) {}
 Program::Program(Program&&) noexcept = default;
 Program& Program::operator=(Program&&) noexcept = default;
 Program::~Program() = default;

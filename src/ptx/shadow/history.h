@@ -24,7 +24,7 @@ struct Event {
         input,      ///< Read from `memory`, which the thread had not written.
         unwritten,  ///< `site` is the last copy of it in the user's code, else the first read.
         argument,   ///< Of an inlined library call; `result` is the value, `detail` its number.
-        output,     ///< `detail` counts the outputs before it.
+        output,     ///< `detail` counts the outputs before it. A stored one has its `memory`.
         address,    ///< Of a variable.
         overrun,    ///< An access outside the variable that its pointer came from.
     };
@@ -77,8 +77,9 @@ struct History {
 
 class DebugInfo;
 
-/// Runs one thread with shadow state for every register and every byte of memory.
-History record_history(Program& program, const Contexts& contexts, const DebugInfo& debug,
-                       const Launch& launch, const ThreadId& thread);
+/// `trace` must run one thread of `module` under the observer that it is given, which keeps shadow
+/// state for every register and every byte of memory.
+History record_history(const Module& module, const Contexts& contexts, const DebugInfo& debug,
+                       const std::function<std::optional<Stop>(Observer&)>& trace);
 
 }  // namespace nancast::ptx

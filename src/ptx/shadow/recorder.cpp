@@ -4,7 +4,7 @@
 
 #include "ptx/debug/inlining.h"
 #include "ptx/semantics/evaluate.h"
-#include "ptx/watch/unwritten.h"
+#include "ptx/watch/unwritten_rules.h"
 
 namespace nancast::ptx {
 namespace {
@@ -119,7 +119,7 @@ void Recorder::before(const Step& step) {
     if (kind == FileKind::user) last_users_ = step.site;
     if (step.instruction->op == Op::call) last_call_ = step.site;
     if (!step.memory || kind == FileKind::trusted) return;
-    // Here, since an access that faults has no `after`.
+    // These are checked before the step, since an access that faults has no `after`.
     note_unwritten_uses(step, unknown_value);
     if (kind == FileKind::user) check_bounds(step);
 }
@@ -127,11 +127,8 @@ void Recorder::before(const Step& step) {
 void Recorder::after(const Step& step) {
     if (!step.executes) return;
     const Instruction& instruction = *step.instruction;
-    if (marks_output(function(), instruction)) {
-        const EventId output = add_operation(step, EventKind::output);
-        history.events[output].detail = static_cast<uint32_t>(history.outputs.size());
-        history.outputs.push_back(output);
-        note_unwritten_uses(step, output);
+    if (contexts_.marks_output(function(), instruction)) {
+        add_output(step, step.sources[0]);
     } else if (instruction.op == Op::mov || instruction.op == Op::selp) {
         copy(step);
     } else if (instruction.op == Op::ld && step.memory) {
@@ -146,6 +143,21 @@ void Recorder::after(const Step& step) {
         }
     } else if (!step.results.empty()) {
         compute(step);
+    }
+}
+
+void Recorder::add_output(const Step& step, const Value& value, Extent memory) {
+    Event output;
+    output.kind = EventKind::output;
+    output.count = 1;
+    output.type = output.source_type = step.instruction->type;
+    output.detail = static_cast<uint32_t>(history.outputs.size());
+    output.sources[0] = shadow_of(step, value).low;
+    output.operands[0] = output.result = value.bits;
+    output.memory = memory;
+    history.outputs.push_back(add(step, output));
+    if (is(output.sources[0], EventKind::unwritten) && is_among_first(step)) {
+        history.unwritten_uses.push_back({output.sources[0], history.outputs.back(), last_users_});
     }
 }
 
@@ -223,6 +235,14 @@ void Recorder::store(const Step& step) {
             name_by_memory(shadow.low, *step.memory, start);
             note_copy(step, shadow.low);
         }
+        const Value& value = step.sources[i];
+        if (step.memory->space == Space::global &&
+            contexts_.may_store_output(function(), *step.instruction) &&
+            history.events.size() < (is_special(value.bits, step.instruction->type)
+                                         ? most_events
+                                         : most_plain_events)) {
+            add_output(step, value, {Space::global, step.memory->address + start, size});
+        }
     }
 }
 
@@ -256,10 +276,10 @@ void Recorder::compute(const Step& step) {
     for (const Value& result : step.results) set(step, result, {value, value});
 }
 
-History record_history(Program& program, const Contexts& contexts, const DebugInfo& debug,
-                       const Launch& launch, const ThreadId& thread) {
-    Recorder recorder(program.module(), contexts, debug);
-    recorder.history.stop = program.trace(launch, thread, recorder);
+History record_history(const Module& module, const Contexts& contexts, const DebugInfo& debug,
+                       const std::function<std::optional<Stop>(Observer&)>& trace) {
+    Recorder recorder(module, contexts, debug);
+    recorder.history.stop = trace(recorder);
     return std::move(recorder.history);
 }
 

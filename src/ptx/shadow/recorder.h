@@ -41,6 +41,7 @@ private:
 
     EventId as_read_by_user(const Step& step, EventId value);
 
+    void add_output(const Step& step, const Value& value, Extent memory = {});
     void copy(const Step& step);
     void load(const Step& step);
     void store(const Step& step);

@@ -1,8 +1,9 @@
 // The recorder's part that deals in the source's variables: unwritten ones, and overruns.
 #include <algorithm>
 
+#include "base/demangle.h"
 #include "ptx/shadow/recorder.h"
-#include "ptx/watch/unwritten.h"
+#include "ptx/watch/unwritten_rules.h"
 
 namespace nancast::ptx {
 namespace {
@@ -37,11 +38,8 @@ void Recorder::name_by_register(EventId value, uint32_t reg) {
     if (value == unknown_value) return;
     VariableName& name = history.names[history.events[value].detail];
     if (!name.part.empty() || !name.returned_by.empty()) return;
-    if (const std::string& stem = function().registers[reg].name; stem.starts_with(unset_stem)) {
-        name.whole = name.part =
-            stem.substr(unset_stem.size(), stem.rfind('_') - unset_stem.size());
-        return;
-    }
+    name.whole = name.part = unwritten::unfolded_variable(function().registers[reg]);
+    if (!name.part.empty()) return;
     const Declaration* variable =
         debug_.in_register(frames_.back().activation.function, function().registers[reg].name);
     if (variable != nullptr && contexts_.is_users(variable->file)) {
@@ -87,7 +85,8 @@ void Recorder::note_unwritten_uses(const Step& step, EventId use) {
         return value == ShadowMemory::never_stored || is(value, Event::Kind::unwritten);
     };
     if (std::ranges::none_of(step.sources, may_be_unwritten)) return;
-    const std::vector<uint32_t> used = registers_used(function(), *step.instruction);
+    const std::vector<uint32_t> used =
+        unwritten::registers_used(contexts_, function(), *step.instruction);
     for (const Value& source : step.sources) {
         if (!may_be_unwritten(source) || std::ranges::count(used, source.operand->index) == 0 ||
             !is_among_first(step)) {

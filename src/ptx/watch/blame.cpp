@@ -33,6 +33,23 @@ std::vector<RealOperand> possible_nans(const Instruction& instruction) {
     return values;
 }
 
+void for_each_output(Patcher& patcher, const Instruction& instruction,
+                     const std::function<void(const RealOperand&)>& emit) {
+    const Contexts& contexts = patcher.target.contexts;
+    if (contexts.marks_output(patcher.original, instruction)) {
+        emit({instruction.operands[0], Type::f32});
+    } else if (contexts.may_store_output(patcher.original, instruction)) {
+        patcher.only_if_global(instruction, [&] {
+            for (const Operand& value : parts_of(instruction.operands[1])) {
+                if (value.is_reg() || is_nan(value.value, value.literal) ||
+                    is_inf(value.value, value.literal)) {
+                    emit({value, instruction.type});
+                }
+            }
+        });
+    }
+}
+
 void test_for_nan(Patcher& patcher, std::span<const RealOperand> values) {
     for (size_t i = 0; i < values.size(); i += 2) {
         std::vector<Operand> operands{patcher.flag, values[i].operand,

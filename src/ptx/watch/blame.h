@@ -16,6 +16,11 @@ struct RealOperand {
 /// The registers among an instruction's real sources, each once, and its NaN literals.
 std::vector<RealOperand> possible_nans(const Instruction& instruction);
 
+/// Calls `emit` for each output that the instruction has and that may be NaN or Inf. `emit` runs
+/// after the instruction, and only where the value really was an output.
+void for_each_output(Patcher& patcher, const Instruction& instruction,
+                     const std::function<void(const RealOperand&)>& emit);
+
 /// Sets `patcher.flag`. `values` has at least one, and all are of one type.
 void test_for_nan(Patcher& patcher, std::span<const RealOperand> values);
 

@@ -1,15 +1,16 @@
 #include "ptx/watch/context.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 
+#include "base/demangle.h"
+
 namespace nancast::ptx {
 namespace {
 
-/// Library functions that are a comparison, a cast or one instruction, and so need no hiding.
+/// Whether a library function is just a comparison, a cast or one instruction. Its instruction
+/// is then reported, and not the call.
 bool is_plain_operation(std::string_view name) {
     constexpr std::string_view parts[] = {"min",   "max",   "clamp",  "saturate", "abs",   "finite",
                                           "isnan", "isinf", "2int",   "2uint",    "2ll",   "2ull",
@@ -39,7 +40,7 @@ void fill_missing_lines(const Module& module, Function& function) {
 }
 
 bool moves_to(const Function& function, const Instruction& instruction, std::string_view stem) {
-    return instruction.op == Op::mov && instruction.operands[0].is_reg() &&
+    return instruction.op == Op::mov && !stem.empty() && instruction.operands[0].is_reg() &&
            function.registers[instruction.operands[0].index].name.starts_with(stem);
 }
 
@@ -59,8 +60,8 @@ uint64_t infinity_bits(Type type) {
 
 }  // namespace
 
-Contexts::Contexts(Module& module, const FileKinds& kind_of) {
-    for (const auto& [number, name] : module.files) files_[number] = kind_of(name);
+Contexts::Contexts(Module& module, Conventions given) : conventions(std::move(given)) {
+    for (const auto& [number, name] : module.files) files_[number] = conventions.kind_of_file(name);
     for (Function& function : module.functions) fill_missing_lines(module, function);
     for (uint32_t i = 0; i < module.locations.size(); ++i) {
         by_location_.push_back(classify(module, i));
@@ -76,13 +77,32 @@ bool Contexts::is_users(uint32_t file) const {
     return kind_of_file(file) == FileKind::user;
 }
 
+bool Contexts::marks_element(const Function& function, const Instruction& instruction) const {
+    return moves_to(function, instruction, conventions.element_mark);
+}
+
+bool Contexts::marks_output(const Function& function, const Instruction& instruction) const {
+    return moves_to(function, instruction, conventions.output_mark);
+}
+
+bool Contexts::may_store_output(const Function& function, const Instruction& instruction) const {
+    if (!conventions.output_mark.empty() || instruction.op != Op::st ||
+        !is_real(instruction.type) || !of(instruction).is_watched()) {
+        return false;
+    }
+    const Operand& address = instruction.operands[0];
+    const bool in_frame = address.is_reg() && function.registers[address.index].name == "%SP";
+    return instruction.space == Space::global ||
+           (instruction.space == Space::generic && address.is_reg() && !in_frame);
+}
+
 Context Contexts::classify(const Module& module, uint32_t location) const {
     Context context;
     context.kind = FileKind::user;
     uint32_t math_frame = no_index;
     for (uint32_t i = location; i != no_index; i = module.locations[i].inlined_at) {
         const FileKind kind = kind_of_file(module.locations[i].file);
-        context.in_search = context.in_search || kind == FileKind::search;
+        context.in_framework = context.in_framework || kind == FileKind::framework;
         if (context.blames_user || kind == FileKind::helper) continue;
         if (kind == FileKind::math) {
             if (context.blamed == no_index) math_frame = i;
@@ -101,31 +121,13 @@ Context Contexts::classify(const Module& module, uint32_t location) const {
     if (math_frame != no_index && context.is_watched()) {
         const Location& frame = module.locations[math_frame];
         context.call = plain_function_name(frame.function);
+        // A stand-in header gives `pow` a prefix, which the user never wrote.
         if (context.call.starts_with("nancast_")) context.call.erase(0, 8);
         if (context.call.starts_with("is")) context.test = context.call;
         if (is_plain_operation(context.call)) context.call.clear();
         context.call_site = frame.inlined_at;
     }
     return context;
-}
-
-std::string plain_function_name(const std::string& mangled) {
-    if (!mangled.starts_with("_Z")) return mangled;
-    const std::unique_ptr<char, decltype(&std::free)> full(
-        abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-    if (!full) return mangled;
-    std::string name;
-    int depth = 0;
-    for (const char c : std::string_view(full.get())) {
-        const bool is_operator = depth == 0 && name.starts_with("operator");
-        if (is_operator && c == '(') return name == "operator" ? "operator()" : name;
-        if (!is_operator && (c == '<' || c == '(' || c == '{')) ++depth;
-        if (depth == 0 && c == ':') name.clear();
-        if (depth == 0 && c != ':') name += c;
-        if (!is_operator && (c == '>' || c == ')' || c == '}')) --depth;
-    }
-    if (name.ends_with(" const")) name.resize(name.size() - 6);
-    return name.substr(name.rfind(' ') + 1);
 }
 
 std::string operation_name(const Instruction& instruction, const Context& context) {
@@ -172,14 +174,6 @@ bool swallows_nan(const Instruction& instruction) {
     const Op op = instruction.op;
     return op == Op::set || op == Op::setp || op == Op::testp || op == Op::min || op == Op::max ||
            (op == Op::cvt && !is_float(instruction.type)) || instruction.has(Flag::sat);
-}
-
-bool marks_output(const Function& function, const Instruction& instruction) {
-    return moves_to(function, instruction, "nancast_output");
-}
-
-bool marks_record(const Function& function, const Instruction& instruction) {
-    return moves_to(function, instruction, "nancast_record");
 }
 
 }  // namespace nancast::ptx

@@ -7,13 +7,34 @@
 
 namespace nancast::ptx {
 
+/// How far the code of a source file is watched. A later kind overrides an earlier one.
 enum class FileKind {
     user,
-    helper,    ///< Runs on its caller's behalf.
-    math,      ///< As `helper`, and a call is one operation.
-    built_in,  ///< May make a NaN, but none that it drops is a finding.
-    search,    ///< Its own NaNs are no findings; it reads what the user's code should have written.
-    trusted,   ///< Never looked at.
+    helper,     ///< Runs on its caller's behalf, so the caller takes the blame.
+    math,       ///< As `helper`, and a call counts as one operation.
+    built_in,   ///< A NaN that it makes is a finding, but none that it swallows.
+    framework,  ///< Calls the user's code and uses what that wrote. Its own NaNs are no findings.
+    trusted,    ///< Never looked at.
+};
+
+/// What the passes and replay are told about the code around the user's. The defaults suit a
+/// plain kernel.
+struct Conventions {
+    std::function<FileKind(std::string_view file)> kind_of_file;
+
+    // A mark is a move to a register that nothing reads, and whose name starts with this text.
+
+    /// Moves the 32-bit number of the element that the thread works on, before all else. Without
+    /// this mark each thread is an element.
+    std::string element_mark{};
+    /// Moves a float that is an output. Without this mark the outputs are the floats and doubles
+    /// that are stored in global memory.
+    std::string output_mark{};
+
+    /// The one kernel that is ever launched; empty if any may be.
+    std::string only_kernel{};
+    /// In bytes, of the variables that other code leaves for the user's to write.
+    uint64_t largest_lent_variable = UINT64_MAX;
 };
 
 struct Context {
@@ -23,7 +44,7 @@ struct Context {
     /// The location to name: the innermost of the user's, else of the built-in code.
     uint32_t blamed = no_index;
     bool blames_user = false;
-    bool in_search = false;  ///< Some caller is `search`.
+    bool in_framework = false;  ///< Some caller is `framework`.
 
     /// The math function that it is a part of, unless that is one plain operation; else empty.
     std::string call;
@@ -37,20 +58,25 @@ struct Context {
     }
 };
 
-using FileKinds = std::function<FileKind(std::string_view file)>;
-
 class Contexts {
 public:
     Contexts() = default;
 
     /// Also gives an instruction that has no line that of the next one to read its result.
-    Contexts(Module& module, const FileKinds& kind_of);
+    Contexts(Module& module, Conventions given);
 
     const Context& of(const Instruction& instruction) const {
         return instruction.location == no_index ? unknown_ : by_location_[instruction.location];
     }
 
     bool is_users(uint32_t file) const;
+
+    bool marks_element(const Function& function, const Instruction& instruction) const;
+    bool marks_output(const Function& function, const Instruction& instruction) const;
+    /// Whether the instruction's values are outputs, should its address prove to be a global one.
+    bool may_store_output(const Function& function, const Instruction& instruction) const;
+
+    Conventions conventions;
 
 private:
     Context classify(const Module& module, uint32_t location) const;
@@ -60,9 +86,6 @@ private:
     std::vector<Context> by_location_;
     Context unknown_;
 };
-
-/// "dot" for a mangled `geometry::dot<float>(Vec3, Vec3)`.
-std::string plain_function_name(const std::string& mangled);
 
 /// The math call's name, else "add", "sqrt", "compare" and the like.
 std::string operation_name(const Instruction& instruction, const Context& context);
@@ -80,9 +103,5 @@ bool passes_nan(const Instruction& instruction);
 
 /// A comparison, min, max, clamp or cast to an integer.
 bool swallows_nan(const Instruction& instruction);
-
-/// The marks of kernel/output.h: a move of one of a pixel's outputs, or of its record's address.
-bool marks_output(const Function& function, const Instruction& instruction);
-bool marks_record(const Function& function, const Instruction& instruction);
 
 }  // namespace nancast::ptx

@@ -18,8 +18,8 @@ void keep_and_note_infinity(Patcher& patcher, const Instruction& instruction,
                     [&] { patcher.record(RecordList::noted, patcher.suspect_of(instruction)); });
 }
 
-void note_output(Patcher& patcher, const Operand& output, std::string_view test, uint32_t kind) {
-    patcher.emit(test, {patcher.flag, output});
+void note_output(Patcher& patcher, const RealOperand& output, const char* test, uint32_t kind) {
+    patcher.emit(typed(test, output.type), {patcher.flag, output.operand});
     patcher.only_if(patcher.flag, [&] { patcher.record(RecordList::reached, number(kind)); });
 }
 
@@ -34,10 +34,10 @@ Suspects watch_infinities(const WatchTarget& target) {
             } else {
                 patcher.keep(instruction);
             }
-            if (marks_output(patcher.original, instruction)) {
-                note_output(patcher, instruction.operands[0], "testp.infinite.f32", inf_output);
-                note_output(patcher, instruction.operands[0], "testp.notanumber.f32", nan_output);
-            }
+            for_each_output(patcher, instruction, [&](const RealOperand& output) {
+                note_output(patcher, output, "testp.infinite", inf_output);
+                note_output(patcher, output, "testp.notanumber", nan_output);
+            });
         }
     });
 }

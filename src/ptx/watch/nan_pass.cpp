@@ -14,21 +14,24 @@ public:
     explicit NanPass(Patcher& patcher)
         : patcher_(patcher),
           body_(patcher.original.body),
-          uses_(patcher.original),
+          definitions_(patcher.definitions),
           inner_size_(body_.size()),
           leaves_(body_.size()) {}
 
     void run() {
-        Swallowing swallowing(patcher_, uses_);
+        Swallowing swallowing(patcher_);
         for (uint32_t i = 0; i < body_.size(); ++i) {
             const Instruction& instruction = body_[i];
             swallowing.before(instruction);
-            if (is_arithmetic(instruction) || picks(instruction)) {
+            if (is_arithmetic(instruction) || is_min_or_max(instruction)) {
                 patch_arithmetic(i);
             } else {
                 patcher_.keep(with_blamed_literals(instruction));
             }
-            if (marks_output(patcher_.original, instruction)) patch_output(instruction);
+            for_each_output(patcher_, instruction, [&](const RealOperand& output) {
+                blame_if_nan(instruction, output,
+                             [&] { patcher_.record(RecordList::reached, patcher_.word); });
+            });
             if (reads_for_user(instruction)) patch_read(instruction);
         }
     }
@@ -45,26 +48,28 @@ private:
         return passes_nan(instruction) && is_watched(instruction);
     }
 
-    /// Gives a NaN only of two, and then without the payload.
-    bool picks(const Instruction& instruction) const {
+    /// The result of a min or max is NaN only if both operands are, and it then lacks their
+    /// payloads, so the blame must be written again.
+    bool is_min_or_max(const Instruction& instruction) const {
         return (instruction.op == Op::min || instruction.op == Op::max) &&
                is_real(instruction.type) && is_watched(instruction);
     }
 
     /// The instruction that computes `operand` as an untested part of an expression, or `no_index`.
     uint32_t part_for(const Operand& operand) const {
-        const uint32_t writer = operand.is_reg() ? uses_.only_writer(operand.index) : no_index;
+        const uint32_t writer =
+            operand.is_reg() ? definitions_.only_writer(operand.index) : no_index;
         return writer != no_index && inner_size_[writer] > 0 ? writer : no_index;
     }
 
     bool can_stay_untested(uint32_t index, uint32_t size) const {
         const uint32_t reg = body_[index].operands[0].index;
-        const std::vector<uint32_t>& readers = uses_.readers[reg];
+        const std::vector<uint32_t>& readers = definitions_.readers(reg);
         const auto passes_it_on = [&](uint32_t reader) {
             return reader > index && is_arithmetic(body_[reader]) &&
-                   uses_.flow.block_of[reader] == uses_.flow.block_of[index];
+                   patcher_.flow.block_of[reader] == patcher_.flow.block_of[index];
         };
-        return is_arithmetic(body_[index]) && uses_.only_writer(reg) == index &&
+        return is_arithmetic(body_[index]) && definitions_.only_writer(reg) == index &&
                size <= (readers.size() > 1 ? largest_shared_part : largest_part) &&
                std::ranges::all_of(readers, passes_it_on);
     }
@@ -76,7 +81,8 @@ private:
             if (const uint32_t part = part_for(source.operand); part != no_index) {
                 size += inner_size_[part];
             } else if (source.operand.is_reg()) {
-                if (uses_.only_writer(source.operand.index) >= index) source = snapshot(source);
+                if (definitions_.only_writer(source.operand.index) >= index)
+                    source = snapshot(source);
                 leaves_[index].push_back(source);
             }
         }
@@ -93,14 +99,15 @@ private:
         });
     }
 
-    /// For a register that may be written again before the detour reads it.
+    /// Copies a register that may be written again before the detour reads it.
     RealOperand snapshot(const RealOperand& value) {
         RealOperand copy{patcher_.new_register(value.type), value.type};
         patcher_.emit(typed("mov", value.type), {copy.operand, value.operand});
         return copy;
     }
 
-    /// The blame that came in, else the first part that is NaN.
+    /// Puts a suspect in `word`: the one that an input of the expression carries, or else the
+    /// expression's first part that is NaN.
     void find_blame(uint32_t root) {
         std::set<uint32_t, std::greater<>> parts{root};
         std::vector<RealOperand> leaves;
@@ -127,7 +134,8 @@ private:
         read_blame(patcher_, leaves);
     }
 
-    /// The user's own, and those that a math function returns for an argument out of its domain.
+    /// Gives blame to NaN literals: those that the user wrote, and those that a math function
+    /// returns for an argument outside its domain.
     Instruction with_blamed_literals(Instruction instruction) {
         const Op op = instruction.op;
         const bool copies = op == Op::mov || op == Op::selp || op == Op::st;
@@ -141,7 +149,8 @@ private:
         return instruction;
     }
 
-    /// As `Scene::param` does. The user's own loads may copy an integer as a float.
+    /// Whether built-in code loads a float that the user asked for. The user's own loads get no
+    /// blame, since they may be copying an integer as a float.
     bool reads_for_user(const Instruction& load) const {
         const Context& context = patcher_.context_of(load);
         return load.op == Op::ld && load.type == Type::f32 && load.space != Space::local &&
@@ -166,14 +175,9 @@ private:
         });
     }
 
-    void patch_output(const Instruction& mark) {
-        blame_if_nan(mark, {mark.operands[0], Type::f32},
-                     [&] { patcher_.record(RecordList::reached, patcher_.word); });
-    }
-
     Patcher& patcher_;
     const std::vector<Instruction>& body_;
-    RegisterUses uses_;
+    const Definitions& definitions_;
     std::vector<uint32_t> inner_size_;  ///< For an untested part, its operations; else 0.
     std::vector<std::vector<RealOperand>> leaves_;
 };

@@ -1,8 +1,10 @@
-// PTX-to-PTX passes that make a kernel say, for each pixel, where things went wrong. They change no
-// value but a NaN's payload and an unwritten one, so `contract` the module first.
+// PTX-to-PTX passes that make a kernel record, for each element, where things went wrong. They
+// change no value but a NaN's payload and an unwritten one, so `contract` the module first.
 #pragma once
 
 #include <tuple>
+
+#include <array>
 
 #include "ptx/debug/debug_info.h"
 #include "ptx/watch/context.h"
@@ -34,11 +36,22 @@ private:
     std::vector<Suspect> suspects_;
 };
 
-/// A thread's record: two lists of 16-bit numbers of suspects, which start out as zeros. A list
-/// takes each number once, and when it is full its last entry is replaced.
-struct RecordLayout {
-    uint32_t reached_count, noted_count;
-    uint32_t block_size;
+/// What a pass records for one element: two lists of suspects, which must start out as zeros. A
+/// list takes each number once, and when it is full its last entry is replaced.
+struct alignas(16) Record {
+    std::array<uint16_t, 3> reached;
+    std::array<uint16_t, 5> noted;
+
+    auto operator<=>(const Record&) const = default;
+};
+
+/// A global variable of a patched module, to be filled before each launch.
+struct WatchMemory {
+    static constexpr const char* variable = "nancast_watch";
+
+    Record* records;  ///< By element.
+    /// Room for each thread's element, by `thread_number`. Only an element mark needs it.
+    uint32_t* elements;
 };
 
 /// A module to patch, and what is known about it.
@@ -46,13 +59,11 @@ struct WatchTarget {
     Module& module;
     const Contexts& contexts;
     const DebugInfo& debug;
-    RecordLayout layout;
 };
 
 /// Lists as `reached` the origin of each NaN among the outputs, and as `noted` that of each NaN
 /// that the user's code swallowed. A NaN carries its origin in its payload, so blame follows it
-/// through memory and calls at no cost. One that came from outside gets the place that met it
-/// first.
+/// through memory and calls at no cost. A NaN from outside gets the first place that met it.
 Suspects watch_nans(const WatchTarget& target);
 
 /// Lists as `noted` each place that made an Inf of finite numbers. `reached` is `inf_output` or

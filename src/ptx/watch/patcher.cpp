@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
+#include <cstddef>
+
 #include "ptx/watch/tidying.h"
 
 namespace nancast::ptx {
 namespace {
-
-/// Holds the address of each thread's record, for the functions that the kernel calls.
-constexpr const char* records_name = "nancast_watch_records";
 
 constexpr size_t most_suspects = 0xfff0;
 
@@ -47,11 +46,8 @@ Patcher::Patcher(const WatchTarget& watched, Function& patched, Suspects& suspec
     : target(watched), function(patched), original(patched), suspects_(suspects) {
     function.body.clear();
     flag = new_register(Type::pred);
-    for (Operand* reg : {&word, &spare, &entry_}) *reg = new_register(Type::b32);
-    for (Operand* reg : {&record_, &cursor_, &limit_}) *reg = new_register(Type::b64);
-    has_mark_ = std::ranges::any_of(original.body, [&](const Instruction& instruction) {
-        return marks_record(original, instruction);
-    });
+    for (Operand* reg : {&word, &spare, &index_}) *reg = new_register(Type::b32);
+    for (Operand* reg : {&cursor_, &limit_}) *reg = new_register(Type::b64);
 }
 
 void Patcher::emit(std::string_view mnemonic, std::vector<Operand> operands, const Operand& guard) {
@@ -60,11 +56,11 @@ void Patcher::emit(std::string_view mnemonic, std::vector<Operand> operands, con
 
 void Patcher::keep(const Instruction& instruction) {
     function.body.push_back(instruction);
-    if (!marks_record(original, instruction)) return;
-    emit("cvta.to.global.u64", {record_, instruction.operands[0]});
-    if (target.module.find_variable(records_name) != no_index) {
-        emit("st.shared.u64", {shared_slot(), record_});
-    }
+    if (!target.contexts.marks_element(original, instruction)) return;
+    // Through memory, since the functions that the kernel calls need it too.
+    read_thread_number();
+    emit("st.global.u32",
+         {point_at_entry(offsetof(WatchMemory, elements), 4), instruction.operands[0]});
 }
 
 Operand Patcher::new_register(Type type) {
@@ -87,38 +83,64 @@ void Patcher::only_if(Operand condition, const std::function<void()>& body) {
     place(after);
 }
 
-Operand Patcher::shared_slot() {
-    Module& module = target.module;
-    if (module.find_variable(records_name) == no_index) {
-        Variable& records = module.variables.emplace_back();
-        records.name = records_name;
-        records.space = Space::shared;
-        records.type = Type::b64;
-        records.alignment = 8;
-        records.is_array = true;
-        records.count = target.layout.block_size;
+void Patcher::only_if_global(const Instruction& store, const std::function<void()>& body) {
+    const auto where_global = [&] {
+        if (store.space == Space::global) return body();
+        emit("isspacep.global", {flag, Operand::reg(store.operands[0].index)});
+        only_if(flag, body);
+    };
+    if (!store.is_guarded()) return where_global();
+    only_if(store.guard, where_global);
+}
+
+void Patcher::only_in_first_thread(const std::function<void()>& body) {
+    emit("mov.u32", {index_, number(0)});
+    for (const char* axis : {"%tid.x", "%tid.y", "%tid.z"}) {
+        emit("mov.u32", {spare, target.module.special(axis)});
+        emit("or.b32", {index_, index_, spare});
     }
-    const uint32_t records = module.find_variable(records_name);
-    emit("mov.u32", {entry_, Operand::of(Operand::Kind::module_variable, records)});
-    emit("mov.u32", {spare, module.special("%tid.x")});
-    emit("mad.lo.u32", {entry_, spare, number(8), entry_});
-    return entry_.at();
+    emit("setp.eq.u32", {flag, index_, number(0)});
+    only_if(flag, body);
+}
+
+/// Into `index_`, as `thread_number` gives it.
+void Patcher::read_thread_number() {
+    Module& module = target.module;
+    emit("mov.u32", {index_, module.special("%ctaid.z")});
+    for (const std::string axis : {"ctaid.y", "ctaid.x", "tid.z", "tid.y", "tid.x"}) {
+        emit("mov.u32", {spare, module.special("%n" + axis)});
+        emit("mul.lo.u32", {index_, index_, spare});
+        emit("mov.u32", {spare, module.special("%" + axis)});
+        emit("add.u32", {index_, index_, spare});
+    }
+}
+
+/// Sets `cursor_` to entry `index_` of the array that a member of WatchMemory points to.
+Operand Patcher::point_at_entry(size_t member, uint64_t size) {
+    const Operand memory = Operand::of(Operand::Kind::module_variable,
+                                       target.module.find_variable(WatchMemory::variable));
+    emit("ld.global.u64", {cursor_, memory.at(static_cast<int64_t>(member))});
+    emit("mad.wide.u32", {cursor_, index_, number(size), cursor_});
+    return cursor_.at();
 }
 
 void Patcher::record(RecordList list, const Operand& suspect) {
-    const RecordLayout& layout = target.layout;
-    const uint64_t first = list == RecordList::reached ? 0 : layout.reached_count;
-    const uint64_t count = list == RecordList::reached ? layout.reached_count : layout.noted_count;
-    if (!has_mark_) emit("ld.shared.u64", {record_, shared_slot()});
+    const uint64_t begin = list == RecordList::reached ? 0 : offsetof(Record, noted);
+    const uint64_t end = list == RecordList::reached ? offsetof(Record, noted) : sizeof(Record);
+    read_thread_number();
+    if (!target.contexts.conventions.element_mark.empty()) {
+        emit("ld.global.u32", {index_, point_at_entry(offsetof(WatchMemory, elements), 4)});
+    }
+    point_at_entry(offsetof(WatchMemory, records), sizeof(Record));
     emit("mov.u32", {spare, suspect});
-    emit("add.u64", {cursor_, record_, number(2 * first - 2)});
-    emit("add.u64", {limit_, record_, number(2 * (first + count - 1))});
+    emit("add.u64", {limit_, cursor_, number(end - 2)});
+    emit("add.u64", {cursor_, cursor_, number(begin - 2)});
     const Operand again = new_label();
     place(again);
     emit("add.u64", {cursor_, cursor_, number(2)});
-    emit("ld.global.u16", {entry_, cursor_.at()});
-    emit("setp.ne.u32", {flag, entry_, spare});
-    emit("setp.ne.and.u32", {flag, entry_, number(0), flag});
+    emit("ld.global.u16", {index_, cursor_.at()});
+    emit("setp.ne.u32", {flag, index_, spare});
+    emit("setp.ne.and.u32", {flag, index_, number(0), flag});
     emit("setp.ne.and.u64", {flag, cursor_, limit_, flag});
     emit("bra", {again}, flag);
     emit("st.global.u16", {cursor_.at(), spare});
@@ -135,11 +157,17 @@ const Context& Patcher::context_of(const Instruction& instruction) const {
 Suspects patch_functions(const WatchTarget& target, const std::function<void(Patcher&)>& patch) {
     Suspects suspects;
     Module& module = target.module;
-    // The kernel comes last, when it is known whether the others need the record's address.
+    Variable& memory = module.variables.emplace_back();
+    memory.name = WatchMemory::variable;
+    memory.linkage = ".visible";
+    memory.alignment = alignof(WatchMemory);
+    memory.is_array = true;
+    memory.count = sizeof(WatchMemory);
+    // Kernels come last: where two NaNs meet, the suspect with the lower number takes the blame.
     for (const bool kernels : {false, true}) {
         for (Function& function : module.functions) {
             if (!function.is_defined || function.is_kernel != kernels) continue;
-            if (module.is_debug()) tidy(function);
+            if (module.is_debug()) tidy(function, target.contexts);
             Patcher patcher(target, function, suspects);
             patch(patcher);
             for (Instruction& instruction : function.body) instruction.location = no_index;

@@ -1,6 +1,7 @@
-// What the watch passes share: rewriting a function, and writing to the thread's record.
+// What the watch passes share: rewriting a function, and writing to the element's record.
 #pragma once
 
+#include "ptx/definitions.h"
 #include "ptx/watch/passes.h"
 
 namespace nancast::ptx {
@@ -24,6 +25,12 @@ public:
     /// Runs what `body` emits only where `condition` holds.
     void only_if(Operand condition, const std::function<void()>& body);
 
+    /// Runs what `body` emits only where a store that `may_store_output` writes global memory.
+    void only_if_global(const Instruction& store, const std::function<void()>& body);
+
+    /// Runs what `body` emits in one thread of each block.
+    void only_in_first_thread(const std::function<void()>& body);
+
     /// `suspect` is a 32-bit register or a number.
     void record(RecordList list, const Operand& suspect);
 
@@ -34,16 +41,18 @@ public:
     const WatchTarget& target;
     Function& function;
     const Function original;
+    const ControlFlow flow{original};
+    const Definitions definitions{original, flow};
 
     /// Free for any short sequence; `record` and `only_if` change them, but never `word`.
     Operand flag, word, spare;
 
 private:
-    Operand shared_slot();
+    void read_thread_number();
+    Operand point_at_entry(size_t member, uint64_t size);
 
     Suspects& suspects_;
-    Operand record_, cursor_, limit_, entry_;
-    bool has_mark_ = false;
+    Operand index_, cursor_, limit_;
 };
 
 /// Calls `patch` for each function, then drops all debug information, so that ptxas optimises even

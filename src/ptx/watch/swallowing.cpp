@@ -8,10 +8,11 @@
 namespace nancast::ptx {
 namespace {
 
-/// Has no effect but its one result.
-bool is_pure(const Function& function, const Instruction& instruction) {
+/// Whether the instruction has no effect but its one result.
+bool is_pure(const Patcher& patcher, const Instruction& instruction) {
     return instruction.has_destination() && instruction.operands[0].is_reg() &&
-           !instruction.is_guarded() && !marks_output(function, instruction) &&
+           !instruction.is_guarded() &&
+           !patcher.target.contexts.marks_output(patcher.original, instruction) &&
            (instruction.op == Op::mov || evaluate(instruction, {}).has_value());
 }
 
@@ -33,8 +34,7 @@ bool hides(const Patcher& patcher, const Instruction& instruction) {
 
 }  // namespace
 
-Swallowing::Swallowing(Patcher& patcher, const RegisterUses& uses)
-    : patcher_(patcher), uses_(uses) {
+Swallowing::Swallowing(Patcher& patcher) : patcher_(patcher), definitions_(patcher.definitions) {
     const std::vector<Instruction>& body = patcher.original.body;
     std::vector<const Instruction*> pending;
     for (const Instruction& instruction : body) {
@@ -46,24 +46,24 @@ Swallowing::Swallowing(Patcher& patcher, const RegisterUses& uses)
         if (!is_deferred(instruction) || carried_.contains(instruction.operands[0].index)) continue;
         const uint32_t reg = instruction.operands[0].index;
         const Operand carrier = carried_[reg] = patcher.new_register(Type::b32);
-        if (uses.may_be_unwritten(reg)) patcher.emit("mov.b32", {carrier, number(0)});
-        for (const uint32_t reader : uses.readers[reg]) pending.push_back(&body[reader]);
+        if (definitions_.may_be_unwritten(reg)) patcher.emit("mov.b32", {carrier, number(0)});
+        for (const uint32_t reader : definitions_.readers(reg)) pending.push_back(&body[reader]);
     }
 }
 
 bool Swallowing::is_deferred(const Instruction& instruction) {
-    if (patcher_.target.module.is_debug() || !is_pure(patcher_.original, instruction)) return false;
+    if (patcher_.target.module.is_debug() || !is_pure(patcher_, instruction)) return false;
     const uint32_t reg = instruction.operands[0].index;
-    const uint32_t writer = uses_.only_writer(reg);
+    const uint32_t writer = definitions_.only_writer(reg);
     return writer != no_index && !is_surely_used(writer, reg);
 }
 
 bool Swallowing::is_surely_used(uint32_t writer, uint32_t reg) {
     const auto [known, is_new] = surely_used_.try_emplace(reg, true);
     if (!is_new) return known->second;
-    return known->second = std::ranges::any_of(uses_.readers[reg], [&](uint32_t reader) {
+    return known->second = std::ranges::any_of(definitions_.readers(reg), [&](uint32_t reader) {
                const Instruction& use = patcher_.original.body[reader];
-               return !may_disregard(use, reg) && uses_.always_leads_to(writer, reader) &&
+               return !may_disregard(use, reg) && definitions_.always_leads_to(writer, reader) &&
                       !is_deferred(use);
            });
 }
@@ -73,7 +73,8 @@ Operand Swallowing::suspect_in(const Operand& operand) {
     return found == carried_.end() ? number(0) : found->second;
 }
 
-/// Notes it at once unless `deferred`; else returns its register.
+/// The suspect behind a NaN that the instruction swallows. With `deferred` it is returned in a
+/// register, which is 0 for no NaN; otherwise it is recorded at once.
 Operand Swallowing::own_suspect(const Instruction& instruction, bool deferred) {
     Operand result = deferred ? patcher_.new_register(Type::b32) : Operand{};
     if (deferred) patcher_.emit("mov.b32", {result, number(0)});
@@ -103,7 +104,7 @@ std::vector<Operand> Swallowing::inherited_suspects(const Instruction& instructi
         select(suspect_in(operands[1]), suspect_in(operands[2]), operands[3]);
         if (suspect_in(operands[3]).is_reg()) suspects.push_back(suspect_in(operands[3]));
     } else if (is_logic(instruction) && operands[1].is_reg() && operands[2].is_reg()) {
-        // One side counts unless the other, with no NaN behind it, settles the result.
+        // A side's suspect is dropped where the other side has none and decides the result alone.
         for (const size_t side : {1U, 2U}) {
             const Operand mine = suspect_in(operands[side]), other = operands[3 - side];
             if (!mine.is_reg()) continue;

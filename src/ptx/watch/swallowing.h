@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ptx/watch/patcher.h"
-#include "ptx/watch/uses.h"
 
 namespace nancast::ptx {
 
@@ -10,7 +9,7 @@ namespace nancast::ptx {
 /// the suspect in a second register, and is noted only where it is really used.
 class Swallowing {
 public:
-    Swallowing(Patcher& patcher, const RegisterUses& uses);
+    explicit Swallowing(Patcher& patcher);
 
     /// Call for each instruction of the original, just before it is kept.
     void before(const Instruction& instruction);
@@ -23,7 +22,7 @@ private:
     std::vector<Operand> inherited_suspects(const Instruction& instruction);
 
     Patcher& patcher_;
-    const RegisterUses& uses_;
+    const Definitions& definitions_;
     std::map<uint32_t, bool> surely_used_;
     std::map<uint32_t, Operand> carried_;  ///< By register: where its suspect, or 0, is.
 };

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ptx/watch/context.h"
-#include "ptx/watch/uses.h"
+#include "ptx/definitions.h"
 
 namespace nancast::ptx {
 namespace {
@@ -17,17 +16,17 @@ void visit_operands(std::vector<Operand>& operands, const Visit& visit) {
     }
 }
 
-bool is_plain_copy(const Function& function, const Instruction& instruction) {
-    return instruction.op == Op::mov && !instruction.is_guarded() &&
-           std::ranges::all_of(instruction.operands, &Operand::is_reg) &&
-           instruction.type != Type::pred && !marks_output(function, instruction) &&
-           !marks_record(function, instruction);
-}
-
-void drop_copies(Function& function) {
-    const RegisterUses uses(function);
+void drop_copies(Function& function, const Contexts& contexts) {
+    const auto is_plain_copy = [&](const Instruction& instruction) {
+        return instruction.op == Op::mov && !instruction.is_guarded() &&
+               std::ranges::all_of(instruction.operands, &Operand::is_reg) &&
+               instruction.type != Type::pred && !contexts.marks_output(function, instruction) &&
+               !contexts.marks_element(function, instruction);
+    };
+    const ControlFlow flow(function);
+    const Definitions definitions(function, flow);
     const auto is_constant = [&](uint32_t reg) {
-        return uses.only_writer(reg) != no_index && !uses.may_be_unwritten(reg);
+        return definitions.only_writer(reg) != no_index && !definitions.may_be_unwritten(reg);
     };
     // `root` has the same bits; `stand_in` also has the same type.
     std::vector<uint32_t> root(function.registers.size());
@@ -35,7 +34,7 @@ void drop_copies(Function& function) {
     std::vector<uint32_t> stand_in = root;
     std::vector<bool> is_read(root.size());
     for (const Instruction& copy : function.body) {
-        if (!is_plain_copy(function, copy)) continue;
+        if (!is_plain_copy(copy)) continue;
         const uint32_t to = copy.operands[0].index, from = copy.operands[1].index;
         if (!is_constant(to) || !is_constant(from)) continue;
         root[to] = root[from];
@@ -49,13 +48,12 @@ void drop_copies(Function& function) {
             if (operand.is_reg()) operand.index = stand_in[operand.index];
         });
         if (instruction.has_destination()) instruction.operands[0] = destination;
-        if (is_plain_copy(function, instruction) &&
-            stand_in[destination.index] != destination.index)
+        if (is_plain_copy(instruction) && stand_in[destination.index] != destination.index)
             continue;
         for (const uint32_t reg : instruction.registers_read()) is_read[reg] = true;
     }
     std::erase_if(function.body, [&](const Instruction& copy) {
-        return is_plain_copy(function, copy) && !is_read[copy.operands[0].index];
+        return is_plain_copy(copy) && !is_read[copy.operands[0].index];
     });
 }
 
@@ -82,9 +80,9 @@ void drop_jumps(Function& function) {
 
 }  // namespace
 
-void tidy(Function& function) {
+void tidy(Function& function, const Contexts& contexts) {
     drop_jumps(function);
-    drop_copies(function);
+    drop_copies(function, contexts);
 }
 
 }  // namespace nancast::ptx

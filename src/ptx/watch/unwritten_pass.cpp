@@ -2,8 +2,7 @@
 #include <set>
 
 #include "ptx/watch/patcher.h"
-#include "ptx/watch/unwritten.h"
-#include "ptx/watch/uses.h"
+#include "ptx/watch/unwritten_rules.h"
 
 namespace nancast::ptx {
 namespace {
@@ -18,32 +17,13 @@ Type bits_type(uint32_t bytes) {
     return bytes == 8 ? Type::b64 : bytes == 4 ? Type::b32 : Type::b16;
 }
 
-bool is_copy(const Instruction& instruction) {
-    return instruction.op == Op::mov || instruction.op == Op::selp;
-}
-
-bool is_depot(const Variable& variable) {
-    return variable.space == Space::local && variable.name.starts_with("__local_depot");
-}
-
-/// Writing a bit field reads its word, and clears the field with an `and`.
-bool clears_bit_field(const Function& function, const Instruction& instruction) {
-    if (instruction.op != Op::and_ || instruction.operands[2].is_reg()) return false;
-    const Instruction* end = function.body.data() + function.body.size();
-    for (const Instruction* next = &instruction + 1; next != end && next->op != Op::bra; ++next) {
-        if (std::ranges::count(next->registers_read(), instruction.operands[0].index) > 0) {
-            return next->op == Op::or_ || next->op == Op::st;
-        }
-    }
-    return false;
-}
-
 class UnwrittenPass {
 public:
     explicit UnwrittenPass(Patcher& patcher)
         : patcher_(patcher),
           function_(patcher.original),
-          uses_(function_),
+          contexts_(patcher.target.contexts),
+          definitions_(patcher.definitions),
           width_(function_.registers.size()),
           cursor_(patcher.new_register(Type::b64)),
           end_(patcher.new_register(Type::b64)) {}
@@ -55,10 +35,12 @@ public:
         for (const Instruction& instruction : function_.body) {
             if (instruction.op == Op::label) checked.clear();
 
-            for (const uint32_t reg : registers_used(function_, instruction)) {
+            for (const uint32_t reg :
+                 unwritten::registers_used(contexts_, function_, instruction)) {
                 if (needs_check(instruction, reg) && checked.insert(reg).second)
                     check(instruction, reg);
             }
+            if (contexts_.may_store_output(function_, instruction)) check_stored(instruction);
             if (patcher_.context_of(instruction).kind == FileKind::user) check_bounds(instruction);
             patcher_.keep(instruction);
             for (const uint32_t reg : instruction.registers_written()) checked.erase(reg);
@@ -66,30 +48,35 @@ public:
     }
 
 private:
-    /// Each check slows ptxas. Of what the user's code hands to nancast's, the search uses a hit's
-    /// distance and a ray, and the rest is seen among the outputs.
     bool needs_check(const Instruction& use, uint32_t reg) const {
-        const FileKind kind = patcher_.context_of(use).kind;
-        return width_[reg] != 0 && (kind == FileKind::user || marks_output(function_, use) ||
-                                    (kind == FileKind::search && holds_float(reg)));
+        return width_[reg] != 0 &&
+               unwritten::is_checked(contexts_, function_, use, holds_float(reg));
+    }
+
+    void check_stored(const Instruction& store) {
+        patcher_.only_if_global(store, [&] {
+            for (const Operand& value : parts_of(store.operands[1])) {
+                if (value.is_reg() && width_[value.index] != 0) check(store, value.index);
+            }
+        });
     }
 
     bool holds_float(uint32_t reg) const {
         if (function_.registers[reg].type == Type::f32) return true;
-        const uint32_t writer = uses_.only_writer(reg);
+        const uint32_t writer = definitions_.only_writer(reg);
         if (writer == no_index || function_.body[writer].op != Op::mov) return false;
         const Operand& source = function_.body[writer].operands[1];
-        return source.is_reg() && uses_.only_writer(source.index) < writer &&
+        return source.is_reg() && definitions_.only_writer(source.index) < writer &&
                holds_float(source.index);
     }
 
-    /// Marks `reg`, and all that copy it, as holding the pattern perhaps, in that many low bytes.
+    /// Notes that the low `width` bytes of `reg` may hold the pattern, and so may its copies.
     void spread(uint32_t reg, uint32_t width) {
         width = std::min(width, size_of(function_.registers[reg].type));
         if (width_[reg] != 0 && width_[reg] <= width) return;
         width_[reg] = width;
-        for (const uint32_t reader : uses_.readers[reg]) {
-            if (!is_copy(function_.body[reader])) continue;
+        for (const uint32_t reader : definitions_.readers(reg)) {
+            if (!unwritten::is_copy(function_.body[reader])) continue;
             for (const uint32_t copy : function_.body[reader].registers_written()) {
                 spread(copy, width);
             }
@@ -99,7 +86,7 @@ private:
     void poison_registers() {
         for (uint32_t reg = 0; reg < function_.registers.size(); ++reg) {
             const Type type = function_.registers[reg].type;
-            if (size_of(type) < 2 || !uses_.may_be_unwritten(reg)) continue;
+            if (size_of(type) < 2 || !definitions_.may_be_unwritten(reg)) continue;
             patcher_.emit(typed("mov", bits_type(size_of(type))),
                           {Operand::reg(reg), poison_of(size_of(type))});
             spread(reg, size_of(type) == 2 ? 1 : 8);
@@ -125,13 +112,10 @@ private:
         }
     }
 
-    /// Passes over what is large and not the user's: a traversal's stack.
     void poison_depot(const Variable& depot, const Operand& symbol) {
-        constexpr uint64_t large = 64;
         uint64_t start = 0;
         for (const Declaration& variable : patcher_.target.debug.declarations_in(depot.name)) {
-            if (variable.size <= large || patcher_.target.contexts.is_users(variable.file))
-                continue;
+            if (unwritten::is_tracked(contexts_, variable)) continue;
             fill(depot, symbol, start, variable.offset);
             start = variable.offset + variable.size;
         }
@@ -139,9 +123,7 @@ private:
     }
 
     void poison_shared(const Variable& variable, const Operand& symbol) {
-        patcher_.emit("mov.u32", {patcher_.word, patcher_.target.module.special("%tid.x")});
-        patcher_.emit("setp.eq.u32", {patcher_.flag, patcher_.word, number(0)});
-        patcher_.only_if(patcher_.flag, [&] { fill(variable, symbol, 0, variable.size()); });
+        patcher_.only_in_first_thread([&] { fill(variable, symbol, 0, variable.size()); });
         patcher_.emit("bar.sync", {number(0)});
     }
 
@@ -181,8 +163,9 @@ private:
         patcher_.emit(typed("setp.eq", type), {patcher_.flag, low, poison_of(width)});
         patcher_.only_if(patcher_.flag, [&] {
             patcher_.record(RecordList::noted, patcher_.suspect_of(use));
-            // It may be a pointer, and a fault would cost the GPU. Else go on as replay does, with
-            // a zero, unless the value is so short that it may well be a written one.
+            // A 64-bit integer may be a pointer, and a fault would cost the GPU, so the thread
+            // ends. Otherwise it goes on with a zero, as replay does. A value under four bytes
+            // is left alone, since it may well be a written one that has the pattern by chance.
             if (width == 8 && !is_float(use.source_type)) patcher_.emit("exit", {});
             if (width >= 4) patcher_.emit(typed("mov", type), {reg, number(0)});
         });
@@ -190,7 +173,7 @@ private:
 
     /// The instruction that took the address of the variable that `reg` points into.
     const Instruction* base_of(uint32_t reg, int depth = 0) const {
-        const uint32_t writer = uses_.only_writer(reg);
+        const uint32_t writer = definitions_.only_writer(reg);
         if (writer == no_index || depth > 16) return nullptr;
         const Instruction& step = function_.body[writer];
         if (addressed_variable(function_, step, patcher_.target.debug) != nullptr) return &step;
@@ -216,35 +199,13 @@ private:
 
     Patcher& patcher_;
     const Function& function_;
-    RegisterUses uses_;
+    const Contexts& contexts_;
+    const Definitions& definitions_;
     std::vector<uint32_t> width_;
     Operand cursor_, end_;
 };
 
 }  // namespace
-
-std::vector<uint32_t> registers_used(const Function& function, const Instruction& instruction) {
-    if (instruction.op == Op::ld || instruction.op == Op::st) {
-        const Operand& address = instruction.operands[instruction.op == Op::ld ? 1 : 0];
-        return address.is_reg() ? std::vector{address.index} : std::vector<uint32_t>{};
-    }
-    if (is_copy(instruction) && !marks_output(function, instruction)) return {};
-    return clears_bit_field(function, instruction) ? std::vector<uint32_t>{}
-                                                   : instruction.registers_read();
-}
-
-const Declaration* addressed_variable(const Function& function, const Instruction& instruction,
-                                      const DebugInfo& debug) {
-    const std::vector<Operand>& operands = instruction.operands;
-    if (instruction.op != Op::add || !operands[1].is_reg() || operands[2].is_reg() ||
-        function.registers[operands[1].index].name != "%SP") {
-        return nullptr;
-    }
-    const auto depot = std::ranges::find_if(function.variables, is_depot);
-    if (depot == function.variables.end()) return nullptr;
-    const Declaration* variable = debug.at(depot->name, operands[2].value);
-    return variable != nullptr && variable->offset == operands[2].value ? variable : nullptr;
-}
 
 Suspects watch_unwritten(const WatchTarget& target) {
     return patch_functions(target, [](Patcher& patcher) { UnwrittenPass(patcher).run(); });

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "raycast/code/compile.h"
+#include "raycast/code/kernel_code.h"
 
 namespace nancast {
 namespace {
@@ -13,19 +13,20 @@ std::string user_instructions(Job job, Variant variant) {
     // -G contracts nothing, though its PTX shows the flag.
     if (variant.debug) variant.fmad = true;
     job.variant = variant;
-    const auto compiled = compile_kernel(job, Entry::user_only, Stage::ptx);
-    const std::string_view ptx = compiled->ptx;
+    const auto module = compile_kernel(job, Entry::user_only, Stage::ptx)->module();
     std::string code;
-    for (const std::string_view line : split(ptx.substr(0, ptx.find("\t.section")), '\n')) {
-        if (line.starts_with('\t') && !line.starts_with("\t.loc\t") &&
-            !line.starts_with("\t.file")) {
-            code += line;
+    for (const ptx::Function& function : module->functions) {
+        for (const ptx::Variable& variable : function.variables) {
+            code += fmt::format("{}[{}]\n", variable.name, variable.size());
+        }
+        for (const ptx::Instruction& instruction : function.body) {
+            if (instruction.op != ptx::Op::label) code += print(*module, function, instruction);
         }
     }
     return code;
 }
 
-std::string whose_functions(const UserKernel& kernel, const CompiledKernel& compiled) {
+std::string whose_functions(const UserKernel& kernel, const KernelCode& compiled) {
     if (compiled.user_shade && compiled.user_intersect) {
         return fmt::format("using shade and intersect from {}", kernel.name);
     }

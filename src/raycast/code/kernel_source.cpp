@@ -1,14 +1,15 @@
-#include "raycast/code/kernel_source.h"
-
+// The text around the user's file: the switches as macros, and the ray caster's headers.
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compile/identifiers.h"
+#include "raycast/code/kernel_code.h"
 
 namespace nancast {
+
+EmbeddedFiles embedded_kernel_files();
+
 namespace {
 
 std::string settings_as_words(const Job& job) {
@@ -48,54 +49,24 @@ std::string switch_macros(const Job& job, Entry entry, bool pin_scratch) {
     return text;
 }
 
-/// As lines, not flags, so that they come after nancast's own code and can't change it.
-std::string user_macros(const UserKernel& kernel) {
-    std::string text;
-    for (const std::string& define : kernel.defines) {
-        const size_t equals = define.find('=');
-        const std::string_view head = std::string_view(define).substr(0, equals);
-        const std::string_view name = leading_identifier(head);
-        const std::string_view rest = head.substr(name.size());
-        if (name.empty() || !(rest.empty() || (rest.starts_with('(') && rest.ends_with(')')))) {
-            fail("-D {}: '{}' is not the name of a macro", shell_quote(define), head);
-        }
-        if (define.find_first_of("\r\n") != std::string::npos || trim(define).ends_with('\\')) {
-            fail("-D {}: a value must keep to one line", name);
-        }
-        text += fmt::format("#undef {}\n#define {} {}\n", name, head,
-                            equals == std::string::npos ? "1" : define.substr(equals + 1));
-    }
-    return text;
-}
-
-std::string only_for_nvrtc(std::string_view header) {
-    return fmt::format("#ifdef __CUDACC_RTC__\n#include <nancast/kernel/compat/{}>\n#endif\n",
-                       header);
-}
-
 }  // namespace
 
-std::vector<std::string> compiler_flags(const Variant& variant) {
-    std::vector<std::string> flags{"-std=c++20", variant.debug ? "-G" : "-lineinfo"};
-    if (variant.fast_intrinsics) flags.emplace_back("--use_fast_math");
-    flags.push_back(fmt::format("--fmad={}", variant.fmad));
-    flags.push_back(fmt::format("--ftz={}", variant.ftz));
-    flags.push_back(fmt::format("--prec-div={}", variant.prec_div));
-    flags.push_back(fmt::format("--prec-sqrt={}", variant.prec_sqrt));
-    return flags;
+std::span<const cuda::SourceFile> kernel_headers() {
+    // All go under nancast/, as they do when installed, where no user's header can clash.
+    static const std::vector<cuda::SourceFile> headers = [] {
+        auto files = headers_moved(embedded_kernel_files(), "raycast/kernel/", "nancast/kernel/");
+        std::ranges::find(files, "nancast/kernel/nancast/kernel.h", &cuda::SourceFile::name)->name =
+            "nancast/kernel.h";
+        return files;
+    }();
+    return headers;
 }
 
-KernelSource kernel_source(const Job& job, Entry entry, bool pin_scratch) {
-    KernelSource source{switch_macros(job, entry, pin_scratch), {}, compiler_flags(job.variant)};
-    if (entry == Entry::passes) {
-        source.epilogue = "#include <nancast/kernel/passes.h>\n";
-        return source;
-    }
+Source kernel_source(const Job& job, Entry entry, bool pin_scratch) {
+    Source source{job.kernel, compiler_flags(job.variant), switch_macros(job, entry, pin_scratch),
+                  "#include <nancast/kernel/passes.h>\n", kernel_headers()};
+    if (entry == Entry::passes) return source;
     source.prelude += "#include <nancast/kernel.h>\n#include <nancast/kernel/user_code.h>\n";
-    if (job.kernel != nullptr) {
-        source.prelude +=
-            only_for_nvrtc("runtime.h") + user_macros(*job.kernel) + only_for_nvrtc("cassert.h");
-    }
     // The blank line ends a last line that is continued.
     source.epilogue = "\n\n#include <nancast/kernel/entry.h>\n";
     return source;

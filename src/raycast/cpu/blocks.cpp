@@ -83,12 +83,12 @@ BlockKernel kernel_in(const Variant& variant) {
 
 BlockKernel frame_kernel(const Variant& variant, Show show) {
     // The cost view counts the plain traversal's steps, as it does on every device.
-    if (variant.precision == Precision::single && variant.triangle == TriangleTest::watertight &&
+    if (variant.precision == Precision::f32 && variant.triangle == TriangleTest::watertight &&
         variant.accel == Accel::bvh && show != Show::cost) {
         return default_kernel<Work::frame>();
     }
-    return variant.precision == Precision::single ? kernel_in<float>(variant)
-                                                  : kernel_in<double>(variant);
+    return variant.precision == Precision::f32 ? kernel_in<float>(variant)
+                                               : kernel_in<double>(variant);
 }
 
 BlockKernel visibility_kernel() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/variant.h"
+#include "raycast/kernel/order.h"
 
 namespace nancast::cpu {
 

@@ -23,12 +23,12 @@ void require_host_job(const Job& job) {
 
 double run_blocks(cpu::BlockKernel kernel, const FrameData& data, const Job& job) {
     const FrameSettings settings = frame_settings(job);
-    const U32 blocks = block_count(job.variant.order, data.region);
+    const U32 blocks = block_count(job.order(), data.region);
     Progress progress("rendering", blocks);
     const Stopwatch stopwatch;
     parallel_ranges(blocks, 8, [&](size_t begin, size_t end) {
         for (size_t block = begin; block < end; ++block)
-            kernel(data, settings, job.variant.order, U32(block));
+            kernel(data, settings, job.order(), U32(block));
         progress.advance(end - begin);
     });
     return stopwatch.milliseconds();

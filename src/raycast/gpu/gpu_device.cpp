@@ -1,182 +1,168 @@
 #include "raycast/gpu/gpu_device.h"
 
-#include "base/error.h"
-
 #if NANCAST_CUDA
-#include <algorithm>
+#include <cstddef>
 
+#include "base/error.h"
 #include "base/median.h"
+#include "base/recent.h"
 #include "base/stopwatch.h"
 #include "cuda/driver.h"
-#include "raycast/code/compile.h"
-#include "raycast/gpu/gpu.h"
-#include "raycast/gpu/passes.h"
+#include "raycast/code/kernel_code.h"
+#include "raycast/gpu/resident_model.h"
+#include "raycast/gpu/tally.h"
+#include "raycast/kernel/passes/shapes.h"
 
 namespace nancast::gpu {
 namespace {
 
-constexpr size_t most_loaded_modules = 64;
+/// For a user's kernel, where the job has none.
+constexpr double gpu_timeout_seconds = 10;
+
+/// The buffer of the fast path that follows the outputs.
+constexpr size_t occlusion_buffer = 2;
+
+/// False where the job asks for something that only the plain kernel has.
+bool runs_in_passes(const Job& job) {
+    const Variant& v = job.variant;
+    return !job.kernel && job.show != Show::cost && !v.debug && v.precision == Precision::f32 &&
+           v.params == ParamPassing::argument && v.order == ThreadOrder::tiled &&
+           v.accel == Accel::bvh && v.triangle == TriangleTest::watertight;
+}
+
+std::shared_ptr<const Code> machine_code(const Job& job) {
+    return compile_kernel(job, runs_in_passes(job) ? Entry::passes : Entry::plain);
+}
+
+/// The kernels of kernel/passes.h. Shading comes last.
+Workload passes_workload(const Job& job, const FrameData& inputs) {
+    Workload workload = frame_outputs(job, machine_code(job));
+    const size_t bytes = job.region_size().area() * sizeof(unsigned short);
+    workload.add({"the blocked ao rays", Buffer::Kind::scratch, bytes});
+    std::vector<Value> arguments = frame_arguments(job, inputs);
+    arguments[0].pointers.push_back({offsetof(FrameData, occluded), occlusion_buffer});
+    const auto add = [&](const char* kernel, Order order, U32 threads) {
+        workload.launches.push_back(
+            {kernel, {block_count(order, job.region(), threads)}, {threads}, arguments});
+    };
+    add(job.rays ? "nancast_given_rays" : "nancast_camera_rays", Order::tiled, primary_threads);
+    if (job.ao > 0) add("nancast_occlusion", Order::morton, occlusion_threads);
+    add("nancast_shade", Order::tiled, block_size);
+    return workload;
+}
+
+class GpuDevice final : public Device, public StagedDevice, public ResidentDevice {
+public:
+    DeviceKind kind() const override { return DeviceKind::gpu; }
+    std::string description() const override { return cuda::card().name; }
+    Executor& executor() const override { return executor_; }
+
+    Preparation prepare(const Job& job) override {
+        Preparation took;
+        Stopwatch stopwatch;
+        executor_.prepare(*machine_code(job));
+        took.compile = stopwatch.lap();
+        const std::shared_ptr<ResidentModel> model = resident(job);
+        took.upload = stopwatch.lap();
+        model->tree_for(job);
+        took.tree = stopwatch.lap();
+        return took;
+    }
+
+    Workload workload(const Job& job, Purpose purpose) override {
+        const std::shared_ptr<ResidentModel> model = resident(job);
+        const std::shared_ptr<const cuda::Buffer> rays = resident(job.rays);
+        FrameData inputs{};
+        inputs.tree = model->tree_for(job);
+        inputs.mesh = model->mesh();
+        inputs.rays = rays ? rays->as<float>() : nullptr;
+        inputs.region = job.region();
+
+        Workload workload;
+        if (purpose == Purpose::picture && runs_in_passes(job)) {
+            workload = passes_workload(job, inputs);
+        } else {
+            const Stage stage = purpose == Purpose::picture ? Stage::cubin : Stage::ptx;
+            workload = plain_workload(job, compile_kernel(job, Entry::plain, stage), inputs);
+            workload.timeout = job.kernel ? job.timeout.value_or(gpu_timeout_seconds) : job.timeout;
+        }
+        workload.owners = {model, rays};
+        return workload;
+    }
+
+    Frame render(const Job& job) override {
+        return read_frame(job, kind(), *executor_.run(workload(job, Purpose::picture)));
+    }
+
+    Counts count(std::span<const Pixel> pixels) override {
+        const std::lock_guard lock(tally_mutex_);
+        const std::vector<U32> totals = tally_.count_flags(pixels.data(), pixels.size());
+        return {totals[0], totals[1], totals[2], totals[3], totals[4]};
+    }
+
+    ResidentFrame render_into(const Job& job, U64 address) override {
+        const std::span pixels(reinterpret_cast<const Pixel*>(address), job.region_size().area());
+        Workload lending = workload(job, Purpose::picture);
+        lending.buffers[pixel_output.buffer].kind = Buffer::Kind::lent;
+        lending.buffers[pixel_output.buffer].data = pixels.data();
+        const double milliseconds = executor_.run(lending)->milliseconds;
+        ResidentFrame frame{{kind(), job.variant, count(pixels), milliseconds}, {}};
+        if (frame.counts.troubled() > 0) {
+            const std::lock_guard lock(tally_mutex_);
+            frame.troubled = tally_.list_troubled(pixels.data(), pixels.size(), max_troubled);
+        }
+        return frame;
+    }
+
+    Visibility cast(const Job& job, int repeats) override {
+        if (!runs_in_passes(job)) fail("{} is not cast in stages", variant_name(job.variant));
+        Workload unshaded = workload(job, Purpose::picture);
+        unshaded.launches.pop_back();
+        std::unique_ptr<Run> run;
+        Visibility seen{Image<PixelHit>(job.region_size()),
+                        Image<unsigned short>(job.ao > 0 ? job.region_size() : Size{})};
+        seen.milliseconds = median_of_runs(repeats, [&] {
+            run.reset();
+            return (run = executor_.run(unshaded))->milliseconds;
+        });
+        run->read(hit_output.buffer, 0, std::as_writable_bytes(std::span(seen.hits.pixels)));
+        run->read(occlusion_buffer, 0, std::as_writable_bytes(std::span(seen.occluded.pixels)));
+        return seen;
+    }
+
+    TreeCost rebuild_tree(const Job& job) override { return resident(job)->rebuild_tree(job); }
+
+private:
+    std::shared_ptr<ResidentModel> resident(const Job& job) {
+        const std::lock_guard lock(models_mutex_);
+        std::erase_if(models_, [](const auto& model) { return model->is_orphan(); });
+        for (const auto& model : models_) {
+            if (model->is_of(job.model)) return model;
+        }
+        return models_.emplace_back(std::make_shared<ResidentModel>(job.model));
+    }
+
+    std::shared_ptr<const cuda::Buffer> resident(const std::shared_ptr<const RayImage>& rays) {
+        if (!rays) return nullptr;
+        return rays_.get(rays, [&] { return std::make_shared<const cuda::Buffer>(rays->pixels); });
+    }
+
+    Executor& executor_ = gpu_executor();
+    std::mutex models_mutex_, tally_mutex_;
+    std::vector<std::shared_ptr<ResidentModel>> models_;
+    Recent<std::shared_ptr<const RayImage>, std::shared_ptr<const cuda::Buffer>> rays_{1};
+    Tally tally_;
+};
 
 }  // namespace
-
-std::string GpuDevice::description() const {
-    return cuda::card().name;
-}
-std::string GpuDevice::arch() const {
-    return cuda::card().arch;
-}
-
-GpuDevice::SharedModule GpuDevice::module_for(const std::string& key, const std::string& image) {
-    std::unique_lock lock(modules_mutex_);
-    const auto found =
-        std::ranges::find_if(modules_, [&](const auto& loaded) { return loaded.first == key; });
-    if (found != modules_.end()) {
-        std::rotate(found, found + 1, modules_.end());
-        return modules_.back().second;
-    }
-    // The driver may take seconds to compile PTX.
-    lock.unlock();
-    SharedModule module = std::make_shared<const cuda::Module>(image);
-    lock.lock();
-    if (modules_.size() == most_loaded_modules) modules_.erase(modules_.begin());
-    return modules_.emplace_back(key, std::move(module)).second;
-}
-
-GpuDevice::SharedModule GpuDevice::module_for(const Job& job) {
-    const auto kernel = compile_kernel(job, runs_in_passes(job) ? Entry::passes : Entry::plain);
-    const auto number = [](const std::string& arch) { return std::stoi(arch.substr(3)); };
-    if (number(job.arch) > number(cuda::card().arch)) {
-        fail_device("--arch {} is too new for this {} GPU; --device emulator can run it", job.arch,
-                    cuda::card().arch);
-    }
-    // For another architecture, the driver finishes the compilation.
-    return module_for(kernel->key, job.arch == cuda::card().arch ? kernel->cubin : kernel->ptx);
-}
-
-std::shared_ptr<ResidentModel> GpuDevice::resident(const Job& job) {
-    const std::lock_guard lock(models_mutex_);
-    std::erase_if(models_, [](const auto& model) { return model->is_orphan(); });
-    for (const auto& model : models_) {
-        if (model->is_of(job.model)) return model;
-    }
-    return models_.emplace_back(std::make_shared<ResidentModel>(job.model));
-}
-
-Preparation GpuDevice::prepare(const Job& job) {
-    Preparation took;
-    Stopwatch stopwatch;
-    module_for(job);
-    took.compile = stopwatch.lap();
-    const std::shared_ptr<ResidentModel> model = resident(job);
-    took.upload = stopwatch.lap();
-    model->tree_for(job);
-    took.tree = stopwatch.lap();
-    return took;
-}
-
-FrameData GpuDevice::frame_data(const Job& job) {
-    if (job.rays && job.rays != uploaded_rays_) {
-        rays_ = cuda::Buffer(job.rays->pixels);
-        uploaded_rays_ = job.rays;
-    }
-    const size_t area = job.region_size().area();
-    pixels_.reserve(area * sizeof(Pixel));
-    hits_.reserve(area * sizeof(PixelHit));
-    occluded_.reserve(area * sizeof(unsigned short));
-
-    const std::shared_ptr<ResidentModel> model = resident(job);
-    FrameData data{};
-    data.tree = model->tree_for(job);
-    data.mesh = model->mesh();
-    data.rays = job.rays ? rays_.as<float>() : nullptr;
-    data.region = job.region();
-    data.pixels = pixels_.as<Pixel>();
-    data.hits = hits_.as<PixelHit>();
-    data.occluded = occluded_.as<unsigned short>();
-    return data;
-}
-
-double GpuDevice::run_plain(const cuda::Module& module, const Job& job, const FrameData& data) {
-    if (job.kernel) cuda::reserve_stack(compile_kernel(job, Entry::plain, Stage::ptx)->ptx);
-    const FrameSettings settings = frame_settings(job);
-    if (job.variant.params == ParamPassing::constant)
-        module.set_variable("nancast_settings", &settings, sizeof settings);
-    timer_.start();
-    module.launch("nancast_frame", block_count(job.variant.order, data.region), block_size, data,
-                  settings);
-    return timer_.finish(job.kernel ? job.timeout.value_or(default_gpu_timeout) : job.timeout);
-}
-
-double GpuDevice::run(const Job& job, const FrameData& data) {
-    const SharedModule module = module_for(job);
-    if (!runs_in_passes(job)) return run_plain(*module, job, data);
-    const FrameSettings settings = frame_settings(job);
-    timer_.start();
-    launch_visibility(*module, data, settings);
-    launch_shading(*module, data, settings);
-    return timer_.finish();
-}
-
-Frame GpuDevice::download_frame(const Job& job, double milliseconds) const {
-    Frame frame{{kind(), job.variant, {}, milliseconds},
-                Image<Pixel>(job.region_size()),
-                Image<PixelHit>(job.region_size())};
-    const size_t area = job.region_size().area();
-    pixels_.download(frame.pixels.pixels.data(), area * sizeof(Pixel));
-    hits_.download(frame.hits.pixels.data(), area * sizeof(PixelHit));
-    frame.counts = count_pixels(frame.pixels.pixels);
-    return frame;
-}
-
-Frame GpuDevice::render(const Job& job) {
-    return download_frame(job, run(job, frame_data(job)));
-}
-
-ResidentFrame GpuDevice::render_into(const Job& job, U64 pixels) {
-    FrameData data = frame_data(job);
-    data.pixels = reinterpret_cast<Pixel*>(pixels);
-    ResidentFrame frame{{kind(), job.variant, {}, run(job, data)}, {}};
-    const size_t area = job.region_size().area();
-    const std::vector<U32> totals = tally_.count_flags(data.pixels, area);
-    frame.counts = {totals[0], totals[1], totals[2], totals[3], totals[4]};
-    if ((frame.counts.flags() & flag::trouble) != 0)
-        frame.troubled = tally_.list_troubled(data.pixels, area, max_troubled);
-    return frame;
-}
-
-Visibility GpuDevice::cast(const Job& job, int repeats) {
-    if (!runs_in_passes(job)) fail("{} is not cast in stages", variant_name(job.variant));
-    const SharedModule module = module_for(job);
-    const FrameData data = frame_data(job);
-    const FrameSettings settings = frame_settings(job);
-    Visibility seen{Image<PixelHit>(job.region_size()),
-                    Image<unsigned short>(job.ao > 0 ? job.region_size() : Size{})};
-    seen.milliseconds = median_of_runs(repeats, [&] {
-        timer_.start();
-        launch_visibility(*module, data, settings);
-        return timer_.finish();
-    });
-    hits_.download(seen.hits.pixels.data(), seen.hits.pixels.size() * sizeof(PixelHit));
-    occluded_.download(seen.occluded.pixels.data(),
-                       seen.occluded.pixels.size() * sizeof(unsigned short));
-    return seen;
-}
-
-TreeCost GpuDevice::rebuild_tree(const Job& job) {
-    return resident(job)->rebuild_tree(job);
-}
-
 }  // namespace nancast::gpu
 #endif
 
-namespace nancast {
-
-std::unique_ptr<Device> make_gpu_device() {
+std::unique_ptr<nancast::Device> nancast::make_gpu_device() {
+    gpu_executor();  // Fails, with the reason, if there is none.
 #if NANCAST_CUDA
     return std::make_unique<gpu::GpuDevice>();
 #else
-    fail_device("this nancast was built without CUDA, so it has no gpu device");
+    return nullptr;
 #endif
 }
-
-}  // namespace nancast

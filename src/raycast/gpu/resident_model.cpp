@@ -2,7 +2,7 @@
 #include "raycast/gpu/resident_model.h"
 
 #include "base/stopwatch.h"
-#include "raycast/code/compile.h"
+#include "raycast/code/kernel_code.h"
 
 namespace nancast::gpu {
 

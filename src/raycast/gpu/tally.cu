@@ -1,8 +1,6 @@
-#include <thrust/iterator/counting_iterator.h>
 
-#include <cub/device/device_select.cuh>
 
-#include "cuda/runtime.h"
+#include "cuda/select.cuh"
 #include "raycast/gpu/tally.h"
 
 namespace nancast::gpu {
@@ -44,19 +42,8 @@ std::vector<U32> Tally::count_flags(const Pixel* pixels, size_t area) {
 }
 
 std::vector<U32> Tally::list_troubled(const Pixel* pixels, size_t area, size_t most) {
-    totals_.reserve(sizeof(U32));
-    troubled_.reserve(area * sizeof(U32));
-    size_t bytes = 0;
-    const auto select = [&](void* scratch) {
-        cuda::check_runtime(cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<U32>(0),
-                                                  troubled_.as<U32>(), totals_.as<U32>(), int(area),
-                                                  IsTroubled{pixels}),
-                            "cub::DeviceSelect");
-    };
-    select(nullptr);
-    scratch_.reserve(bytes);
-    select(scratch_.as<void>());
-    return troubled_.download<U32>(std::min<size_t>(totals_.download<U32>(1)[0], most));
+    const size_t count = cuda::select_indices(area, IsTroubled{pixels}, troubled_, scratch_);
+    return troubled_.download<U32>(std::min(count, most));
 }
 
 }  // namespace nancast::gpu

@@ -89,7 +89,6 @@ struct FrameData {
     Pixel* pixels;
     PixelHit* hits;
     unsigned short* occluded;  ///< Between the built-in passes: how many ao rays were blocked.
-    void* watch;               ///< For the watch pass; the compiler's own code never reads it.
 
     NANCAST_FN U32 output_index(PixelPosition pixel) const {
         return static_cast<U32>((pixel.y - region.y) * region.width + (pixel.x - region.x));

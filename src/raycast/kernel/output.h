@@ -5,22 +5,13 @@
 
 namespace nancast {
 
-/// What the watch passes note about a pixel: numbers of places in the code, from 1, then zeros.
-struct alignas(16) WatchRecord {
-    static constexpr int reached_count = 3, noted_count = 5;
-
-    unsigned short reached[reached_count];  ///< Where the NaNs in its outputs were made.
-    unsigned short noted[noted_count];      ///< Whatever else the pass looks for.
-};
-
-// A mark is a move to a register that nothing reads. The passes find it by name; ptxas drops it.
+// A mark is a move to a register that nothing reads. The debugger finds it by the name that the
+// ray caster's subject gives; ptxas drops it.
 
 /// Comes before all else that is done for a pixel.
-NANCAST_FN void mark_pixel([[maybe_unused]] const FrameData& data,
-                           [[maybe_unused]] PixelPosition pixel) {
+NANCAST_FN void mark_pixel([[maybe_unused]] U32 index) {
 #ifdef __CUDA_ARCH__
-    asm volatile("{ .reg .b64 nancast_record; mov.b64 nancast_record, %0; }" ::"l"(
-        static_cast<WatchRecord*>(data.watch) + data.output_index(pixel)));
+    asm volatile("{ .reg .b32 nancast_pixel; mov.b32 nancast_pixel, %0; }" ::"r"(index));
 #endif
 }
 

@@ -47,7 +47,7 @@ struct BuiltInCode {
 template <class Code>
 NANCAST_FN void render_pixel(const FrameData& data, const FrameSettings& settings,
                              PixelPosition pixel) {
-    mark_pixel(data, pixel);
+    mark_pixel(data.output_index(pixel));
     const Ray ray = primary_ray(data, settings, pixel);
     const Intersection found = cast<Code, Goal::nearest>(data.tree, ray);
     if (!found.found()) {

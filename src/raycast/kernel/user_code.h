@@ -131,7 +131,7 @@ template <class Functions>
 NANCAST_DEVICE_FN void nancast_run(const nancast_data& data, const nancast_frame_settings& given) {
     using namespace nancast;
     if constexpr (Functions::nancast_shade_state == user::right) {
-        const Surface& s = *static_cast<const Surface*>(data.watch);
+        const Surface& s = *reinterpret_cast<const Surface*>(data.occluded);
         data.pixels->color =
             Functions::nancast_shade(s, Scene(data, user::settings_in_force(given), s.pixel));
     }

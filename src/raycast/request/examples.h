@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "raycast/code/user_kernel.h"
+#include "compile/source.h"
 #include "raycast/request/request.h"
 #include "raycast/scene/mesh.h"
 

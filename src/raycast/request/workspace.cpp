@@ -12,9 +12,6 @@
 namespace nancast {
 namespace {
 
-constexpr size_t most_kept_models = 8;
-constexpr size_t most_kept_faces = 20'000'000;
-
 std::string stamp_of_files(const std::vector<Path>& files) {
     std::string stamp;
     for (const Path& file : files) {
@@ -93,29 +90,18 @@ std::shared_ptr<const Model> Workspace::model_for(const Request& request) {
                                 ? "example " + request.example
                                 : fmt::format("{} {} {}", request.skip_bad, request.allow_outside,
                                               request.mesh.string());
-    const std::lock_guard lock(models_mutex_);
-    KeptModel kept;
-    if (const auto found = std::ranges::find(models_, key, &KeptModel::key);
-        found != models_.end()) {
-        kept = std::move(*found);
-        models_.erase(found);
-    }
-    if (!kept.model || kept.stamp != stamp_of_files(kept.model->mesh().files)) {
+    const std::optional<KeptModel> known = models_.find(key);
+    if (known && known->stamp != stamp_of_files(known->model->mesh().files)) models_.forget(key);
+    const auto read = [&] {
         const std::string before = stamp_of_files({request.mesh});
-        kept = {key, "", std::make_shared<const Model>(requested_mesh(request))};
+        KeptModel kept{std::make_shared<const Model>(requested_mesh(request)), ""};
         // A file that changed while it was read gets no stamp, and so is read again.
-        if (before == stamp_of_files({request.mesh}))
+        if (before == stamp_of_files({request.mesh})) {
             kept.stamp = stamp_of_files(kept.model->mesh().files);
-    }
-    models_.push_back(kept);
-
-    size_t faces = 0;
-    for (const KeptModel& each : models_) faces += each.model->mesh().faces.size();
-    while (models_.size() > most_kept_models || (models_.size() > 1 && faces > most_kept_faces)) {
-        faces -= models_.front().model->mesh().faces.size();
-        models_.erase(models_.begin());
-    }
-    return kept.model;
+        }
+        return kept;
+    };
+    return models_.get(key, read).model;
 }
 
 Job Workspace::job_for(const Request& given) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/recent.h"
 #include "raycast/device.h"
 
 namespace nancast {
@@ -34,16 +35,20 @@ public:
 
 private:
     struct KeptModel {
-        std::string key;
-        std::string stamp;  ///< The sizes and times of its files.
         std::shared_ptr<const Model> model;
+        std::string stamp;  ///< The sizes and times of its files.
     };
+
+    /// A model weighs as many as its faces, and at least an eighth of what is kept.
+    static constexpr size_t most_kept_faces = 20'000'000;
+    static size_t weight_of(const KeptModel& kept) {
+        return std::max(kept.model->mesh().faces.size(), most_kept_faces / 8);
+    }
 
     std::shared_ptr<const Model> model_for(const Request& request);
 
     DeviceFactory factory_;
-    std::mutex models_mutex_;
-    std::vector<KeptModel> models_;  ///< The last used comes last.
+    Recent<std::string, KeptModel> models_{most_kept_faces, weight_of};
     std::mutex devices_mutex_;
     std::map<DeviceKind, std::unique_ptr<Device>> devices_;
     std::map<DeviceKind, std::string> missing_;

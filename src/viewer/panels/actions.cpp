@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "base/text.h"
-#include "diagnose/reproducer.h"
 #include "golden/add_test.h"
 #include "image/png.h"
 #include "raycast/request/options.h"
+#include "raydebug/reproducer.h"
 
 namespace nancast::viewer {
 namespace {

@@ -57,7 +57,7 @@ void origin_legend(const Survey& survey) {
     if (survey.diagnosis.findings.empty())
         paragraph("No line makes a NaN in this picture.", ink::dim);
     for (const Finding& finding : survey.diagnosis.findings) {
-        if (finding.pixels > 0)
+        if (finding.elements > 0)
             legend_entry(ink_of(finding.color),
                          short_place(finding.where) + " " + finding.operation);
     }

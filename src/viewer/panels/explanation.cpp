@@ -64,35 +64,36 @@ void finding_details(const Finding& finding, Desk& desk) {
     for (const Link& link : finding.chain) link_row(link, desk);
 }
 
-void parting_section(const Parting& parting, Desk& desk) {
-    heading("Where " + variant_name(parting.other) + " parts from it");
-    if (parting.earlier)
-        paragraph("They differ already in nancast's own " + short_place(*parting.earlier),
+void divergence_section(const Divergence& divergence, Desk& desk) {
+    heading("Where " + variant_name(divergence.other) + " differs");
+    if (divergence.earlier)
+        paragraph("They differ already in nancast's own " + short_place(*divergence.earlier),
                   ink::dim);
     const auto side = [&](std::optional<Link> link, const std::string& whose) {
         if (!link) return;
         link->remark = whose;
         link_row(*link, desk);
     };
-    side(parting.ours, "here");
-    side(parting.theirs, "in " + variant_name(parting.other));
-    if (!parting.ours && !parting.theirs) paragraph("No line's values differ.", ink::dim);
-    fact_row("Its colour", triple_text(parting.other_color));
+    side(divergence.ours, "here");
+    side(divergence.theirs, "in " + variant_name(divergence.other));
+    if (!divergence.ours && !divergence.theirs) paragraph("No line's values differ.", ink::dim);
+    fact_row("Its colour", decimals(divergence.other_color));
 }
 
 void story_section(const Inspected& inspected, const PixelStory& story, Desk& desk) {
     heading("The pixel");
-    fact_row("Colour", triple_text(story.color));
+    const PixelFacts facts = inspected.facts();
+    fact_row("Colour", triple_text(facts.color));
     if (const int triangle = inspected.triangle(); triangle != no_triangle) {
         const Mesh& mesh = inspected.shot.job.model->mesh();
         const std::string place = mesh.describe(mesh.face_places.at(size_t(triangle)));
         fact_row("Triangle", std::to_string(triangle) + (place.empty() ? "" : ", " + place));
     }
-    fact_row("Hit", story.triangle == no_triangle
+    fact_row("Hit", facts.triangle == no_triangle
                         ? "none"
-                        : fmt::format("t {}, u {}, v {}", story.hit.t, story.hit.u, story.hit.v));
-    fact_row("Origin", triple_text(story.ray.origin));
-    fact_row("Direction", triple_text(story.ray.direction));
+                        : fmt::format("t {}, u {}, v {}", facts.hit.t, facts.hit.u, facts.hit.v));
+    fact_row("Origin", triple_text(facts.ray.origin));
+    fact_row("Direction", triple_text(facts.ray.direction));
     if (!story.printed.empty()) fact_row("printf", std::string(trim(story.printed)));
     if (story.values.empty() || !ImGui::TreeNode("The values on each line")) return;
     for (const Link& link : story.values) link_row(link, desk);
@@ -106,7 +107,7 @@ void inspected_body(const Inspected& inspected, Desk& desk) {
     for (const Finding& finding : explanation.findings) {
         const bool is_first = &finding == explanation.findings.data();
         if (!is_first) ImGui::Separator();
-        paragraph(finding.summary, ink_of_flags(finding.flag), Face::bold);
+        paragraph(finding.summary, ink_of_flags(flag_of(finding.symptom)), Face::bold);
         if (is_first) {
             source_panel(inspected, desk.marked_line.value_or(finding.where), desk);
         } else {
@@ -117,7 +118,7 @@ void inspected_body(const Inspected& inspected, Desk& desk) {
     }
     if (explanation.findings.empty() && desk.marked_line)
         source_panel(inspected, *desk.marked_line, desk);
-    if (explanation.parting) parting_section(*explanation.parting, desk);
+    if (explanation.divergence) divergence_section(*explanation.divergence, desk);
     if (explanation.story) story_section(inspected, *explanation.story, desk);
     for (const std::string& note : explanation.notes) paragraph(note, ink::dim);
 }

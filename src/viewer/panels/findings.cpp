@@ -57,9 +57,9 @@ void count_tiles(Session& session) {
 void finding_row(Session& session, const Finding& finding, size_t index) {
     const bool by_origin = session.controls.show == Show::origin;
     const std::string place = short_place(finding.where);
-    const std::string size =
-        finding.pixels == 0 ? ""
-                            : counted(finding.pixels, "pixel") + (finding.hidden ? ", hidden" : "");
+    const std::string size = finding.elements == 0 ? ""
+                                                   : counted(finding.elements, "pixel") +
+                                                         (finding.hidden ? ", hidden" : "");
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const float width = ImGui::GetContentRegionAvail().x;
     const float indent = em(1.25F);
@@ -67,8 +67,8 @@ void finding_row(Session& session, const Finding& finding, size_t index) {
         em(1.15F) + ImGui::CalcTextSize(finding.summary.c_str(), nullptr, false, width - indent).y;
 
     ImGui::PushID(int(index));
-    if (ImGui::Selectable("", false, 0, {0, height}) && finding.example) {
-        session.select(*finding.example);
+    if (ImGui::Selectable("", false, 0, {0, height}) && finding.pixel) {
+        session.select(position_of(*finding.pixel));
         if (finding.hidden) session.controls.show_hidden = true;
     }
     ImGui::PopID();
@@ -76,8 +76,9 @@ void finding_row(Session& session, const Finding& finding, size_t index) {
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
     const auto faded = [](ImU32 color) { return ImGui::GetColorU32(color); };
     const float size_width = ImGui::CalcTextSize(size.c_str()).x;
-    canvas.AddRectFilled({at.x, at.y + em(0.125F)}, {at.x + em(0.75F), at.y + em(0.875F)},
-                         faded(by_origin ? ink_of(finding.color) : ink_of_flags(finding.flag)), 2);
+    canvas.AddRectFilled(
+        {at.x, at.y + em(0.125F)}, {at.x + em(0.75F), at.y + em(0.875F)},
+        faded(by_origin ? ink_of(finding.color) : ink_of_flags(flag_of(finding.symptom))), 2);
     canvas.AddText({at.x + indent, at.y}, faded(ink::link),
                    tail_that_fits(place, width - indent - size_width - em(0.5F)).c_str());
     canvas.AddText({at.x + width - size_width, at.y}, faded(ink::dim), size.c_str());
@@ -116,7 +117,7 @@ void findings_panel(Session& session) {
     const bool is_current = session.current_survey() != nullptr;
     const std::vector<Finding>& findings = survey.diagnosis.findings;
     const bool was_clean = survey.shot && findings.empty() && survey.error.empty() &&
-                           (session.picture().counts.flags() & flag::trouble) == 0;
+                           (flags_of(session.picture().counts) & flag::trouble) == 0;
 
     heading("Findings");
     if (!is_current && !was_clean && session.busy()) {

@@ -60,7 +60,7 @@ void setup_notes(const Shot& shot, const Survey& survey) {
     std::vector<std::string> notes = shot.job.notes;
     if (survey.shot.setup == shot.setup)
         notes.insert(notes.end(), survey.kernel_notes.begin(), survey.kernel_notes.end());
-    if (const CompiledKernel* compiled = shot.setup->compiled.get()) {
+    if (const KernelCode* compiled = shot.setup->compiled.get()) {
         constexpr size_t most_warnings = 4;
         for (size_t i = 0; i < std::min(compiled->warnings.size(), most_warnings); ++i) {
             const Diagnostic& warning = compiled->warnings[i];

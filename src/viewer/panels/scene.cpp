@@ -47,7 +47,7 @@ std::string scene_summary(const Setup& setup) {
     std::string summary = counted(setup.job.model->mesh().faces.size(), "triangle");
     if (setup.job.rays) summary += ", rays of " + setup.request.rays.filename().string();
     if (setup.compiled == nullptr) return summary;
-    const CompiledKernel& kernel = *setup.compiled;
+    const KernelCode& kernel = *setup.compiled;
     return summary + (!kernel.user_intersect ? "; its own shade"
                       : kernel.user_shade    ? "; its own shade and intersect"
                                              : "; its own intersect");

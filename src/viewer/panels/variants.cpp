@@ -110,7 +110,7 @@ void trial_row(Session& session, const Trial& trial) {
     const Variant& variant = trial.shot.job.variant;
     const std::string name = variant_name(variant);
     const bool is_current = same_scene(trial.shot.job, session.picture().shot.job);
-    const PixelCounts& counts = trial.counts;
+    const Counts& counts = trial.counts;
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_current ? 1 : 0.45F);
     ImGui::TableNextColumn();
     const std::string label = name.starts_with("default,") ? name.substr(8) : name;

@@ -1,0 +1,129 @@
+#include "compile/code.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/recent.h"
+#include "compile/includes.h"
+#include "ptx/contraction.h"
+
+namespace nancast {
+namespace {
+
+cuda::NvrtcInput nvrtc_input(const Source& source, const Includes& includes) {
+    cuda::NvrtcInput input{
+        {source.name(), (source.user ? source.user->text : "") + source.epilogue},
+        {source.headers.begin(), source.headers.end()},
+        source.flags};
+    input.headers.push_back({Source::prelude_name, source.preamble()});
+    input.options.insert(input.options.end(),
+                         {"-default-device", std::string("--pre-include=") + Source::prelude_name});
+    if (!source.user) return input;
+
+    // A header in memory would hide a user's own "math.h".
+    for (const cuda::SourceFile& header : stand_in_headers()) {
+        if (std::ranges::count(includes.spellings, header.name) == 0)
+            input.headers.push_back(header);
+    }
+    for (const auto& folders : {source.user->include_folders, cuda::toolkit_include_folders()}) {
+        for (const Path& folder : folders) input.options.push_back("-I" + folder.string());
+    }
+    return input;
+}
+
+Includes includes_of(const Source& source) {
+    return source.user ? find_includes(*source.user) : Includes{};
+}
+
+/// NVRTC puts its working folder before each relative name in a line table. This takes it off.
+std::string given_name(const Code& code, const Path& file) {
+    const Path main_file = code.source.name(), normal = file.lexically_normal();
+    if (normal == (code.folder / main_file).lexically_normal()) return main_file;
+    const std::string prefix = Path(code.folder) / "";
+    if (!file.native().starts_with(prefix)) return normal;
+    if (code.source.owner_of(normal.native()) == FileOwner::library) return normal;
+    const std::string relative = Path(file.native().substr(prefix.size())).lexically_normal();
+    const bool is_users = code.source.owner_of(relative) == FileOwner::user;
+    return is_users && main_file.is_absolute() ? normal.native() : relative;
+}
+
+}  // namespace
+
+std::shared_ptr<const Code> Code::of_ptx(std::string ptx, std::string cubin) {
+    auto code = std::make_shared<Code>();
+    code->compiled = true;
+    code->key = content_hash(ptx + cubin);
+    code->ptx = std::move(ptx);
+    code->cubin = std::move(cubin);
+    return code;
+}
+
+std::shared_ptr<const ptx::Module> Code::module() const {
+    // Only for those who ask one after another: a -G module takes tens of megabytes.
+    static Recent<std::string, std::shared_ptr<const ptx::Module>> parsed(4);
+    if (rewritten) return rewritten;
+    return parsed.get(key, [&] {
+        ptx::Module module = ptx::parse(ptx);
+        for (auto& [number, name] : module.files) {
+            if (!folder.empty()) name = given_name(*this, name);
+        }
+        return std::make_shared<const ptx::Module>(std::move(module));
+    });
+}
+
+ptx::Module Code::contracted_module() const {
+    ptx::Module contracted = *module();
+    if (!rewritten) ptx::contract(contracted);
+    return contracted;
+}
+
+std::shared_ptr<const Code> Code::rewrite(ptx::Module module, std::string_view label) const {
+    auto code = std::make_shared<Code>();
+    code->compiled = true;
+    code->key = key + " " + std::string(label);
+    code->arch = arch;
+    code->source = source;
+    code->rewritten = std::make_shared<const ptx::Module>(std::move(module));
+    return code;
+}
+
+Code compile(const Source& source, const std::string& arch, Stage stage) {
+    const Includes includes = includes_of(source);
+    cuda::NvrtcInput input = nvrtc_input(source, includes);
+    Code code;
+    code.key = cache_key(input, arch + includes.digest);
+    code.arch = arch;
+    code.source = source;
+    code.included_files = includes.files;
+
+    const DiskCache cache;
+    const std::string own_key = stage == Stage::cubin ? code.key : code.key + "-ptx";
+    std::optional<CompilerOutput> output = cache.find(own_key);
+    if (!output && stage == Stage::ptx) {
+        // An entry with a cubin serves too, unless it failed: that may have been ptxas alone.
+        if (auto whole = cache.find(code.key); whole && whole->compiled) output = std::move(whole);
+    }
+    code.from_disk_cache = output.has_value();
+    if (!output) {
+        const bool stops_at_ptx = stage == Stage::ptx && arch.starts_with("sm_");
+        input.options.push_back("-arch=" + (stops_at_ptx ? "compute_" + arch.substr(3) : arch));
+        std::error_code no_folder;
+        output = {cuda::run_nvrtc(input), std::filesystem::current_path(no_folder)};
+        // A header saved while the compiler ran leaves an output that is not the key's.
+        if (includes.complete && includes_of(source).digest == includes.digest) {
+            cache.store(own_key, *output);
+        } else {
+            code.key = content_hash(output->ptx);
+        }
+    }
+    static_cast<CompilerOutput&>(code) = std::move(*output);
+
+    for (Diagnostic& found : parse_diagnostics(code.log)) {
+        if (found.file.empty() || source.owner_of(found.file) == FileOwner::user) {
+            code.warnings.push_back(std::move(found));
+        }
+    }
+    return code;
+}
+
+}  // namespace nancast

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+
+#include "diagnose/replay/replay.h"
+
+namespace nancast {
+
+/// The scope cut down to one pixel, unless the kernel depends on which thread has that pixel. Fails
+/// if the pixel lies outside the picture.
+Scope scope_around(const Subject& subject, Scope scope, Point pixel);
+
+/// Replays the elements of one scope, each when it is first asked for.
+class Replayer {
+public:
+    Replayer(const Subject& replayed, Scope within) : subject(replayed), scope(within) {}
+
+    /// In the scope's own variant, and in that of `debug_scope`. A reference lasts until four
+    /// others of its kind have been asked for.
+    const Replay& own(size_t element);
+    const Replay& debug(size_t element);
+
+    /// The event as a link of a chain. A math call gets its arguments from the -G build, since the
+    /// optimiser leaves no trace of their order or of those that are constants.
+    Link link(const Replay& replay, EventId id);
+
+    struct Result {
+        size_t launch;
+        bool has_stopped;
+        std::vector<Written> written;
+    };
+
+    const Subject& subject;
+    const Scope scope;
+    /// Of the replays in the scope's own variant, the last element first.
+    std::map<size_t, Result, std::greater<>> results;
+    bool used_approximation = false;
+
+private:
+    std::vector<Number> arguments(const Replay& replay, EventId id);
+
+    Recent<size_t, std::shared_ptr<const Replay>> own_{4}, debug_{4};
+};
+
+}  // namespace nancast

@@ -1,0 +1,100 @@
+#include "diagnose/watch/passes.h"
+
+#include <cstddef>
+
+#include "base/error.h"
+
+namespace nancast {
+namespace {
+
+/// Gives each launch the memory that a patched kernel writes. Returns the buffer of records.
+size_t add_watch_memory(Workload& workload, size_t element_count, bool marks_elements) {
+    using ptx::WatchMemory;
+    const size_t records =
+        workload.add({"the watch", Buffer::Kind::zeroed, element_count * sizeof(ptx::Record)});
+    std::vector<Value::Pointer> pointers{{offsetof(WatchMemory, records), records}};
+    if (marks_elements) {
+        const size_t bytes = workload.thread_count() * sizeof(uint32_t);
+        pointers.push_back({offsetof(WatchMemory, elements),
+                            workload.add({"the watch's elements", Buffer::Kind::scratch, bytes})});
+    }
+    uint64_t first = 0;
+    for (Launch& launch : workload.launches) {
+        const std::array<uint64_t, 2> offsets{first * sizeof(ptx::Record), 0};
+        launch.variables.emplace_back(WatchMemory::variable, Value::of(offsets, pointers));
+        if (!marks_elements) first += launch.thread_count();
+    }
+    return records;
+}
+
+}  // namespace
+
+std::vector<uint32_t> launch_ends(const Subject& subject, const Scope& scope) {
+    if (const std::optional<Rect> region = subject.region(scope)) return {uint32_t(region->area())};
+    const Workload workload = subject.workload(scope, emulator());
+    if (workload.thread_count() > UINT32_MAX) fail("there are too many threads to watch");
+    std::vector<uint32_t> ends;
+    for (size_t next = 1; next <= workload.launches.size(); ++next) {
+        ends.push_back(static_cast<uint32_t>(workload.thread_number({next})));
+    }
+    return ends;
+}
+
+Executor& executor_for_unwritten(const Subject& subject, const Scope& scope, Executor& usual) {
+    constexpr size_t most_emulated = 4096;
+    const size_t count = launch_ends(subject, scope).back();
+    const bool is_small = count <= most_emulated && subject.is_quick_to_emulate(scope);
+    return count == 1 || is_small ? emulator() : usual;
+}
+
+RecordRuns Passes::run(Build& build, WatchPass pass) {
+    return run_on(untouched.executor, scope, build, pass).runs;
+}
+
+RecordRuns Passes::run_unwritten(Build& debug) {
+    Executor& executor = executor_for_unwritten(subject, scope, untouched.executor);
+    Scope part = debug_scope(scope);
+    const std::optional<Rect> region = subject.region(scope);
+    const std::optional<double> seconds = subject.workload(part, executor).timeout;
+    if (!executor.is_gpu() || !region || !seconds) {
+        return run_on(executor, part, debug, WatchPass::unwritten).runs;
+    }
+
+    const BandPlan plan{*region, *seconds, untouched.run.milliseconds, debug.reads_thread_index()};
+    BandedRecords banded = run_in_bands(plan, [&](Rect band, double timeout) {
+        part.part = band;
+        part.timeout = timeout;
+        return run_on(executor, part, debug, WatchPass::unwritten);
+    });
+    if (banded.rows < region->height) {
+        diagnosis.notes.push_back(fmt::format(
+            "The -G build is slow, so unwritten values were sought in only the top {} of {} rows. "
+            "Raise --timeout for the rest.",
+            banded.rows, region->height));
+    }
+    return std::move(banded.runs);
+}
+
+PassRecords Passes::run_on(Executor& executor, const Scope& part, Build& build, WatchPass pass) {
+    Workload workload = subject.workload(part, executor);
+    workload.code = build.patched(pass)->code;
+    const size_t count = launch_ends(subject, part).back();
+    const size_t records =
+        add_watch_memory(workload, count, !build.contexts.conventions.element_mark.empty());
+    const std::unique_ptr<Run> run = executor.run(workload, abandon);
+    if (const std::optional<StoppedLaunch>& stop = run->stop) {
+        const size_t element = subject.element_of(part, {stop->launch, stop->thread});
+        diagnosis.notes.push_back(
+            fmt::format("The {} build stopped at {}, so findings may be missing: {}.",
+                        pass == WatchPass::unwritten ? "-G" : "watched",
+                        subject.element_name(part, element), stop->message));
+    } else if (pass == WatchPass::nans) {
+        const Output& main = workload.outputs.at(0);
+        diagnosis.differing =
+            run->count_differing(untouched.run, main, workload.element_count(main));
+        diagnosis.watch_milliseconds = run->milliseconds;
+    }
+    return {run->runs_of(records, count), run->milliseconds};
+}
+
+}  // namespace nancast

@@ -1,0 +1,1 @@
+nancast_module(launch nancast_compile nancast_image)

@@ -1,0 +1,91 @@
+// Every rule by which nancast decides that a value was never written. PTX does not say so, and each
+// of these rests on how the compiler is seen to treat such values. The pass, replay and the causes
+// all ask here, so that they agree.
+#pragma once
+
+#include "ptx/debug/debug_info.h"
+#include "ptx/shadow/history.h"
+
+namespace nancast::ptx {
+
+/// Whether it is the array in which -G keeps a function's local variables.
+bool is_depot(const Variable& variable);
+
+/// The local variable whose address the instruction takes, or null.
+const Declaration* addressed_variable(const Function& function, const Instruction& instruction,
+                                      const DebugInfo& debug);
+
+}  // namespace nancast::ptx
+
+namespace nancast::ptx::unwritten {
+
+// ---- What is looked at ----
+
+/// The user's variables are tracked, and those that other code may leave for the user's to write.
+/// Filling the rest with a pattern would only slow the pass.
+bool is_tracked(const Contexts& contexts, const Declaration& variable);
+
+/// A copy is no use: programs copy half-written structs all the time, and harmlessly.
+bool is_copy(const Instruction& instruction);
+
+/// The registers that an instruction uses. A load or store uses its address and not its value.
+/// Writing a bit field reads the word around it and clears the field with an `and`, which is no use
+/// of that word either.
+std::vector<uint32_t> registers_used(const Contexts& contexts, const Function& function,
+                                     const Instruction& instruction);
+
+/// Whether the pass tests a use. Each test slows ptxas, so outside the user's code it tests only
+/// the outputs and the floats that the framework uses: all else shows in one of those.
+bool is_checked(const Contexts& contexts, const Function& function, const Instruction& use,
+                bool is_float);
+
+// ---- Values that the compiler folded away ----
+
+/// A warning that a scalar is used before it is set.
+struct UnsetWarning {
+    std::string file;
+    uint32_t line;
+    std::string variable;
+};
+
+using StatementAt = std::function<std::string(const std::string& file, uint32_t line)>;
+
+/// Even -G folds a scalar that is never written into a NaN literal. This puts an unwritten register
+/// back in the place of such a literal. The literal is taken for a variable that the compiler
+/// warned of if its statement names that variable, or else if the warning came earlier in the file
+/// and the statement does not ask for a NaN.
+void unfold(Module& module, const Contexts& contexts, std::span<const UnsetWarning> warnings,
+            const StatementAt& statement_at);
+
+/// The variable that a register of `unfold` stands for; empty for any other register.
+std::string unfolded_variable(const Register& reg);
+
+/// What the -G build does where the optimised one has a NaN literal.
+enum class UnderDebug {
+    has_it_too,     ///< It has the NaN as a literal or an input.
+    computes_it,    ///< An instruction makes the NaN.
+    has_other_nan,  ///< Some output is NaN, but none that leads there.
+    has_no_nan,
+};
+
+/// Whether a NaN literal of the optimised build may stand for an unwritten value. One that the user
+/// wrote is there under -G too. One that vanishes under -G is the compiler's, whatever its bits.
+/// Otherwise only the bits that the compiler gives an undefined value count.
+bool may_be_folded(const Event& literal, UnderDebug evidence);
+
+// ---- Which use to blame ----
+
+/// The use that most likely explains a NaN which the optimised build can't account for: one on the
+/// NaN's own line, else one that reaches an output, else the first. Shared memory is passed over,
+/// since replay runs one thread and another may have written it.
+std::optional<History::UnwrittenUse> likeliest_use(const History& debug,
+                                                   const std::function<bool(EventId)>& is_on_line);
+
+/// Whether an output was computed from the value, other than through a comparison.
+bool reaches_output(const History& history, EventId value);
+
+/// Equal for the values of one variable, or of one function's result. Only its first use is
+/// reported, since the later ones follow from it. Empty if the value has no name.
+std::string variable_key(const History& history, EventId value);
+
+}  // namespace nancast::ptx::unwritten

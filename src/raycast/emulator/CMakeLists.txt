@@ -1,1 +1,0 @@
-nancast_module(emulator nancast_raycast nancast_ptx)

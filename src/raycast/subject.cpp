@@ -1,0 +1,168 @@
+#include "raycast/subject.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "raycast/code/kernel_code.h"
+#include "raycast/kernel/camera_ray.h"
+
+namespace nancast {
+namespace {
+
+/// In the order in which `flags_of_hit` marks them.
+constexpr const char* marked_outputs[] = {"the pixel's red",  "the pixel's green",
+                                          "the pixel's blue", "the hit's t",
+                                          "the hit's u",      "the hit's v"};
+
+ptx::FileKind kind_of_kernel_header(const Path& file) {
+    const auto is_among = [name = file.stem().string()](std::initializer_list<const char*> names) {
+        return std::ranges::count(names, name) > 0;
+    };
+    if (is_among({"vector", "arithmetic"})) return ptx::FileKind::helper;
+    if (is_among({"traversal"})) return ptx::FileKind::framework;
+    const bool is_trusted = is_among({"box_test", "camera_ray", "moller_trumbore", "occlusion",
+                                      "order", "tree", "views", "watertight"});
+    return is_trusted ? ptx::FileKind::trusted : ptx::FileKind::built_in;
+}
+
+template <class T>
+T written_as(std::span<const Written> written, const Output& output, T otherwise) {
+    if (written.empty()) return otherwise;
+    std::memcpy(&otherwise, written[output.buffer].words.data(), sizeof(T));
+    return otherwise;
+}
+
+PixelHit written_hit(std::span<const Written> written) {
+    return written_as(written, hit_output, PixelHit{scalar::infinity(), no_triangle});
+}
+
+}  // namespace
+
+PixelFacts pixel_facts(const Job& job, Point pixel, std::span<const Written> written,
+                       std::span<const Number> outputs) {
+    const PixelHit hit = written_hit(written);
+    PixelFacts facts{primary_ray(host_frame_data(job), frame_settings(job), {pixel.x, pixel.y}),
+                     hit.triangle,
+                     {hit.t, 0, 0},
+                     written_as(written, pixel_output, Pixel{}).color};
+    if (outputs.size() == std::size(marked_outputs)) {
+        facts.hit.u = static_cast<float>(outputs[4].value());
+        facts.hit.v = static_cast<float>(outputs[5].value());
+    }
+    return facts;
+}
+
+const LeafTriangle* triangle_at_address(const Job& job, uint64_t address) {
+    const auto& triangles = job.model->host_tree().triangles;
+    const uint64_t index =
+        (address - reinterpret_cast<uintptr_t>(triangles.data())) / sizeof(LeafTriangle);
+    return index < triangles.size() ? &triangles[index] : nullptr;
+}
+
+Scope FrameSubject::scope() const {
+    Scope scope{job_.variant, std::nullopt, job_.timeout};
+    if (const auto& part = job_.part) scope.part = {part->x, part->y, part->width, part->height};
+    return scope;
+}
+
+Job FrameSubject::job_in(const Scope& scope) const {
+    Job job = job_;
+    job.variant = scope.variant;
+    job.timeout = scope.timeout;
+    job.part.reset();
+    if (const auto& part = scope.part) job.part = {part->x, part->y, part->width, part->height};
+    return job;
+}
+
+std::shared_ptr<const Code> FrameSubject::code(const Scope& scope) const {
+    return compile_kernel(job_in(scope), Entry::plain, Stage::ptx);
+}
+
+Workload FrameSubject::workload(const Scope& scope, const Executor& executor) const {
+    return executor.is_gpu() ? device_.workload(job_in(scope), Device::Purpose::watching)
+                             : host_workload(job_in(scope), tree_);
+}
+
+Workload FrameSubject::gpu_workload(const Scope& scope) const {
+    return device_.workload(job_in(scope), Device::Purpose::picture);
+}
+
+bool FrameSubject::is_quick_to_emulate(const Scope& scope) const {
+    // A larger mesh may have no tree on the host yet.
+    constexpr size_t most_faces = 100'000;
+    return scope.variant.accel == Accel::bvh && job_.model->mesh().faces.size() <= most_faces;
+}
+
+ptx::Conventions FrameSubject::conventions(const Code& code) const {
+    ptx::Conventions conventions{
+        [usual = Subject::conventions(code).kind_of_file](std::string_view file) {
+            const ptx::FileKind kind = usual(file);
+            return kind == ptx::FileKind::built_in ? kind_of_kernel_header(file) : kind;
+        }};
+    conventions.element_mark = "nancast_pixel";
+    conventions.output_mark = "nancast_output";
+    conventions.only_kernel = frame_kernel_name;
+    // The user's code fills a Hit or a Ray, and never anything as large as a traversal's stack.
+    conventions.largest_lent_variable = 64;
+    return conventions;
+}
+
+Thread FrameSubject::thread_of(const Scope& scope, size_t element) const {
+    const Point pixel = pixel_of(scope, element).value_or(Point{});
+    return {0, thread_of_pixel(job_in(scope), {pixel.x, pixel.y})};
+}
+
+size_t FrameSubject::element_of(const Scope& scope, const Thread& thread) const {
+    const PixelPosition pixel = pixel_of_thread(job_in(scope), thread.id);
+    return element_at(scope, {pixel.x, pixel.y});
+}
+
+Counts FrameSubject::count(const Workload& workload, const Run& run, const Executor& executor,
+                           std::optional<ElementRange> range) const {
+    std::span pixels(static_cast<const Pixel*>(run.addresses[pixel_output.buffer]),
+                     workload.element_count(pixel_output));
+    if (range) pixels = pixels.subspan(range->begin, range->end - range->begin);
+    return executor.is_gpu() ? device_.count(pixels) : count_pixels(pixels);
+}
+
+std::string FrameSubject::output_name(size_t number) const {
+    return marked_outputs[number % std::size(marked_outputs)];
+}
+
+/// Inside a traversal it is the triangle that was last read, and so is being tested.
+Label FrameSubject::primitive(const Replayed& replay,
+                              std::optional<ptx::EventId> in_framework) const {
+    const auto& reads = replay.history.global_reads;
+    auto read = in_framework ? std::ranges::upper_bound(reads, *in_framework, {},
+                                                        &ptx::History::Read::before)
+                             : reads.begin();
+    while (read != reads.begin()) {
+        if (const LeafTriangle* leaf = triangle_at_address(job_, (--read)->address)) {
+            return {"triangle", leaf->axes[0].id};
+        }
+    }
+    return {"triangle", written_hit(replay.written).triangle};
+}
+
+Facts FrameSubject::facts(Point pixel, std::span<const Written> written,
+                          std::span<const Number> outputs) const {
+    const PixelFacts seen = pixel_facts(job_, pixel, written, outputs);
+    const std::vector<Number> origin = numbers_of(seen.ray.origin),
+                              direction = numbers_of(seen.ray.direction),
+                              hit = numbers_of(seen.hit);
+    Facts facts{{{"origin", vector_text(origin)}, {"direction", vector_text(direction)}},
+                {{"origin", origin},
+                 {"direction", direction},
+                 {"triangle", seen.triangle},
+                 {"hit", nullptr}}};
+    if (seen.triangle == no_triangle) {
+        facts.rows.emplace_back("hit", "nothing");
+        return facts;
+    }
+    facts.rows.emplace_back("hit", fmt::format("triangle {}", seen.triangle));
+    facts.rows.emplace_back("t, u, v", vector_text(hit));
+    facts.json["hit"] = {{"t", hit[0]}, {"u", hit[1]}, {"v", hit[2]}};
+    return facts;
+}
+
+}  // namespace nancast

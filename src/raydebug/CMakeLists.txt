@@ -1,0 +1,1 @@
+nancast_module(raydebug nancast_diagnose nancast_raycast)

@@ -1,0 +1,111 @@
+#include "raydebug/frames.h"
+
+#include "diagnose/replay/replayer.h"
+#include "raycast/picture.h"
+
+namespace nancast {
+namespace {
+
+bool needs_watching(const Job& job) {
+    return job.kernel != nullptr || job.show == Show::origin;
+}
+
+/// Renders the frame, and gives the run that the watched one is compared with.
+std::unique_ptr<Run> render_untouched(Device& device, const Job& job, Frame& frame) {
+    if (device.executor().is_gpu()) {
+        auto run = device.executor().run(device.workload(job, Device::Purpose::picture));
+        frame = read_frame(job, device.kind(), *run);
+        return run;
+    }
+    // The cpu device has no runs, so a workload with no launch lends the frame to the emulator.
+    frame = device.render(job);
+    const std::span pixels(frame.pixels.pixels);
+    return emulator().run(
+        {nullptr, {{"", Buffer::Kind::lent, pixels.size_bytes(), pixels.data()}}});
+}
+
+}  // namespace
+
+void prepare_passes(Device& device, const Job& job, const WatchOptions& options) {
+    const FrameSubject subject(job, device);
+    prepare_passes(subject, subject.scope(), device.executor(), options);
+}
+
+void prepare_watch(Device& device, const Job& job, const WatchOptions& options) {
+    if (needs_watching(job)) prepare_passes(device, job, options);
+    device.prepare(job);
+}
+
+WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& options) {
+    WatchedFrame watched;
+    Frame& frame = watched.frame;
+    const std::unique_ptr<Run> run = render_untouched(device, job, frame);
+    const FrameSubject subject(job, device);
+    Scope scope = subject.scope();
+    scope.variant = frame.variant;
+    Replayer replayer(subject, scope);
+    Survey found = survey(replayer, {device.executor(), *run, frame.counts.inf > 0}, options);
+
+    watched.origins = Image<uint16_t>(frame.pixels.size);
+    for (const Survey::Stretch& stretch : found.stretches) {
+        const U32 flags =
+            (stretch.hidden ? flag::hidden : 0) | (stretch.uninitialised ? flag::uninitialised : 0);
+        for (U32 i = stretch.elements.begin; i < stretch.elements.end; ++i) {
+            watched.origins.pixels[i] = static_cast<uint16_t>(stretch.finding + 1);
+            if (flags != 0) frame.pixels.pixels[i].flags |= flags;
+        }
+    }
+    frame.counts.hidden = found.hidden;
+    frame.counts.uninitialised = found.uninitialised;
+    static_cast<Diagnosis&>(watched) = std::move(found);
+    return watched;
+}
+
+void paint_origins(WatchedFrame& watched) {
+    for (size_t i = 0; i < watched.origins.pixels.size(); ++i) {
+        const size_t origin = watched.origins.pixels[i];
+        if (origin == 0) continue;
+        const Rgb8 color = watched.findings[origin - 1].color;
+        watched.frame.pixels.pixels[i].color = Vec3{color.r, color.g, color.b} / 255;
+    }
+}
+
+WatchedFrame render_checked(Device& device, const Job& job, const WatchOptions& options) {
+    WatchedFrame watched;
+    if (needs_watching(job)) {
+        watched = watch_frame(device, job, options);
+    } else {
+        watched.frame = device.render(job);
+    }
+    if (job.show == Show::origin) paint_origins(watched);
+    if (job.show == Show::problems) paint_problems(*job.model, watched.frame);
+    return watched;
+}
+
+FrameSubject shaded_subject(Device& device, Job job) {
+    job.show = Show::shaded;
+    return {std::move(job), device};
+}
+
+Explanation explain_frame(Device& device, const Job& job, const WatchOptions& options) {
+    const FrameSubject subject = shaded_subject(device, job);
+    return explain(subject, subject.scope(), device.executor(), options);
+}
+
+Explanation explain_pixel(Device& device, const Job& job, PixelPosition pixel) {
+    const FrameSubject subject = shaded_subject(device, job);
+    return explain_pixel(subject, subject.scope(), device.executor(), {pixel.x, pixel.y});
+}
+
+Divergence find_divergence(Device& device, const Job& job, PixelPosition pixel,
+                           const Variant& other) {
+    const FrameSubject subject = shaded_subject(device, job);
+    return find_divergence(subject, subject.scope(), device.executor(), {pixel.x, pixel.y}, other);
+}
+
+U32 flag_of(Symptom symptom) {
+    constexpr U32 flags[] = {0, flag::nan, flag::inf, flag::hidden, flag::uninitialised};
+    return flags[static_cast<size_t>(symptom)];
+}
+
+}  // namespace nancast

@@ -1,0 +1,115 @@
+#include "raydebug/measure.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nancast {
+namespace {
+
+/// Shares of a value. Rounding moves one by 1e-7 of itself at each step, the fast intrinsics by
+/// some 1e-6, and a highlight's high power multiplies that.
+constexpr float rounding_share = 1e-3F;
+constexpr float neighbour_share = 0.1F;
+
+/// A colour this far below the frame's typical one may be all cancellation.
+constexpr float negligible_share = 1e-4F;
+
+bool are_close(float a, float b, float share, float negligible = 0) {
+    return std::abs(a - b) <= share * std::max(std::abs(a), std::abs(b)) + negligible;
+}
+
+bool are_close(Vec3 a, Vec3 b, float share, float negligible) {
+    return are_close(a.x, b.x, share, negligible) && are_close(a.y, b.y, share, negligible) &&
+           are_close(a.z, b.z, share, negligible);
+}
+
+bool is_finite_pixel(const Pixel& pixel) {
+    return (pixel.flags & (flag::nan | flag::inf)) == 0 && vector::is_finite(pixel.color);
+}
+
+float typical_brightness(const Frame& frame) {
+    std::vector<float> sizes;
+    for (const Pixel& pixel : frame.pixels.pixels) {
+        if ((pixel.flags & flag::hit) != 0 && is_finite_pixel(pixel)) {
+            sizes.push_back(vector::largest_magnitude(pixel.color));
+        }
+    }
+    if (sizes.empty()) return 0;
+    const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+    std::ranges::nth_element(sizes, middle);
+    return *middle;
+}
+
+/// Rounding can move an edge across a pixel, which then takes the colour of the other side.
+bool crossed_an_edge(const Image<Pixel>& baseline, int x, int y, Vec3 color) {
+    if (are_close(baseline.at(x, y).color, color, neighbour_share, 0)) return false;
+    for (int row = y - 1; row <= y + 1; ++row) {
+        for (int column = x - 1; column <= x + 1; ++column) {
+            if (baseline.contains(column, row) &&
+                are_close(baseline.at(column, row).color, color, neighbour_share, 0)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+template <class T>
+Image<T> cropped_image(const Image<T>& image, const Region& part) {
+    Image<T> piece(Size{part.width, part.height});
+    for (int y = 0; y < part.height; ++y) {
+        std::copy_n(&image.at(part.x, part.y + y), part.width, &piece.at(0, y));
+    }
+    return piece;
+}
+
+}  // namespace
+
+Changes measure_changes(const Frame& baseline, const Frame& frame, bool has_neighbours) {
+    const float negligible = negligible_share * typical_brightness(baseline);
+    const auto has_nan = [](const Pixel& p) { return (p.flags & (flag::nan | flag::hidden)) != 0; };
+    Changes changes{count_differing(baseline, frame)};
+    for (int y = 0; y < frame.pixels.size.height; ++y) {
+        for (int x = 0; x < frame.pixels.size.width; ++x) {
+            const Pixel &before = baseline.pixels.at(x, y), &after = frame.pixels.at(x, y);
+            changes.nan_moved += has_nan(before) != has_nan(after);
+            if (!is_finite_pixel(before) || !is_finite_pixel(after)) continue;
+            const PixelHit was = baseline.hits.at(x, y), is = frame.hits.at(x, y);
+            const bool hit_moved = was.triangle == is.triangle && is.triangle != no_triangle &&
+                                   !are_close(was.t, is.t, rounding_share);
+            const bool color_moved =
+                !are_close(before.color, after.color, rounding_share, negligible) &&
+                !(has_neighbours && crossed_an_edge(baseline.pixels, x, y, after.color));
+            changes.value_moved += hit_moved || color_moved;
+        }
+    }
+    return changes;
+}
+
+Geometry judge_hit(PixelHit reference, PixelHit hit) {
+    // A NaN distance is counted as a NaN, and not a second time here.
+    if (hit.triangle == reference.triangle || scalar::is_nan(hit.t)) return Geometry::right;
+    if (hit.triangle == no_triangle) return Geometry::hole;
+    // On an edge, or where faces overlap, either face is right.
+    const bool is_tie = scalar::is_finite(reference.t) && scalar::is_finite(hit.t) &&
+                        are_close(reference.t, hit.t, 1e-4F);
+    return is_tie ? Geometry::right : Geometry::wrong_triangle;
+}
+
+GeometryErrors measure_geometry(const Frame& reference, const Frame& frame) {
+    GeometryErrors errors;
+    for (size_t i = 0; i < frame.hits.pixels.size(); ++i) {
+        const Geometry verdict = judge_hit(reference.hits.pixels[i], frame.hits.pixels[i]);
+        errors.holes += verdict == Geometry::hole;
+        errors.wrong_triangles += verdict == Geometry::wrong_triangle;
+    }
+    return errors;
+}
+
+Frame cropped(const Frame& frame, const Region& part) {
+    Frame piece{frame, cropped_image(frame.pixels, part), cropped_image(frame.hits, part)};
+    piece.counts = count_pixels(piece.pixels.pixels);
+    return piece;
+}
+
+}  // namespace nancast
