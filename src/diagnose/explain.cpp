@@ -41,10 +41,11 @@ PixelStory story_of(Replayer& replayer, const Workload& workload, const Run& run
     return story;
 }
 
-Agreement agreement_of(const Replayer& replayer, Workload workload, const Untouched& untouched) {
+Agreement agreement_of(const Replayer& replayer, const Untouched& untouched) {
     if (!untouched.executor.is_gpu()) return Agreement::no_gpu;
     if (replayer.results.empty()) return Agreement::not_replayed;
     // A later launch may overwrite what a thread wrote, so the GPU runs again up to its own.
+    Workload workload = replayer.subject.workload(replayer.scope, untouched.executor);
     std::unique_ptr<Run> shorter;
     for (const auto& [element, result] : replayer.results) {
         if (result.has_stopped) return Agreement::different;
@@ -101,7 +102,7 @@ Explanation explain_on(Executor& executor, const Subject& subject, const Scope& 
     explanation.counts.hidden = found.hidden;
     explanation.counts.uninitialised = found.uninitialised;
     static_cast<Diagnosis&>(explanation) = std::move(found);
-    explanation.agreement = agreement_of(replayer, std::move(workload), untouched);
+    explanation.agreement = agreement_of(replayer, untouched);
     if (!executor.is_gpu() && replayer.used_approximation &&
         (pixel || !explanation.findings.empty())) {
         explanation.notes.emplace_back(
