@@ -111,6 +111,13 @@ TEST_P(BuiltIn, ARayInABoxsFaceStillHits) {
     EXPECT_EQ(frame.hits.pixels[2].t, INFINITY);
 }
 
+// Without `direction_floor`, the origin times the reciprocal of a zero's tilt overflows.
+TEST_P(BuiltIn, AVeryShortDirectionStillHits) {
+    const Mesh mesh = moved(unit_quad(), 1, {100, 100, 0});
+    const Frame frame = device().render(ray_job(mesh, {{{100.5, 99.5, 1}, {0, 0, -0x1p-100}}}));
+    EXPECT_EQ(frame.hits.pixels[0].t, 0x1p100F);
+}
+
 TEST_P(BuiltIn, ABrokenRayIsAMiss) {
     const std::vector<StoredRay> rays = {{{NAN, 0, 1}, {0, 0, -1}},
                                          {{0, 0, 1}, {0, 0, 0}},

@@ -23,22 +23,18 @@ struct SimdTest : WatertightTest<float> {
 class SimdBoxTest {
 public:
     NANCAST_WITH_FMA explicit SimdBoxTest(const Ray& ray) {
-        const __m128 sign = _mm_set1_ps(-0.0F);
-        const __m128 direction = _mm_setr_ps(ray.direction.x, ray.direction.y, ray.direction.z, 1);
-        const __m128 origin = _mm_setr_ps(ray.origin.x, ray.origin.y, ray.origin.z, 0);
-        const __m128 least = _mm_set1_ps(vector::largest_magnitude(ray.direction) * 0x1p-26F);
-        const __m128 margin = _mm_set1_ps(vector::largest_magnitude(ray.origin) * box_margin);
-        const __m128 backward = _mm_and_ps(direction, sign);
-        const __m128 slope = 1 / _mm_max_ps(_mm_andnot_ps(sign, direction), least);
-        const __m128 start = _mm_xor_ps(-origin, backward);
-        const __m128 inverse = _mm_xor_ps(slope, backward);
-        const __m128 near = (start - margin) * slope;
-        const __m128 far = (start + margin) * slope;
-        const auto signs = static_cast<U32>(_mm_movemask_ps(direction));
+        const Lanes direction{ray.direction.x, ray.direction.y, ray.direction.z, 1};
+        const Lanes origin{ray.origin.x, ray.origin.y, ray.origin.z, 0};
+        const float margin = origin_margin(ray.origin);
+        const Lanes slope = 1 / _mm_max_ps(_mm_andnot_ps(_mm_set1_ps(-0.0F), direction),
+                                           _mm_set1_ps(direction_floor(ray.direction, margin)));
+        const Slab<Lanes> all = make_slab(origin, margin, direction < 0, slope, slope);
+        const auto backward = U32(_mm_movemask_ps(_mm_cmplt_ps(direction, _mm_setzero_ps())));
         NANCAST_UNROLL
         for (U32 axis = 0; axis < 3; ++axis) {
-            slabs_[axis] = {_mm_set1_ps(inverse[axis]), _mm_set1_ps(near[axis]),
-                            _mm_set1_ps(far[axis]), (2 * axis + (signs >> axis & 1)) * plane_size};
+            slabs_[axis] = {_mm_set1_ps(all.near_slope[axis]), _mm_set1_ps(all.near_offset[axis]),
+                            _mm_set1_ps(all.far_offset[axis]),
+                            (2 * axis + (backward >> axis & 1)) * plane_size};
         }
     }
 
@@ -49,10 +45,10 @@ public:
         __m128 near[3], far[3];
         NANCAST_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
-            const Slab& slab = slabs_[axis];
-            near[axis] = _mm_fmadd_ps(load(planes + slab.near_plane), slab.inverse, slab.near);
+            const WideSlab& slab = slabs_[axis];
+            near[axis] = _mm_fmadd_ps(load(planes + slab.near_plane), slab.slope, slab.near);
             far[axis] =
-                _mm_fmadd_ps(load(planes + (slab.near_plane ^ plane_size)), slab.inverse, slab.far);
+                _mm_fmadd_ps(load(planes + (slab.near_plane ^ plane_size)), slab.slope, slab.far);
         }
         // These give their second operand for a NaN, so a NaN never culls a box.
         const __m128 enter = _mm_max_ps(_mm_max_ps(near[0], near[1]), _mm_max_ps(near[2], t_min));
@@ -62,17 +58,18 @@ public:
     }
 
 private:
+    using Lanes = float __attribute__((vector_size(16)));
     static constexpr size_t plane_size = sizeof(Quad<float>);
 
     static __m128 load(const char* plane) {
         return _mm_load_ps(reinterpret_cast<const float*>(plane));
     }
 
-    struct Slab {
-        __m128 inverse, near, far;
+    struct WideSlab {
+        __m128 slope, near, far;
         size_t near_plane;  ///< In bytes.
     };
-    Slab slabs_[3];
+    WideSlab slabs_[3];
 };
 
 /// The children that a ray has entered and not yet visited.

@@ -2,6 +2,7 @@
 // is sorted.
 #pragma once
 
+#include "raycast/kernel/box_test.h"
 #include "raycast/kernel/passes/warp.h"
 #include "raycast/kernel/watertight.h"
 
@@ -15,20 +16,19 @@ template <Reach reach>
 class AnyHitBoxTest {
 public:
     NANCAST_DEVICE explicit AnyHitBoxTest(const Ray& ray) {
-        const float margin = vector::largest_magnitude(ray.origin) * box_margin;
+        const float margin = origin_margin(ray.origin);
         const float unit = reach == Reach::finite ? ray.t_max : 1;
         NANCAST_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const bool backward = ray.direction[axis] < 0;
             const float slope =
-                warp::rough_reciprocal(fmaxf(fabsf(ray.direction[axis]), 0x1p-26F) * unit);
-            const float start = backward ? ray.origin[axis] : -ray.origin[axis];
-            slabs_[axis] = {backward ? -slope : slope, (start - margin) * slope,
-                            (start + margin) * slope, backward};
+                warp::rough_reciprocal(fmaxf(fabsf(ray.direction[axis]), least_tilt) * unit);
+            slabs_[axis] = make_slab(ray.origin[axis], margin, backward, slope, slope);
+            backward_[axis] = backward;
         }
     }
 
-    /// Returns the node's children.
+    /// Sets `entered` for each child whose box the ray enters, and returns the node's children.
     NANCAST_DEVICE uint4 test(const Node* nodes, U32 number, bool (&entered)[node_width]) const {
         // One 32-bit index for each load costs less than 64-bit addresses do.
         const float4* quads = reinterpret_cast<const float4*>(nodes);
@@ -36,10 +36,10 @@ public:
         int enter[3][node_width], leave[3][node_width];
         NANCAST_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
-            const Slab& slab = slabs_[axis];
-            distances(__ldg(quads + (first + slab.backward) + 2 * axis), slab.slope,
+            const Slab<float>& slab = slabs_[axis];
+            distances(__ldg(quads + (first + backward_[axis]) + 2 * axis), slab.near_slope,
                       slab.near_offset, axis == 0, enter[axis]);
-            distances(__ldg(quads + (first + 1 - slab.backward) + 2 * axis), slab.slope,
+            distances(__ldg(quads + (first + 1 - backward_[axis]) + 2 * axis), slab.far_slope,
                       slab.far_offset, axis == 0 && reach == Reach::finite, leave[axis]);
         }
         NANCAST_UNROLL
@@ -51,16 +51,12 @@ public:
     }
 
 private:
-    struct Slab {
-        float slope, near_offset, far_offset;
-        U32 backward;
-    };
-
     static NANCAST_DEVICE float clipped(float distance) {
         return reach == Reach::finite ? __saturatef(distance) : fmaxf(distance, 0);
     }
 
-    /// As integers, which order as floats do where it matters here, and have a three-way maximum.
+    /// Gives the distances' bits as integers, for which the GPU has a three-way maximum. They sort
+    /// as the floats do unless both are negative, and the clipped axis rules that out for an entry.
     static NANCAST_DEVICE void distances(float4 planes, float slope, float offset, bool clip,
                                          int (&bits)[node_width]) {
         const float each[] = {planes.x, planes.y, planes.z, planes.w};
@@ -71,7 +67,8 @@ private:
         }
     }
 
-    Slab slabs_[3];
+    Slab<float> slabs_[3];
+    U32 backward_[3];
 };
 
 /// Each turn of the loop visits at most one node and one triangle, so that no lane waits long.

@@ -1,6 +1,7 @@
 // The camera rays of a tile, taken together. Both tests err only toward a hit.
 #pragma once
 
+#include "raycast/kernel/box_test.h"
 #include "raycast/kernel/exact.h"
 #include "raycast/kernel/passes/warp.h"
 
@@ -29,7 +30,7 @@ public:
         // No direction is shorter than this, so distances along the beam are never too large.
         const float shortest =
             fmaxf(square * rsqrtf(square) - (spread.x + spread.y + spread.z), 0.999F);
-        const float margin = vector::largest_magnitude(camera_.eye) * box_margin;
+        const float margin = origin_margin(camera_.eye);
         NANCAST_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const bool backward = middle[axis] < 0;
@@ -38,14 +39,9 @@ public:
                 shortest * warp::rough_reciprocal(fabsf(middle[axis]) + spread[axis]);
             const float far_slope =
                 shortest *
-                warp::rough_reciprocal(slowest > 0 ? slowest : fminf(slowest, -0x1p-26F));
-            const float start = backward ? camera_.eye[axis] : -camera_.eye[axis];
-            slabs_[axis] = {backward ? -near_slope : near_slope,
-                            (start - margin) * near_slope,
-                            backward ? -far_slope : far_slope,
-                            (start + margin) * far_slope,
-                            backward,
-                            slowest <= 0};
+                warp::rough_reciprocal(slowest > 0 ? slowest : fminf(slowest, -least_tilt));
+            slabs_[axis] = {make_slab(camera_.eye[axis], margin, backward, near_slope, far_slope),
+                            backward, slowest <= 0};
         }
     }
 
@@ -55,13 +51,13 @@ public:
         enter = 0;
         NANCAST_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
-            const Slab& slab = slabs_[axis];
+            const BeamSlab& slab = slabs_[axis];
             const float lower = __ldg(&node.planes[2 * axis].of[slot]),
                         upper = __ldg(&node.planes[2 * axis + 1].of[slot]);
             const float far = fmaf(slab.backward ? lower : upper, slab.far_slope, slab.far_offset);
             enter = fmaxf(enter,
                           fmaf(slab.backward ? upper : lower, slab.near_slope, slab.near_offset));
-            // Rays that run both ways along an axis never all leave, but may enter from either
+            // A beam that spreads both ways along an axis never leaves, and enters from either
             // side.
             if (slab.both_ways)
                 enter = fmaxf(enter, far);
@@ -80,12 +76,13 @@ public:
                               triangle.v0 - triangle.v2};
         const float size =
             vector::largest_magnitude(edges[0]) + vector::largest_magnitude(edges[1]);
-        // More than the rounding here and in the watertight test, together.
-        const float doubt = 0x1p-17F * (vector::largest_magnitude(corners[0]) + size) * size;
+        // This exceeds the rounding errors here and in the watertight test together.
+        const float error_bound = 0x1p-17F * (vector::largest_magnitude(corners[0]) + size) * size;
         const float facing = math::dot(math::cross(corners[0], edges[0]), edges[1]);
         // Seen edge on, or at a scale that leaves the range of a float, it may cover any pixel.
-        const bool is_clear = fabsf(facing) > fmaf(doubt, size, 1e-30F) && doubt < 1e30F;
-        const float slack = doubt * reach_;
+        const bool is_clear =
+            fabsf(facing) > fmaf(error_bound, size, 1e-30F) && error_bound < 1e30F;
+        const float slack = error_bound * reach_;
 
         U32 rows[tile_height] = {0xff, 0xff, 0xff, 0xff};
         NANCAST_UNROLL
@@ -110,15 +107,14 @@ public:
     }
 
 private:
-    struct Slab {
-        float near_slope, near_offset, far_slope, far_offset;
+    struct BeamSlab : Slab<float> {
         bool backward, both_ways;
     };
 
     const CameraView& camera_;
     Vec3 first_;   ///< The direction of the tile's first pixel, not of unit length.
     float reach_;  ///< No direction has a larger coordinate.
-    Slab slabs_[3];
+    BeamSlab slabs_[3];
 };
 
 }  // namespace nancast
