@@ -1,6 +1,8 @@
 find_package(fmt REQUIRED GLOBAL)
 find_package(TBB REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 nancast_module(base fmt::fmt TBB::tbb nlohmann_json::nlohmann_json ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(nancast_base SYSTEM PUBLIC ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(nancast_base PRIVATE NANCAST_VERSION="${PROJECT_VERSION}")

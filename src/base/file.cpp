@@ -110,6 +110,10 @@ std::string read_file(const Path& path) {
     return contents;
 }
 
+std::string read_text(const Path& path) {
+    return decode_text(read_file(path), path.string());
+}
+
 void write_file(const Path& path, std::string_view contents) {
     struct stat old {};
     const bool exists = stat(path.c_str(), &old) == 0;

@@ -10,6 +10,9 @@ using Path = std::filesystem::path;
 
 std::string read_file(const Path& path);
 
+/// Reads a text file as UTF-8; see `decode_text`.
+std::string read_text(const Path& path);
+
 /// Leaves either the whole new file or the old one, whatever happens, Ctrl-C included.
 /// The folder must exist.
 void write_file(const Path& path, std::string_view contents);

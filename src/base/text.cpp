@@ -1,51 +1,33 @@
 #include "base/text.h"
 
-#include <fmt/core.h>
+#include <utf8.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
 
 namespace nancast {
-namespace {
 
-void append_utf8(std::string& text, uint32_t code) {
-    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    constexpr uint32_t leading_marks[] = {0, 0xc0, 0xe0, 0xf0};
-    text += static_cast<char>(leading_marks[trailing] | code >> (6 * trailing));
-    for (int i = trailing - 1; i >= 0; --i) {
-        text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-    }
+bool is_utf16(std::string_view bytes) {
+    return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit = [&](size_t at) -> uint32_t {
-        if (at + 1 >= bytes.size()) return 0xfffd;
-        const uint32_t first = static_cast<uint8_t>(bytes[at]);
-        const uint32_t second = static_cast<uint8_t>(bytes[at + 1]);
-        return big_endian ? first << 8 | second : second << 8 | first;
-    };
-    std::string text;
-    for (size_t at = 0; at < bytes.size(); at += 2) {
-        uint32_t code = unit(at);
-        if ((code & 0xfc00) == 0xd800 && (unit(at + 2) & 0xfc00) == 0xdc00) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-        }
-        append_utf8(text, (code & ~0x7ffU) == 0xd800 ? 0xfffd : code);
+std::string decode_text(std::string bytes, std::string_view name) {
+    if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
+    if (!is_utf16(bytes)) {
+        // The readers take a NUL for a blank, and would misread such a file without complaint.
+        if (bytes.substr(0, 2).find('\0') == std::string::npos) return bytes;
+        fail("{}: not text, or UTF-16 with no byte-order mark; save it as UTF-8", name);
     }
-    return text;
-}
-
-}  // namespace
-
-std::string decode_text(std::string bytes) {
-    const std::string_view view = bytes;
-    if (view.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
-    if (view.starts_with("\xff\xfe")) return from_utf16(view.substr(2), false);
-    if (view.starts_with("\xfe\xff")) return from_utf16(view.substr(2), true);
-    // With no BOM, UTF-16 shows as a NUL in every other byte of the first ASCII characters.
-    if (view.size() >= 4) {
-        if (view[0] && !view[1] && view[2] && !view[3]) return from_utf16(view, false);
-        if (!view[0] && view[1] && !view[2] && view[3]) return from_utf16(view, true);
+    const std::endian order = bytes[0] == '\xff' ? std::endian::little : std::endian::big;
+    std::u16string units;
+    for (size_t at = 2; at + 1 < bytes.size(); at += 2) {
+        units += load_number<char16_t>(&bytes[at], order);
     }
-    return bytes;
+    try {
+        return utf8::utf16to8(units);
+    } catch (const utf8::exception&) {
+        fail("{}: the file is marked as UTF-16, but is not valid UTF-16", name);
+    }
 }
 
 std::string to_lower(std::string_view text) {

@@ -7,8 +7,12 @@
 
 namespace nancast {
 
-/// UTF-8 from a text file's bytes: drops a BOM, and converts UTF-16 of either byte order.
-std::string decode_text(std::string bytes);
+/// Whether the bytes start with a byte-order mark of UTF-16.
+bool is_utf16(std::string_view bytes);
+
+/// The text of a file, as UTF-8. Only a byte-order mark decides the encoding: a file without one
+/// is returned as it is. `name` is for messages.
+std::string decode_text(std::string bytes, std::string_view name);
 
 /// ASCII only, so that the locale has no say.
 std::string to_lower(std::string_view text);

@@ -68,7 +68,7 @@ std::optional<std::string> Source::text_of(std::string_view file) const {
     const auto in_memory = file.starts_with(stand_in_folder) ? stand_in_headers() : headers;
     if (const cuda::SourceFile* header = find_header(in_memory, file)) return header->text;
     try {
-        return decode_text(read_file(file));
+        return read_text(file);
     } catch (const Error&) {
         return std::nullopt;
     }

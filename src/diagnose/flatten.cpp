@@ -100,7 +100,7 @@ private:
     /// An #if may leave out a header's first copy, so each #include gets one, under a guard.
     std::string users_header(const Path& path, const std::string& name) {
         if (std::ranges::count(open_, resolved(path)) > 0) return "\n";
-        const std::string source = decode_text(read_file(path));
+        const std::string source = read_text(path);
         std::string text = users(path, source);
         if (std::ranges::any_of(split(source, '\n'), says_once)) {
             const size_t number = guards_.try_emplace(resolved(path), guards_.size()).first->second;

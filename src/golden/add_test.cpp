@@ -67,7 +67,7 @@ std::vector<std::string> test_lines(const Suite& suite, std::string_view name,
 void add_test(const Path& suite, std::string_view name, const Request& request, bool expect_nan) {
     std::error_code ignored;
     std::string text = std::filesystem::exists(suite, ignored)
-                           ? decode_text(read_file(suite))
+                           ? read_text(suite)
                            : fmt::format("format = {}\n", suite_format);
     const Suite before = parse_suite(text, suite);
 

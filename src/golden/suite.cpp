@@ -243,7 +243,7 @@ Suite parse_suite(std::string_view text, const Path& file) {
 }
 
 Suite read_suite(const Path& file) {
-    Suite suite = parse_suite(decode_text(read_file(file)), file);
+    Suite suite = parse_suite(read_text(file), file);
     if (suite.cases.empty()) fail("{}:1: the suite has no [[test]]", file.string());
     return suite;
 }

@@ -41,10 +41,12 @@ TEST(File, AFolderIsNamedAsSuch) {
 }
 
 TEST(Text, DecodesWhatWindowsSaves) {
-    EXPECT_EQ(decode_text("\xef\xbb\xbfv 1"), "v 1");
-    EXPECT_EQ(decode_text("\xff\xfev\0\xe9\0\x3d\xd8\x00\xde"s), "v\u00e9\U0001F600");
-    EXPECT_EQ(decode_text("\xfe\xff\0v\0 "s), "v ");
-    EXPECT_EQ(decode_text("v\0 \0"s), "v ");
+    EXPECT_EQ(decode_text("\xef\xbb\xbfv 1", "a"), "v 1");
+    EXPECT_EQ(decode_text("\xff\xfev\0\xe9\0\x3d\xd8\x00\xde"s, "a"), "v\u00e9\U0001F600");
+    EXPECT_EQ(decode_text("\xfe\xff\0v\0 "s, "a"), "v ");
+    EXPECT_EQ(decode_text("# \xe9\0"s, "a"), "# \xe9\0"s);
+    EXPECT_CONTAINS(error_of([] { decode_text("v\0 \0"s, "a"); }), "a: not text, or UTF-16");
+    EXPECT_CONTAINS(error_of([] { decode_text("\xff\xfe\x3d\xd8", "a"); }), "not valid UTF-16");
 }
 
 TEST(Text, QuotesForTheShell) {

@@ -14,7 +14,7 @@ float obj_number(const std::string& word) {
 
 TEST(Obj, ReadsTheSameHoweverItWasSaved) {
     const std::string text = "# A square\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nf 1 2 3 4\n";
-    std::string little = "\xff\xfe", big;
+    std::string little = "\xff\xfe", big = "\xfe\xff";
     for (const char c : text) {
         little += {c, '\0'};
         big += {'\0', c};
@@ -35,6 +35,8 @@ TEST(Obj, ReadsTheSameHoweverItWasSaved) {
         EXPECT_TRUE(mesh.warnings.empty());
         EXPECT_TRUE(mesh.normals.values.empty());
     }
+    EXPECT_CONTAINS(refusal(big.substr(2), "a.obj"),
+                    "a.obj: not text, or UTF-16 with no byte-order");
 }
 
 TEST(Obj, KeepsEverySpellingOfNanAndInf) {

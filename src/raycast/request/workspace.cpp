@@ -36,7 +36,7 @@ std::shared_ptr<const UserKernel> requested_kernel(const Request& request) {
     if (!request.kernel.empty()) {
         kernel.emplace();
         kernel->name = request.kernel.string();
-        kernel->text = decode_text(read_file(request.kernel));
+        kernel->text = read_text(request.kernel);
     } else if (!request.example.empty()) {
         kernel = example_kernel(request.example);
     }

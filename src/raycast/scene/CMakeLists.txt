@@ -1,4 +1,7 @@
 find_package(FastFloat REQUIRED GLOBAL)
 find_package(meshoptimizer CONFIG REQUIRED GLOBAL)
 find_library(DRACO_LIBRARY draco REQUIRED)
-nancast_module(scene nancast_base FastFloat::fast_float meshoptimizer::meshoptimizer ${DRACO_LIBRARY})
+find_library(B64_LIBRARY b64 REQUIRED)
+find_library(URIPARSER_LIBRARY uriparser REQUIRED)
+nancast_module(scene nancast_base FastFloat::fast_float meshoptimizer::meshoptimizer ${DRACO_LIBRARY}
+    ${B64_LIBRARY} ${URIPARSER_LIBRARY})

@@ -111,7 +111,7 @@ void load_mtl(std::string_view names, Place statement, MeshDraft& draft, ObjMate
         if (!note_file(path, draft.mesh)) continue;
         try {
             const auto file = static_cast<uint32_t>(draft.mesh.files.size() - 1);
-            parse_mtl(decode_text(read_file(path)), file, draft, materials);
+            parse_mtl(read_text(path), file, draft, materials);
         } catch (const Error& error) {
             draft.mesh.warnings.push_back(
                 fmt::format("{}; the colours from there on are grey", error.what()));

@@ -221,7 +221,7 @@ private:
 }  // namespace
 
 void read_obj(std::string bytes, MeshDraft& draft) {
-    const std::string text = decode_text(std::move(bytes));
+    const std::string text = decode_text(std::move(bytes), draft.mesh.name);
     ObjReader reader(text, draft);
     try {
         reader.read_statements();

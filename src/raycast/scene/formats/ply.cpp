@@ -182,7 +182,7 @@ const PlyElement& find_vertex_element(const PlyHeader& header, const MeshDraft& 
 }  // namespace
 
 void read_ply(std::string bytes, MeshDraft& draft) {
-    const std::string contents = decode_text(std::move(bytes));
+    const std::string contents = decode_text(std::move(bytes), draft.mesh.name);
     TextScanner scanner(contents, TextScanner::Syntax::plain, draft);
     const PlyHeader header = read_ply_header(contents, scanner, draft);
     const PlyElement& vertices = find_vertex_element(header, draft);

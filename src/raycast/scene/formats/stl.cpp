@@ -19,9 +19,13 @@ bool is_text_stl(std::string_view bytes) {
         bytes.size() == stl_header_size + stl_facet_size * load_number<uint32_t>(&bytes[80])) {
         return false;
     }
-    std::string start = decode_text(std::string(bytes.substr(0, 512)));
+    // UTF-16 is full of NULs. Without its mark it is text all the same, which `decode_text`
+    // refuses.
+    constexpr std::string_view wide_solid{"s\0o\0l\0i\0d", 9};
+    if (is_utf16(bytes) || bytes.substr(0, 10).find(wide_solid) != std::string::npos) return true;
     // A NUL or a Ctrl-Z may follow the last line.
-    start.resize(std::min(start.size(), to_lower(start).find("endsolid")));
+    std::string_view start = bytes.substr(0, 512);
+    start = start.substr(0, to_lower(start).find("endsolid"));
     return std::none_of(start.begin(), start.end(), [](unsigned char c) { return c < '\t'; });
 }
 
@@ -167,7 +171,7 @@ private:
 
 void read_stl(std::string bytes, MeshDraft& draft) {
     if (!is_text_stl(bytes)) return read_binary_stl(bytes, draft);
-    const std::string text = decode_text(std::move(bytes));
+    const std::string text = decode_text(std::move(bytes), draft.mesh.name);
     try {
         TextStlReader(text, draft).read();
     } catch (const Truncation& truncation) {

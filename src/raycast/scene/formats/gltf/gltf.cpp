@@ -80,7 +80,7 @@ void read_gltf(std::string bytes, MeshDraft& draft) {
     if (bytes.starts_with("glTF")) {
         container = open_glb(bytes, draft);
     } else {
-        container.json = decode_text(std::move(bytes));
+        container.json = decode_text(std::move(bytes), draft.mesh.name);
     }
     const GltfJson json(std::move(container.json), container.json_place, draft);
     check_gltf_requirements(json.root());
