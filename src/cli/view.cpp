@@ -53,14 +53,14 @@ int run_view(Invocation& call) {
         return int(option_value::whole_number(text, 1, 1'000'000));
     };
     if (const auto frames = view_option(call, "measure", frame_count)) {
-        const auto figures = measure_viewer(call.workspace, call.make_device, options, *frames);
+        const auto figures = measure_viewer(call.workspace, options, *frames);
         if (call.json) print_json(figures);
         for (const auto& [name, value] : figures.items()) {
             if (!call.json) fmt::print("{:<18}{}\n", name, value.dump());
         }
         return 0;
     }
-    const ViewerOutcome outcome = run_viewer(call.workspace, call.make_device, options);
+    const ViewerOutcome outcome = run_viewer(call.workspace, options);
     if (call.json) print_json(nlohmann::ordered_json::parse(outcome.state));
     return fail_on_status(call.request, outcome.found);
 }

@@ -48,21 +48,19 @@ std::string title_of(const Request& request) {
 
 }  // namespace
 
-App& App::open(Workspace& workspace, const DeviceFactory& make_device,
-               const ViewerOptions& options) {
+App& App::open(Workspace& workspace, const ViewerOptions& options) {
     if (!options.state_file.empty()) require_writable(options.state_file);
     std::unique_ptr<Window> window = open_window(workspace, options);
     if (options.request.device) workspace.device(*options.request.device);
-    static App* const app = new App(std::move(window), workspace, make_device, options);
+    static App* const app = new App(std::move(window), workspace, options);
     return *app;
 }
 
-App::App(std::unique_ptr<Window> window, Workspace& workspace, const DeviceFactory& make_device,
-         const ViewerOptions& options)
+App::App(std::unique_ptr<Window> window, Workspace& workspace, const ViewerOptions& options)
     : options_(options),
       window_(std::move(window)),
       interface_(*window_, options.ui_scale),
-      session_(workspace, make_device, options, Window::wake),
+      session_(workspace, options, Window::wake),
       frames_owed_(frames_to_settle) {}
 
 void App::invalidate() {
@@ -170,21 +168,13 @@ void App::restart() {
     session_.tell(fmt::format("nancast can't restart: {}", std::strerror(errno)), true);
 }
 
-void App::close() {
-    while (session_.inspector.has_errands()) {
-        session_.inspector.update();
-        session_.inspector.worker().collect(100);
-    }
-}
-
 }  // namespace viewer
 
-ViewerOutcome run_viewer(Workspace& workspace, const DeviceFactory& make_device,
-                         const ViewerOptions& options) {
-    viewer::App& app = viewer::App::open(workspace, make_device, options);
+ViewerOutcome run_viewer(Workspace& workspace, const ViewerOptions& options) {
+    viewer::App& app = viewer::App::open(workspace, options);
     while (app.step()) {
     }
-    app.close();
+    app.session().finish_saving();
     const viewer::Survey* survey = app.session().current_survey();
     return {app.state(), flags_of(app.session().picture().counts) |
                              (survey != nullptr ? flags_of(survey->counts) : 0)};

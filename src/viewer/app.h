@@ -7,7 +7,7 @@ namespace nancast::viewer {
 
 /// Where a frame's milliseconds went, from its input up to the swap.
 struct FrameTimes {
-    double panels;   ///< Starting the render, and laying them out while it runs.
+    double panels;   ///< Starting the render, and laying out the panels while it runs.
     double wait;     ///< For the rest of the render.
     double present;  ///< Until OpenGL has drawn the picture and the panels.
 
@@ -17,15 +17,11 @@ struct FrameTimes {
 /// The window and its frame loop.
 class App {
 public:
-    /// Never destroyed, since a worker may be in a kernel that doesn't end; call `close`.
-    static App& open(Workspace& workspace, const DeviceFactory& make_device,
-                     const ViewerOptions& options);
+    /// Never destroyed, since a worker may be in a kernel that doesn't end.
+    static App& open(Workspace& workspace, const ViewerOptions& options);
 
     /// Waits for something to happen, and draws a frame if it has. False once the user has quit.
     bool step();
-
-    /// Lets files that are being saved be finished.
-    void close();
 
     /// Makes the next `step` draw.
     void invalidate();
@@ -40,15 +36,15 @@ public:
     Desk& desk() { return desk_; }
     uint64_t frames() const { return frames_; }
 
-    /// For those who work the window by program: run where a drag, and where a click, is taken.
+    /// For `--measure`: these run at the points in a frame where a drag and a click are handled.
     std::function<void()> on_drag, on_click;
 
-    /// Set to wait for OpenGL on both sides of each swap, and to get the times between swaps.
+    /// Gets each frame's times. While it is set, a frame waits for OpenGL before and after its
+    /// swap.
     std::function<void(const FrameTimes&)> on_frame;
 
 private:
-    App(std::unique_ptr<Window> window, Workspace& workspace, const DeviceFactory& make_device,
-        const ViewerOptions& options);
+    App(std::unique_ptr<Window> window, Workspace& workspace, const ViewerOptions& options);
 
     void draw(const Input& input, Stopwatch since_input);
     void write_state();

@@ -14,7 +14,8 @@ std::string cost_key(const Shot& shot) {
                        shot.job.model->mesh().faces.size(), shot.job.kernel != nullptr);
 }
 
-/// Milliseconds for a pixel, on the safe side wherever a wrong guess would hold up the view.
+/// The milliseconds that one pixel may take. It errs high, since too low a guess would freeze the
+/// view.
 double guessed_cost(const Shot& shot) {
     const DeviceKind kind = shot.setup->device->kind();
     const double ray = kind == DeviceKind::gpu ? 1e-7 : kind == DeviceKind::cpu ? 2e-4 : 1e-2;
@@ -37,9 +38,6 @@ void add_counts(Counts& sum, const Counts& more, double weight) {
 }
 
 }  // namespace
-
-Canvas::Canvas(Events events, const std::function<void()>& wake)
-    : events_(std::move(events)), worker_(wake) {}
 
 void Canvas::update(const std::array<Shot, sides>& wanted) {
     if (worker_.busy()) return;
@@ -98,17 +96,13 @@ void Canvas::start_pass(size_t side) {
     is_quick_ = pass.is_whole();
     ++passes_;
     worker_.start(
-        [=, this, &device]() -> Worker::Finish {
+        [=, this, &device](const auto&) -> Worker::Finish {
             device.prepare(job);
             const Stopwatch stopwatch;
             ResidentFrame frame = target.on_gpu != 0 ? resident->render_into(job, target.on_gpu)
                                                      : render_and_copy(device, job, target.on_host);
             return [this, side, pass, frame = std::move(frame), time = stopwatch.milliseconds()] {
-                try {
-                    take_pass(side, pass, frame, time);
-                } catch (const Error& error) {
-                    fail_pass(side, error);
-                }
+                take_pass(side, pass, frame, time);
             };
         },
         [this, side](const Error& error) { fail_pass(side, error); });
@@ -151,7 +145,7 @@ void Canvas::take_pass(size_t side, const Pass& pass, const ResidentFrame& frame
     picture.counts = task.counts;
     picture.milliseconds = task.milliseconds;
     picture.spots = find_spots(task.troubled, size);
-    events_.finished(picture);
+    finished_(picture);
 }
 
 void Canvas::fail_pass(size_t side, const Error& error) {
@@ -161,7 +155,7 @@ void Canvas::fail_pass(size_t side, const Error& error) {
         buffer_.unmap();
     } catch (const Error& worse) {
         buffer_.abandon();
-        if (worse.kind() == ErrorKind::device_lost) events_.gpu_lost(worse);
+        worker_.check_gpu(worse);
     }
 }
 
@@ -179,15 +173,13 @@ void Canvas::start_probe() {
     Job job = probe_.shot.job;
     job.part = Region{probe_.pixel.x, probe_.pixel.y, 1, 1};
     worker_.start(
-        [this, job, &device = *probe_.shot.setup->device]() -> Worker::Finish {
+        [this, job, &device = *probe_.shot.setup->device](const auto&) -> Worker::Finish {
             return [this, hit = device.render(job).hits.pixels.front()] {
                 // `hit_at` clears `asked` when it moves on to another pixel.
                 if (probe_.asked) probe_.hit = hit;
             };
         },
-        [this](const Error& error) {
-            if (error.kind() == ErrorKind::device_lost) events_.gpu_lost(error);
-        });
+        [](const Error&) {});
 }
 
 }  // namespace nancast::viewer

@@ -28,12 +28,10 @@ class Canvas {
 public:
     static constexpr size_t sides = 2;
 
-    struct Events {
-        std::function<void(const Picture&)> finished;
-        std::function<void(const Error&)> gpu_lost;
-    };
+    using Finished = std::function<void(const Picture&)>;
 
-    Canvas(Events events, const std::function<void()>& wake);
+    Canvas(Finished finished, const Worker::Hooks& hooks)
+        : finished_(std::move(finished)), worker_(hooks) {}
 
     /// Starts the next pass toward these, if none is running. An empty shot needs nothing.
     void update(const std::array<Shot, sides>& wanted);
@@ -82,8 +80,8 @@ private:
     void fail_pass(size_t side, const Error& error);
     void start_probe();
 
-    Events events_;
-    PixelBuffer buffer_;  ///< That the running pass writes.
+    Finished finished_;
+    PixelBuffer buffer_;  ///< The running step writes into this.
     std::array<Picture, sides> pictures_;
     std::array<Task, sides> tasks_;
     Probe probe_;

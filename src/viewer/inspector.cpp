@@ -47,58 +47,14 @@ PixelFacts Inspected::facts() const {
                  : PixelFacts{};
 }
 
-Inspector::Inspector(const DeviceFactory& make_device, Events events,
-                     const std::function<void()>& wake)
-    : workspace_(make_device), events_(std::move(events)), worker_(wake) {}
-
 void Inspector::explain(const Shot& shot, PixelPosition pixel,
                         const std::optional<Variant>& against) {
-    question_.shot = shot;
-    question_.pixel = pixel;
-    against_ = against;
-    ++asked_;
-}
-
-void Inspector::forget() {
-    answered_ = ++asked_;
-    inspected_.reset();
-}
-
-void Inspector::update() {
-    if (worker_.busy()) return;
-    if (!errands_.empty()) {
-        start_errand();
-    } else if (is_explaining()) {
-        start_explaining();
-    }
-}
-
-void Inspector::start_errand() {
-    on_errand_ = true;
-    const auto finish = [this](const std::string& message, bool is_error) {
-        on_errand_ = false;
-        events_.done(message, is_error);
-    };
+    const auto answer = std::make_shared<Inspected>();
+    answer->shot = shot;
+    answer->pixel = pixel;
+    const auto finish = [this, answer] { inspected_ = std::move(*answer); };
     worker_.start(
-        [this, finish, errand = errands_.front()]() -> Worker::Finish {
-            return [finish, message = errand(workspace_)] { finish(message, false); };
-        },
-        [this, finish](const Error& error) {
-            finish(error.what(), true);
-            if (error.kind() == ErrorKind::device_lost) events_.gpu_lost(error);
-        });
-    errands_.pop_front();
-}
-
-void Inspector::start_explaining() {
-    const auto answer = std::make_shared<Inspected>(question_);
-    const auto finish = [this, answer, number = asked_] {
-        if (number != asked_) return;
-        answered_ = number;
-        inspected_ = std::move(*answer);
-    };
-    worker_.start(
-        [this, answer, against = against_, finish]() -> Worker::Finish {
+        [this, answer, against, finish](const auto&) -> Worker::Finish {
             const auto [device, job] = diagnosis_of(workspace_, answer->shot);
             answer->explanation = explain_pixel(device, job, answer->pixel);
             if (against)
@@ -107,11 +63,15 @@ void Inspector::start_explaining() {
             add_sources(*answer);
             return finish;
         },
-        [this, answer, finish](const Error& error) {
+        [answer, finish](const Error& error) {
             answer->error = error.what();
             finish();
-            if (error.kind() == ErrorKind::device_lost) events_.gpu_lost(error);
         });
+}
+
+void Inspector::forget() {
+    worker_.cancel();
+    inspected_.reset();
 }
 
 }  // namespace nancast::viewer

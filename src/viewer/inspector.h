@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 
 #include "raycast/request/workspace.h"
@@ -18,50 +17,29 @@ struct Inspected {
     std::string error;
     std::map<std::string, std::vector<std::string>> sources;  ///< The lines of the files it names.
 
-    /// The finding's, or else the one that the ray hit.
+    /// The triangle of the first finding that has one, or else the one that the ray hit.
     int triangle() const;
     PixelFacts facts() const;
 };
 
-/// Explains pixels and runs errands, off the UI thread and on devices of its own.
+/// Explains the selected pixel, off the UI thread.
 class Inspector {
 public:
-    struct Events {
-        std::function<void(const std::string& message, bool is_error)> done;
-        std::function<void(const Error&)> gpu_lost;
-    };
+    Inspector(Workspace& workspace, const Worker::Hooks& hooks)
+        : workspace_(workspace), worker_(hooks) {}
 
-    /// Returns what to tell the user.
-    using Errand = std::function<std::string(Workspace&)>;
-
-    Inspector(const DeviceFactory& make_device, Events events, const std::function<void()>& wake);
-
-    /// Replaces any question that hasn't been started on.
+    /// Replaces any earlier question.
     void explain(const Shot& shot, PixelPosition pixel, const std::optional<Variant>& against);
     void forget();
-    void run(Errand errand) { errands_.push_back(std::move(errand)); }
-    void update();
 
-    /// It stays until the next one is ready.
+    /// The last answer stays until the next one is ready.
     const std::optional<Inspected>& inspected() const { return inspected_; }
-    bool is_explaining() const { return answered_ != asked_; }
-    bool busy() const { return is_explaining() || !errands_.empty() || worker_.busy(); }
-    bool has_errands() const { return !errands_.empty() || on_errand_; }
+    bool is_explaining() const { return worker_.busy() && !worker_.is_cancelled(); }
     Worker& worker() { return worker_; }
 
 private:
-    void start_errand();
-    void start_explaining();
-
-    Workspace workspace_;
-    Events events_;
-    Inspected question_;
-    std::optional<Variant> against_;
-    uint64_t asked_ = 0;
-    uint64_t answered_ = 0;
+    Workspace& workspace_;
     std::optional<Inspected> inspected_;
-    std::deque<Errand> errands_;
-    bool on_errand_ = false;
     Worker worker_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 std::shared_ptr<const Setup> prepared(Workspace& workspace, Request request, Job job,
                                       const Variant& variant) {
     request.variant = job.variant = variant;
-    // The view is the user's to change at any time, and must have no say in the device.
+    // The user may change the view at any time, so it must not affect which device is chosen.
     job.show = Show::shaded;
     Device& device = workspace.device_for(request, job);
     device.prepare(job);
@@ -34,14 +34,17 @@ std::vector<Path> files_of(const Request& request, const Job* job) {
 
 }  // namespace
 
-Loader::Loader(Workspace& workspace, Events events, const std::function<void()>& wake)
-    : workspace_(workspace), events_(std::move(events)), worker_(wake), ahead_(nullptr) {}
+Loader::Loader(Workspace& workspace, Loaded loaded, const Worker::Hooks& hooks)
+    : workspace_(workspace),
+      loaded_(std::move(loaded)),
+      worker_(hooks),
+      ahead_({nullptr, hooks.gpu_lost}) {}
 
 void Loader::open(Request request, bool is_new_scene) {
     wanted_ = std::move(request);
     is_new_scene_ = is_new_scene_ || is_new_scene;
     must_read_ = true;
-    ++openings_;
+    worker_.cancel();
 }
 
 void Loader::update(const std::vector<Variant>& needed, bool time_to_spare) {
@@ -65,7 +68,7 @@ void Loader::update(const std::vector<Variant>& needed, bool time_to_spare) {
 void Loader::start_reading(const Variant& variant) {
     must_read_ = false;
     read_with_ = variant;
-    const auto work = [this, request = wanted_, variant, opening = openings_]() -> Worker::Finish {
+    const auto work = [this, request = wanted_, variant](const auto&) -> Worker::Finish {
         const FileWatch::Moment started = FileWatch::now();
         std::optional<Job> job;
         std::shared_ptr<const Setup> setup;
@@ -78,7 +81,6 @@ void Loader::start_reading(const Variant& variant) {
         }
         const std::vector<Path> files = files_of(request, job ? &*job : nullptr);
         return [=, this, was_read = job.has_value()] {
-            if (opening != openings_) return;
             if (setup) accept(setup);
             if (failure) reject(*failure, was_read);
             if (!has_given_up_) files_.watch(files, started);
@@ -92,14 +94,15 @@ void Loader::accept(const std::shared_ptr<const Setup>& setup) {
     error_.clear();
     has_given_up_ = false;
     attempts_ = {{variant_name(setup->job.variant), {setup, ""}}};
-    events_.loaded(*setup, std::exchange(is_new_scene_, false));
+    ahead_.cancel();
+    loaded_(*setup, std::exchange(is_new_scene_, false));
 }
 
 void Loader::reject(const Error& error, bool was_read) {
-    if (error.kind() == ErrorKind::device_lost) return events_.gpu_lost(error);
+    if (error.kind() == ErrorKind::device_lost) return worker_.check_gpu(error);
     error_ = error.what();
-    // A kernel that won't compile is about to be edited. A new mesh that won't read is not, and
-    // would stand in the way of every reload.
+    // A kernel that won't compile stays wanted, since the user is about to edit it. A new mesh that
+    // can't be read is dropped, or every later reload would fail on it.
     has_given_up_ = !was_read && good_ &&
                     (wanted_.mesh != good_->request.mesh || wanted_.rays != good_->request.rays);
     if (has_given_up_) {
@@ -109,18 +112,14 @@ void Loader::reject(const Error& error, bool was_read) {
 }
 
 void Loader::start_preparing(Worker& worker, const Variant& variant) {
-    const auto record = [this, base = good_, name = variant_name(variant)](Attempt attempt) {
-        if (base == good_) attempts_.emplace(name, std::move(attempt));
-    };
+    const std::string name = variant_name(variant);
     worker.start(
-        [&workspace = workspace_, base = good_, variant, record]() -> Worker::Finish {
-            return [record, setup = prepared(workspace, base->request, base->job, variant)] {
-                record({setup, ""});
-            };
+        [this, base = good_, variant, name](const auto&) -> Worker::Finish {
+            const Attempt attempt{prepared(workspace_, base->request, base->job, variant), ""};
+            return [=, this] { attempts_.emplace(name, attempt); };
         },
-        [this, record](const Error& error) {
-            record({nullptr, error.what()});
-            if (error.kind() == ErrorKind::device_lost) events_.gpu_lost(error);
+        [this, name](const Error& error) {
+            attempts_.emplace(name, Attempt{nullptr, error.what()});
         });
 }
 

@@ -14,21 +14,18 @@ namespace nancast::viewer {
 /// changes nothing: the last good setups stay.
 class Loader {
 public:
-    struct Events {
-        /// New files are in use. `is_new_scene` if they call for a camera of their own.
-        std::function<void(const Setup&, bool is_new_scene)> loaded;
-        std::function<void(const Error&)> gpu_lost;
-    };
+    /// Called when new files are in use. `is_new_scene` if they call for a camera of their own.
+    using Loaded = std::function<void(const Setup&, bool is_new_scene)>;
 
-    Loader(Workspace& workspace, Events events, const std::function<void()>& wake);
+    Loader(Workspace& workspace, Loaded loaded, const Worker::Hooks& hooks);
 
     /// The files and the device that the user last asked for, good or not.
     const Request& wanted() const { return wanted_; }
     void open(Request request, bool is_new_scene);
     void reload() { must_read_ = true; }
 
-    /// Moves the work on. `needed` are the variants on show; with `time_to_spare`, the neighbours
-    /// of the first are compiled ahead.
+    /// Starts whatever is due. `needed` are the variants on show. With `time_to_spare`, the presets
+    /// and the variants one switch away from the first are compiled in advance.
     void update(const std::vector<Variant>& needed, bool time_to_spare);
 
     /// Null until it is ready.
@@ -59,9 +56,8 @@ private:
     std::optional<Variant> untried_neighbour(const Variant& variant) const;
 
     Workspace& workspace_;
-    Events events_;
+    Loaded loaded_;
     Request wanted_;
-    uint64_t openings_ = 0;  ///< Tells the result of a superseded `open`.
     bool must_read_ = false;
     bool is_reading_ = false;
     bool is_new_scene_ = false;
@@ -72,7 +68,7 @@ private:
     std::map<std::string, Attempt> attempts_;  ///< With the files of `good_`, by variant name.
     FileWatch files_;
     Worker worker_;
-    Worker ahead_;
+    Worker ahead_;  ///< Compiles the variants that the user may choose next.
 };
 
 }  // namespace nancast::viewer

@@ -161,10 +161,10 @@ private:
 }  // namespace
 }  // namespace viewer
 
-nlohmann::ordered_json measure_viewer(Workspace& workspace, const DeviceFactory& make_device,
-                                      const ViewerOptions& options, int frames) {
+nlohmann::ordered_json measure_viewer(Workspace& workspace, const ViewerOptions& options,
+                                      int frames) {
     if (!options.request.rays.empty()) fail("--measure turns the camera, and so can't take --rays");
-    viewer::App& app = viewer::App::open(workspace, make_device, options);
+    viewer::App& app = viewer::App::open(workspace, options);
     viewer::Measurement measurement(app);
     const viewer::Picture& picture = app.session().picture();
     const Region shown = viewer::place_picture(app.session(), app.desk()).framebuffer;

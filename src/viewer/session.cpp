@@ -1,8 +1,9 @@
 #include "viewer/session.h"
 
 #include <algorithm>
-
 #include <utility>
+
+#include "raydebug/compare.h"
 
 namespace nancast::viewer {
 namespace {
@@ -11,23 +12,18 @@ constexpr size_t most_trials = 12;
 
 }  // namespace
 
-Session::Session(Workspace& workspace, const DeviceFactory& make_device,
-                 const ViewerOptions& options, const std::function<void()>& wake)
-    : loader(
-          workspace,
-          {std::bind_front(&Session::take_scene, this), std::bind_front(&Session::lose_gpu, this)},
-          wake),
-      canvas(
-          {std::bind_front(&Session::take_trial, this), std::bind_front(&Session::lose_gpu, this)},
-          wake),
-      surveyor(
-          make_device,
-          {std::bind_front(&Session::take_survey, this), std::bind_front(&Session::lose_gpu, this)},
-          wake),
-      inspector(make_device,
-                {std::bind_front(&Session::tell, this), std::bind_front(&Session::lose_gpu, this)},
-                wake),
-      switch_search(make_device, std::bind_front(&Session::lose_gpu, this), wake),
+Session::Session(Workspace& workspace, const ViewerOptions& options,
+                 const std::function<void()>& wake)
+    : Session(workspace, options, Worker::Hooks{wake, std::bind_front(&Session::lose_gpu, this)}) {}
+
+Session::Session(Workspace& workspace, const ViewerOptions& options, const Worker::Hooks& hooks)
+    : loader(workspace, std::bind_front(&Session::take_scene, this), hooks),
+      canvas(std::bind_front(&Session::take_trial, this), hooks),
+      surveyor(workspace, std::bind_front(&Session::take_survey, this), hooks),
+      inspector(workspace, hooks),
+      switch_search(hooks),
+      workspace_(workspace),
+      saver_(hooks),
       first_request_(options.request),
       device_(options.request.device) {
     controls.variant = options.request.variant;
@@ -45,7 +41,7 @@ bool Session::update(double patience) {
     const bool was_busy = busy();
     bool has_news = false;
     for (Worker* worker : {&loader.worker(), &canvas.worker(), &surveyor.worker(),
-                           &inspector.worker(), &switch_search.worker()}) {
+                           &inspector.worker(), &switch_search, &saver_}) {
         has_news |= worker->collect();
     }
 
@@ -60,13 +56,13 @@ bool Session::update(double patience) {
     }
     update_survey();
     update_selection();
-    inspector.update();
+    start_next_save();
     return has_news || busy() != was_busy;
 }
 
 bool Session::busy() const {
     return first_request_ || loader.busy() || canvas.busy() || surveyor.busy() ||
-           inspector.busy() || switch_search.busy();
+           inspector.is_explaining() || switch_search.busy() || is_saving();
 }
 
 /// Until its own variant is ready, a side goes on with the last one that was.
@@ -132,6 +128,36 @@ void Session::select_next_spot(bool backward) {
                           ? std::ranges::lower_bound(all, from, {}, spot_order) - all.begin() - 1
                           : std::ranges::upper_bound(all, from, {}, spot_order) - all.begin();
     select(all[size_t(next + std::ssize(all)) % all.size()].first);
+}
+
+void Session::search_switches(const Shot& shot) {
+    switch_search.start(
+        [this, shot](const std::stop_token& stop) -> Worker::Finish {
+            const auto [device, job] = diagnosis_of(workspace_, shot);
+            const auto found = compare_frames(device, job, {}, {.abandon = stop});
+            const SwitchEffects effects{shot, found.responsible(), found.changes_values(), ""};
+            return [this, effects] { switch_effects = effects; };
+        },
+        [this, shot](const Error& error) {
+            switch_effects = {shot, {}, {}, error.what()};
+        });
+}
+
+void Session::start_next_save() {
+    if (saver_.busy() || saves_.empty()) return;
+    saver_.start(
+        [this, write = std::move(saves_.front())](const auto&) -> Worker::Finish {
+            return [this, message = write(workspace_)] { tell(message); };
+        },
+        [this](const Error& error) { tell(error.what(), true); });
+    saves_.pop_front();
+}
+
+void Session::finish_saving() {
+    while (is_saving()) {
+        start_next_save();
+        saver_.collect(100);
+    }
 }
 
 void Session::take_trial(const Picture& finished) {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <deque>
+
 #include "viewer/canvas.h"
 #include "viewer/inspector.h"
 #include "viewer/loader.h"
 #include "viewer/survey.h"
-#include "viewer/switch_search.h"
 #include "viewer/viewer.h"
 
 namespace nancast::viewer {
@@ -20,7 +21,7 @@ struct Controls {
     bool flipped = false;
 
     std::optional<Size> size;  ///< Unset to follow the window.
-    int pixel_size = 1;        ///< When following it.
+    int pixel_size = 1;  ///< Screen pixels across each of the picture's, when `size` is unset.
     Show show = Show::shaded;
     U32 ao = 0;
     std::array<float, param_count> params{};
@@ -38,10 +39,18 @@ struct Trial {
     bool is_surveyed = false;  ///< Else its hidden pixels are unknown.
 };
 
+/// What flipping each switch in turn does to a picture, as `compare` finds it.
+struct SwitchEffects {
+    Shot shot;                                ///< Empty until a search has ended.
+    std::vector<std::string> responsible;     ///< Switches that change which pixels have a NaN.
+    std::vector<std::string> changes_values;  ///< Those that move a value by more than rounding.
+    std::string error;
+};
+
 struct Selection {
     PixelPosition pixel;
     size_t side = 0;
-    Shot shot;  ///< That it was last explained in.
+    Shot shot;  ///< The one in which the pixel was last explained.
     std::optional<Variant> against;
 };
 
@@ -51,11 +60,10 @@ struct Notice {
     Stopwatch age;
 };
 
-/// All that the viewer knows, and no part of how it looks. Only the UI thread touches it.
+/// The viewer's state, apart from its layout. Only the UI thread touches it.
 class Session {
 public:
-    Session(Workspace& workspace, const DeviceFactory& make_device, const ViewerOptions& options,
-            const std::function<void()>& wake);
+    Session(Workspace& workspace, const ViewerOptions& options, const std::function<void()>& wake);
 
     /// Takes results and starts work; waits up to `patience` milliseconds for a quick picture.
     /// True if there is news to draw.
@@ -70,7 +78,7 @@ public:
     void open_kernel(const Path& file);  ///< Empty for the built-in one.
     void open_example(const std::string& name);
 
-    /// Another example, seen as this one is.
+    /// Opens another example, and keeps the camera and the settings.
     void open_twin(const std::string& name);
     void use_device(std::optional<DeviceKind> kind);
 
@@ -94,7 +102,7 @@ public:
     /// The request for which `render` gives a shot's picture.
     Request request_for(const Shot& shot) const;
 
-    /// The one for which a new `view` shows what this one is asked to.
+    /// The request with which a restarted viewer shows what this one should.
     Request request_to_resume() const;
 
     /// Null unless it is of the picture on show.
@@ -105,6 +113,16 @@ public:
     void select_next_spot(bool backward);
     void deselect();
 
+    /// Fills `switch_effects`, unless `switch_search` is cancelled first.
+    void search_switches(const Shot& shot);
+
+    /// Writes a file off the UI thread, and returns what to tell the user. Saves run in turn, and
+    /// none replaces another.
+    using Save = std::function<std::string(Workspace&)>;
+    void save(Save write) { saves_.push_back(std::move(write)); }
+    bool is_saving() const { return !saves_.empty() || saver_.busy(); }
+    void finish_saving();
+
     /// Why the picture isn't what the user asked for, or empty.
     std::string error() const;
     void tell(std::string text, bool is_error = false);
@@ -113,6 +131,7 @@ public:
     Size viewport;  ///< In framebuffer pixels.
     std::vector<Trial> trials;
     std::optional<Selection> selection;
+    SwitchEffects switch_effects;
     Notice notice;
     std::string gpu_fault;  ///< Once set, the emulator stands in for the GPU.
 
@@ -120,9 +139,11 @@ public:
     Canvas canvas;
     Surveyor surveyor;
     Inspector inspector;
-    SwitchSearch switch_search;
+    Worker switch_search;
 
 private:
+    Session(Workspace& workspace, const ViewerOptions& options, const Worker::Hooks& hooks);
+
     void open(Request request, bool is_new_scene);
     void take_scene(const Setup& setup, bool is_new_scene);
     void take_trial(const Picture& picture);
@@ -132,7 +153,11 @@ private:
     Shot shot_for(size_t side);
     void update_survey();
     void update_selection();
+    void start_next_save();
 
+    Workspace& workspace_;
+    std::deque<Save> saves_;
+    Worker saver_;
     std::optional<Request> first_request_;  ///< Opened once the viewport is known.
     std::optional<Setup> scene_;
     Camera camera_;  ///< In the file's coordinates, which outlast a reload.

@@ -28,7 +28,7 @@ double uncropped_fov(double fov, Size size) {
 void Session::take_scene(const Setup& setup, bool is_new_scene) {
     scene_ = setup;
     switch_search.cancel();
-    // They would keep each earlier version of a large mesh in memory.
+    // Old results would keep each earlier version of a large mesh in memory.
     std::erase_if(trials,
                   [&](const Trial& trial) { return trial.shot.job.model != setup.job.model; });
     if (!is_new_scene) return;
@@ -123,7 +123,7 @@ void Session::frame_mesh() {
 Size Session::picture_size() const {
     if (controls.size) return *controls.size;
     for (int pixel = controls.pixel_size;; ++pixel) {
-        // Even, so that rays lie alike about the picture's centre in any window.
+        // Sizes are even, so that rays lie the same way about the picture's centre in any window.
         const auto fitted = [&](int room) { return std::max(2, room / pixel / 2 * 2); };
         const Size size{fitted(viewport.width), fitted(viewport.height)};
         if (size.area() <= Texture::most_texels()) return size;

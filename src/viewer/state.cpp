@@ -63,7 +63,7 @@ std::string App::state() const {
     json["hidden"] = survey != nullptr ? Json(survey->counts.hidden) : nullptr;
     json["findings"] = survey != nullptr ? findings_json(survey->diagnosis.findings) : nullptr;
     json["explanation"] = inspected_json(session_.inspector.inspected());
-    json["responsible"] = session_.switch_search.last().responsible;
+    json["responsible"] = session_.switch_effects.responsible;
     json["magnifier"] = desk_.readings;
     json["tried"] = Json::object();
     for (const Trial& trial : session_.trials)

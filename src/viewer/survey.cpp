@@ -28,7 +28,7 @@ Image<Rgba8> marks_of(WatchedFrame& watched, Show show) {
 
 std::vector<std::string> notes_on_kernel(const Job& job) {
     std::vector<std::string> notes = report_on_kernel(job).notes;
-    // The first names the user's functions, as the scene panel does.
+    // The first note names the user's functions, which the scene panel shows already.
     if (job.kernel) notes.erase(notes.begin());
     return notes;
 }
@@ -52,15 +52,11 @@ std::pair<Device&, Job> diagnosis_of(Workspace& workspace, const Shot& shot) {
     return {workspace.device(on_gpu ? DeviceKind::gpu : DeviceKind::emulator), std::move(job)};
 }
 
-Surveyor::Surveyor(const DeviceFactory& make_device, Events events,
-                   const std::function<void()>& wake)
-    : workspace_(make_device), events_(std::move(events)), worker_(wake) {}
-
 void Surveyor::update(const Shot& shot, Need need) {
     if (shot != current_) {
         current_ = shot;
         standing_.lap();
-        stop_.request_stop();
+        worker_.cancel();
     }
     is_due_ = need != Need::not_yet && last_.shot != shot;
     if (!is_due_) return;
@@ -75,15 +71,11 @@ void Surveyor::update(const Shot& shot, Need need) {
 }
 
 void Surveyor::start(const Shot& shot, Need need) {
-    stop_ = {};
-    const std::stop_token stop = stop_.get_token();
     const auto survey = std::make_shared<Survey>();
     survey->shot = shot;
-    const auto finish = [this, survey, stop] {
-        if (!stop.stop_requested()) take(std::move(*survey));
-    };
+    const auto finish = [this, survey] { take(std::move(*survey)); };
     worker_.start(
-        [this, survey, need, stop, finish]() -> Worker::Finish {
+        [this, survey, need, finish](const std::stop_token& stop) -> Worker::Finish {
             const auto [device, job] = diagnosis_of(workspace_, survey->shot);
             survey->kernel_notes = notes_on_kernel(job);
             try {
@@ -98,18 +90,18 @@ void Surveyor::start(const Shot& shot, Need need) {
             survey->diagnosis = explain_frame(device, job, {.abandon = stop});
             return finish;
         },
-        [this, survey, finish](const Error& error) {
+        [this, survey](const Error& error) {
             survey->error = error.what();
-            finish();
-            if (error.kind() == ErrorKind::device_lost) events_.gpu_lost(error);
+            survey->marks = {};
+            take(std::move(*survey));
         });
 }
 
-void Surveyor::take(Survey survey) {
+void Surveyor::take(Survey&& survey) {
+    if (!survey.marks.pixels.empty()) marks_.write(survey.marks.size, survey.marks.pixels.data());
     last_ = std::move(survey);
     is_due_ = false;
-    if (!last_.marks.pixels.empty()) marks_.write(last_.marks.size, last_.marks.pixels.data());
-    events_.surveyed(last_);
+    diagnosed_(last_);
 }
 
 }  // namespace nancast::viewer

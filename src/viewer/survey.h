@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stop_token>
-
 #include "base/stopwatch.h"
 #include "raycast/request/workspace.h"
 #include "raydebug/frames.h"
@@ -14,7 +12,7 @@ namespace nancast::viewer {
 
 constexpr Rgb8 hidden_color{255, 152, 32};
 
-/// The device for diagnosing a shot, from a workspace that no other thread uses, and its job there.
+/// The device that diagnoses a shot, and its job there. The emulator stands in for the cpu device.
 std::pair<Device&, Job> diagnosis_of(Workspace& workspace, const Shot& shot);
 
 /// What watching a whole picture has shown.
@@ -26,19 +24,19 @@ struct Survey {
     Counts counts;
     std::vector<Spot> spots;         ///< Of NaN and Inf.
     std::vector<Spot> hidden_spots;  ///< Of those, and of hidden and unwritten values.
-    Image<Rgba8> marks;  ///< The origins in that view, else the hidden pixels; or empty.
+    Image<Rgba8> marks;  ///< Drawn over the picture: origins or hidden pixels. May be empty.
 };
 
-/// Surveys the picture once it stands still.
+/// Diagnoses the whole picture, once it has stood still for a moment.
 class Surveyor {
 public:
-    struct Events {
-        std::function<void(const Survey&)> surveyed;
-        std::function<void(const Error&)> gpu_lost;
-    };
+    using Diagnosed = std::function<void(const Survey&)>;
 
-    Surveyor(const DeviceFactory& make_device, Events events, const std::function<void()>& wake);
+    Surveyor(Workspace& workspace, Diagnosed diagnosed, const Worker::Hooks& hooks)
+        : workspace_(workspace), diagnosed_(std::move(diagnosed)), worker_(hooks) {}
 
+    /// What a shot calls for: to wait until it is rendered, no diagnosis since it is clean, a
+    /// watch, or a search for the fault that stopped its kernel.
     enum class Need { not_yet, nothing, watch, find_fault };
     void update(const Shot& shot, Need need);
 
@@ -46,21 +44,20 @@ public:
     const Survey& last() const { return last_; }
     const Texture& marks() const { return marks_; }
 
-    /// Also while it waits to see if the picture stays.
+    /// True also while it waits for the picture to stand still.
     bool busy() const { return is_due_ || worker_.busy(); }
     bool is_watching() const { return worker_.busy(); }
     Worker& worker() { return worker_; }
 
 private:
     void start(const Shot& shot, Need need);
-    void take(Survey survey);
+    void take(Survey&& survey);
 
-    Workspace workspace_;
-    Events events_;
+    Workspace& workspace_;
+    Diagnosed diagnosed_;
     Shot current_;
     Stopwatch standing_;
     bool is_due_ = false;
-    std::stop_source stop_;
     Survey last_;
     Texture marks_{Texture::Format::rgba8};
     Worker worker_;

@@ -29,14 +29,13 @@ struct ViewerOutcome {
     U32 found = 0;      ///< Bits of `flag`.
 };
 
-/// Threads may still be at work on `workspace`, so the
-/// caller must keep it, and end the process without running destructors.
-ViewerOutcome run_viewer(Workspace& workspace, const DeviceFactory& make_device,
-                         const ViewerOptions& options);
+/// On return, threads may still be at work on `workspace`, so the caller must keep it alive, and
+/// end the process without running destructors.
+ViewerOutcome run_viewer(Workspace& workspace, const ViewerOptions& options);
 
-/// Works the window by itself for `frames` frames, and returns the figures in docs/viewer.md.
-/// The same holds for `workspace`.
-nlohmann::ordered_json measure_viewer(Workspace& workspace, const DeviceFactory& make_device,
-                                      const ViewerOptions& options, int frames);
+/// Works the window by itself for `frames` frames, and returns the figures in docs/contributing.md.
+/// As with `run_viewer`, `workspace` must outlive the call.
+nlohmann::ordered_json measure_viewer(Workspace& workspace, const ViewerOptions& options,
+                                      int frames);
 
 }  // namespace nancast

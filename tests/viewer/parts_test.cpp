@@ -11,6 +11,7 @@
 #include "viewer/orbit.h"
 #include "viewer/refinement.h"
 #include "viewer/spots.h"
+#include "viewer/worker.h"
 
 namespace nancast::viewer {
 namespace {
@@ -93,6 +94,38 @@ TEST(Refinement, CoversEachRowOnceInShortPasses) {
         EXPECT_EQ(rows, 700);
         EXPECT_NEAR(refinement.pixel_cost(), cost, cost / 1000);
     }
+}
+
+TEST(Worker, GivesOnlyTheLatestAnswerButAlwaysReportsALostGpu) {
+    std::string log;
+    Worker worker({nullptr, [&](const Error&) { log += "lost "; }});
+    const auto failed = [&](const Error& error) { log += error.what(); };
+    const auto answer = [&](const char* text) {
+        return
+            [&log, text](const auto&) -> Worker::Finish { return [&log, text] { log += text; }; };
+    };
+    const auto settled_log = [&] {
+        while (worker.busy()) worker.collect(100);
+        return std::exchange(log, "");
+    };
+    worker.start(
+        [](const std::stop_token& cancelled) -> Worker::Finish {
+            while (!cancelled.stop_requested()) std::this_thread::yield();
+            throw Error(ErrorKind::device_lost, "first ");
+        },
+        failed);
+    worker.start(answer("second"), failed);
+    worker.start(answer("third"), failed);
+    EXPECT_FALSE(worker.is_cancelled());
+    EXPECT_EQ(settled_log(), "lost third");
+
+    worker.start(answer("unwanted"), failed);
+    worker.cancel();
+    EXPECT_TRUE(worker.is_cancelled());
+    EXPECT_EQ(settled_log(), "");
+
+    worker.start([](const auto&) -> Worker::Finish { fail("broken"); }, failed);
+    EXPECT_EQ(settled_log(), "broken");
 }
 
 TEST(FileWatch, SeesEachWayOfSavingOnce) {

@@ -33,40 +33,23 @@ void require_output(const Path& file, std::string_view extension) {
 }  // namespace
 
 void ask_for_mesh(Session& session, Desk& desk) {
-    desk.dialog.ask(
-        {"Open a mesh",
-         Use::open,
-         {".obj", ".ply", ".stl", ".gltf", ".glb"},
-         "",
-         "",
-         "",
-         [&session](const Path& file, const std::string&) { session.open_file(file); }});
+    const auto open = [&session](const Path& file, const auto&) { session.open_file(file); };
+    desk.dialog.ask({"Open a mesh", Use::open, {".obj", ".ply", ".stl", ".gltf", ".glb"}, open});
 }
 
 void ask_for_kernel(Session& session, Desk& desk) {
-    desk.dialog.ask(
-        {"Open a kernel",
-         Use::open,
-         {".cu", ".cuh"},
-         "",
-         "",
-         "",
-         [&session](const Path& file, const std::string&) { session.open_kernel(file); }});
+    const auto open = [&session](const Path& file, const auto&) { session.open_kernel(file); };
+    desk.dialog.ask({"Open a kernel", Use::open, {".cu", ".cuh"}, open});
 }
 
 void ask_to_save_png(Session& session, Desk& desk) {
     if (!has_picture(session)) return;
+    const auto save = [&desk](const Path& file, const std::string&) {
+        require_output(file, ".png");
+        desk.png_to_save = file;
+    };
     const std::string name = subject_of(session.picture().shot.setup->request) + ".png";
-    desk.dialog.ask({"Save the picture",
-                     Use::save,
-                     {".png"},
-                     name,
-                     "",
-                     "",
-                     [&desk](const Path& file, const std::string&) {
-                         require_output(file, ".png");
-                         desk.png_to_save = file;
-                     }});
+    desk.dialog.ask({"Save the picture", Use::save, {".png"}, save, name});
 }
 
 void save_waiting_png(Session& session, Desk& desk, Presenter& presenter) {
@@ -80,7 +63,7 @@ void save_waiting_png(Session& session, Desk& desk, Presenter& presenter) {
     const bool needs_survey = shown.look.show == Show::origin || session.controls.show_hidden;
     if (needs_survey && session.surveyor.busy()) return;
     const Path file = *std::exchange(desk.png_to_save, std::nullopt);
-    session.inspector.run([file, image = presenter.capture(shown)](Workspace&) {
+    session.save([file, image = presenter.capture(shown)](Workspace&) {
         write_file(file, encode_png(image));
         return "Saved " + file.string();
     });
@@ -94,19 +77,15 @@ void ask_to_export_reproducer(Session& session, Desk& desk) {
     const Shot shot = session.selection->shot ? session.selection->shot : session.picture().shot;
     const auto write = [&session, shot, pixel](const Path& file, const std::string&) {
         require_output(file, ".cu");
-        session.inspector.run([=](Workspace& workspace) {
+        session.save([=](Workspace& workspace) {
             const auto [device, job] = diagnosis_of(workspace, shot);
             write_file(file, reproducer_source(device, job, pixel, file.filename()));
             return fmt::format("Saved {}; its first lines say how to build it", file.string());
         });
     };
-    desk.dialog.ask({fmt::format("Export pixel {},{} as one file for nvcc", pixel.x, pixel.y),
-                     Use::save,
-                     {".cu"},
-                     subject_of(shot.setup->request) + "-repro.cu",
-                     "",
-                     "",
-                     write});
+    const auto title = fmt::format("Export pixel {},{} as one file for nvcc", pixel.x, pixel.y);
+    const std::string name = subject_of(shot.setup->request) + "-repro.cu";
+    desk.dialog.ask({title, Use::save, {".cu"}, write, name});
 }
 
 void ask_to_add_test(Session& session, Desk& desk) {
@@ -118,13 +97,9 @@ void ask_to_add_test(Session& session, Desk& desk) {
         session.tell(fmt::format("Added. `nancast test {} --update` makes its golden",
                                  shell_quote(suite.string())));
     };
-    desk.dialog.ask({"Add this view to a golden suite",
-                     Use::append,
-                     {".toml"},
-                     "suite.toml",
-                     "Test name",
-                     subject_of(request),
-                     add});
+    const char* title = "Add this view to a golden suite";
+    const std::string name = subject_of(request);
+    desk.dialog.ask({title, Use::append, {".toml"}, add, "suite.toml", "Test name", name});
 }
 
 void copy_render_command(Session& session) {

@@ -14,12 +14,13 @@ struct FileQuestion {
     std::string title;
     Use use = Use::open;
     std::vector<std::string> extensions;  ///< Those listed, as ".ply".
-    std::string name;                     ///< To start with.
-    std::string detail_label;             ///< Asks for one more word, if not empty.
-    std::string detail;
 
     /// If it throws an Error, the dialog shows that and stays open.
     std::function<void(const Path& file, const std::string& detail)> answer;
+
+    std::string name{};          ///< The name that the dialog starts with.
+    std::string detail_label{};  ///< If not empty, the label of a second field.
+    std::string detail{};
 };
 
 class FileDialog {

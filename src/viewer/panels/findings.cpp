@@ -97,7 +97,7 @@ void first_steps(const Session& session) {
          {"Pick a real fault from Examples, or drop your own .cu file and mesh on this window.",
           "Switch variants on the left until NaN shows in magenta.",
           "Click the pixel to get its line and its operands.",
-          "Mend the line and save: the picture follows."}) {
+          "Fix the line and save: the picture follows."}) {
         ImGui::Bullet();
         paragraph(step, ink::dim);
     }

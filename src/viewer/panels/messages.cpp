@@ -53,7 +53,7 @@ void fault_message(const Session& session, Desk& desk) {
     // The rest of it is advice for a command line.
     paragraph(session.gpu_fault.substr(0, session.gpu_fault.find(". ")), ink::dim);
     if (choice_button("Back to the GPU", true)) desk.wants_restart = true;
-    tooltip("Restarts nancast with this same view. Mend the kernel first, or it will fault again.");
+    tooltip("Restarts nancast with this same view. Fix the kernel first, or it will fault again.");
 }
 
 void setup_notes(const Shot& shot, const Survey& survey) {

@@ -22,7 +22,7 @@ void switch_buttons(const char* lead, const std::vector<std::string>& names,
     ImGui::PopID();
 }
 
-void search_in_progress(SwitchSearch& search) {
+void search_in_progress(Worker& search) {
     ImGui::AlignTextToFramePadding();
     text(search.is_cancelled() ? "Stopping…" : "Flipping each switch in turn…", ink::dim);
     if (search.is_cancelled()) return;
@@ -33,7 +33,7 @@ void search_in_progress(SwitchSearch& search) {
 }  // namespace
 
 void responsible_panel(Session& session) {
-    const Responsibility& found = session.switch_search.last();
+    const SwitchEffects& found = session.switch_effects;
     const Shot& shot = session.picture().shot;
     const bool is_of_this_code = found.shot && shot && found.shot.job.kernel == shot.job.kernel &&
                                  found.shot.job.model == shot.job.model;
@@ -50,7 +50,7 @@ void responsible_panel(Session& session) {
     }
     if (!shot || (!shot.job.kernel && session.surveyor.last().diagnosis.findings.empty())) return;
     if (is_of_this_code && same_scene(found.shot.job, shot.job)) return;
-    if (button("Which switch is responsible?")) session.switch_search.start(shot);
+    if (button("Which switch is responsible?")) session.search_switches(shot);
     tooltip("Renders this picture with each switch flipped, as `nancast compare` does");
 }
 

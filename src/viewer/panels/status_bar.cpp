@@ -11,8 +11,8 @@ std::string activity_of(const Session& session) {
         return fmt::format("Refining… {}%", 100 * layer.rows / layer.size().height);
     }
     if (session.switch_search.busy()) return "Flipping switches…";
-    if (session.inspector.busy())
-        return session.inspector.has_errands() ? "Working…" : "Explaining…";
+    if (session.is_saving()) return "Working…";
+    if (session.inspector.is_explaining()) return "Explaining…";
     return session.surveyor.is_watching() ? "Looking for origins…" : "";
 }
 
