@@ -6,7 +6,7 @@
 
 namespace nancast {
 
-/// Of at least one value; the upper one where two are in the middle.
+/// `values` must not be empty. Of two in the middle, it returns the upper one.
 inline double median(std::vector<double> values) {
     std::ranges::sort(values);
     return values[values.size() / 2];

@@ -1,18 +1,21 @@
 #pragma once
 
-#include <cstddef>
+#include <sys/mman.h>
+
+#include <memory>
 
 namespace nancast {
 
-/// Asks for huge pages behind memory that has not been touched yet. A hint; it never fails.
-void prefer_huge_pages(void* memory, size_t bytes);
-
-/// For a vector or string that may run to hundreds of megabytes, where faulting in small pages
-/// takes longer than filling them.
+/// Reserves room in a vector or string that may run to hundreds of megabytes, and asks for huge
+/// pages behind it: faulting in small pages takes longer than filling them.
 template <class Container>
 void reserve_large(Container& container, size_t count) {
+    constexpr size_t huge_page = size_t{2} << 20;
     container.reserve(count);
-    prefer_huge_pages(container.data(), count * sizeof(typename Container::value_type));
+    void* memory = container.data();
+    size_t bytes = count * sizeof(typename Container::value_type);
+    if (std::align(huge_page, huge_page, memory, bytes) == nullptr) return;
+    madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace nancast

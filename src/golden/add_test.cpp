@@ -50,11 +50,9 @@ std::vector<std::string> test_lines(const Suite& suite, std::string_view name,
     add("mesh", !request.mesh.empty(), toml_string(seen_from_suite(request.mesh, suite.file)));
     for (const RequestOption& option : request_options()) {
         const std::vector<std::string> texts = option.get(request);
-        // These say how to judge or where to run, which the suite's defaults know best.
-        const bool of_the_run =
-            option.name == "device" || option.name == "fail-on" || option.name == "timeout";
         if (option.name == "variant" || option.name == "device") continue;
-        if (of_the_run && texts.empty()) continue;
+        // These two don't change the picture, so the suite's defaults stand unless they are set.
+        if (texts.empty() && (option.name == "fail-on" || option.name == "timeout")) continue;
         add(suite_key(option.name), !texts.empty(), toml_of_option(option, texts, suite.file));
     }
     add("variants", true, "[" + toml_string(variant_name(request.variant)) + "]");

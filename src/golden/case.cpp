@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -17,13 +16,6 @@ bool matches_filter(const TestCase& test, const std::string& filter) {
     if (id.find(filter) != std::string::npos) return true;
     return fnmatch(filter.c_str(), id.c_str(), 0) == 0 ||
            fnmatch(filter.c_str(), test.name.c_str(), 0) == 0;
-}
-
-/// 0 for anything else.
-size_t positive_number(std::string_view text) {
-    size_t number = 0;
-    const char* end = text.data() + text.size();
-    return std::from_chars(text.data(), end, number).ptr == end ? number : 0;
 }
 
 }  // namespace
@@ -49,7 +41,8 @@ std::string TestCase::golden_name(DeviceKind device) const {
 
 Shard parse_shard(std::string_view text) {
     const std::vector<std::string_view> parts = split(text, '/');
-    const Shard shard{positive_number(parts.front()), positive_number(parts.back())};
+    const Shard shard{text_as<size_t>(parts.front()).value_or(0),
+                      text_as<size_t>(parts.back()).value_or(0)};
     if (parts.size() != 2 || shard.index == 0 || shard.index > shard.count) {
         fail("--shard: expected I/N with I from 1 to N, such as 2/4, not '{}'", text);
     }

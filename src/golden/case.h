@@ -38,8 +38,8 @@ struct Shard {
 /// "I/N".
 Shard parse_shard(std::string_view text);
 
-/// Those that match any filter, dealt out to the shards in turn. A filter with * ? or [ must match
-/// a whole name or id; any other may be part of an id.
+/// The cases that match any filter and fall to `shard`; the shards take them in turn. A filter with
+/// * ? or [ must match a whole name or id; any other may be part of an id.
 std::vector<TestCase> select_cases(const std::vector<TestCase>& cases,
                                    const std::vector<std::string>& filters, Shard shard);
 

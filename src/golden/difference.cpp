@@ -1,7 +1,6 @@
 #include "golden/difference.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numbers>
 
@@ -33,7 +32,8 @@ bool has_neighbour(const Image<PixelKind>& kinds, int x, int y, PixelKind kind) 
 Change change_of_kind(const Image<PixelKind>& golden, const Image<PixelKind>& actual, int x,
                       int y) {
     const PixelKind was = golden.at(x, y), now = actual.at(x, y);
-    // Only a silhouette that both pictures show is an excuse; the rim of a patch of NaN is none.
+    // A change is excused only on a silhouette that both pictures show, not on the rim of a NaN
+    // patch.
     if ((was == PixelKind::miss || now == PixelKind::miss) && has_neighbour(golden, x, y, now) &&
         has_neighbour(actual, x, y, was)) {
         return Change::crossed_edge;
@@ -94,23 +94,16 @@ size_t count_edge_pixels(const Snapshot& picture) {
 
 size_t allowed_crossings(const Snapshot& golden, Allowance allowance) {
     if (!allowance.percent) return static_cast<size_t>(allowance.amount);
-    // One row or column is a list of rays, whose neighbours are strangers.
+    // One row or column is a list of unrelated rays, and so has no edges.
     if (golden.kinds.size.height == 1 || golden.kinds.size.width == 1) return 0;
     const auto edges = static_cast<double>(count_edge_pixels(golden));
     return static_cast<size_t>(std::ceil(edges * allowance.amount / 100));
 }
 
-/// NaN unless all of `text` is a number.
-double number_in(std::string_view text) {
-    double number = NAN;
-    const char* end = text.data() + text.size();
-    return std::from_chars(text.data(), end, number).ptr == end ? number : NAN;
-}
-
 }  // namespace
 
 int parse_levels(std::string_view text) {
-    const double levels = number_in(text);
+    const double levels = text_as<double>(text).value_or(NAN);
     if (levels >= 0 && levels <= 255 && levels == std::floor(levels)) {
         return static_cast<int>(levels);
     }
@@ -119,7 +112,8 @@ int parse_levels(std::string_view text) {
 
 Allowance parse_allowance(std::string_view text) {
     const bool percent = text.ends_with('%');
-    const double amount = number_in(trim(text.substr(0, text.size() - (percent ? 1 : 0))));
+    const std::string_view number = trim(text.substr(0, text.size() - (percent ? 1 : 0)));
+    const double amount = text_as<double>(number).value_or(NAN);
     const bool fits = percent ? amount <= 100 : amount <= 1e9 && amount == std::floor(amount);
     if (amount >= 0 && fits) return {amount, percent};
     fail("expected a count of pixels, or a share of the edge pixels such as \"2%\", not '{}'",

@@ -1,4 +1,4 @@
-// Pixel by pixel, with nothing averaged.
+// Compares a picture with its golden pixel by pixel, with nothing averaged.
 #pragma once
 
 #include <array>
@@ -28,7 +28,7 @@ int parse_levels(std::string_view text);
 /// "12" or "0.5%".
 Allowance parse_allowance(std::string_view text);
 
-/// All from `new_nan` on fail a test, even one pixel.
+/// How a pixel differs from the golden's. One pixel of `new_nan` or any later kind fails a test.
 enum class Change : uint8_t { none, crossed_edge, new_nan, new_inf, healed, hole, new_hit, color };
 constexpr size_t change_count = static_cast<size_t>(Change::color) + 1;
 
@@ -41,8 +41,8 @@ struct Difference {
     Image<Change> changes;
     std::array<ChangedPixels, change_count> tallies{};
     size_t edge_allowance = 0;  ///< In pixels; worked out only if some pixel differs.
-    int largest_error =
-        0;  ///< In levels, over the pixels that kept their kind and crossed no edge.
+    /// In levels, over the pixels that kept their kind and crossed no edge.
+    int largest_error = 0;
 
     const ChangedPixels& of(Change change) const { return tallies[static_cast<size_t>(change)]; }
 

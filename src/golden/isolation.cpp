@@ -128,6 +128,7 @@ void run_isolated(const IsolatedWork& work) {
             accept(message->first, std::move(message->second));
         }
         if (lost_device || pending.empty()) continue;
+        // The child crashed. Only when it ran one test at a time is it known which one did that.
         if (threads == 1) {
             TestResult crashed;
             crashed.mark_broken("its process ended: " + child.cause_of_death());

@@ -78,7 +78,7 @@ void check_pixels(const TestCase& test, const Snapshot& golden, const Rendering&
     }
 }
 
-/// Puts into `changes` whatever keeps the golden from standing for `actual`.
+/// Adds to `result.changes` each way in which the golden is damaged or differs from `actual`.
 void check_golden(const TestCase& test, const Rendering& actual, TestResult& result) {
     Snapshot golden;
     try {

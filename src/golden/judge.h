@@ -14,7 +14,7 @@ struct Rendering {
     NudgedRender nudged;
 };
 
-/// Holds a picture to its test's rules and to its golden. Writes nothing: with `update`, the
+/// Checks a picture against its test's rules and its golden. Writes nothing: with `update`, the
 /// result says whether its `actual_png` is to become the golden.
 void judge(const TestCase& test, const Rendering& actual, const Path& golden_file, bool update,
            TestResult& result);

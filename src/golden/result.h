@@ -37,14 +37,14 @@ struct TestResult {
     int largest_error = 0;
     PixelPosition worst{-1, -1};
 
-    /// PNG files, each empty where there is no call for it.
+    /// The bytes of PNG files; each is empty unless the result needs it.
     std::string golden_png, actual_png, difference_png, thumbnail_png;
     std::string actual_file, difference_file;
 
     void mark_broken(std::string reason);
 };
 
-/// For a pipe between two copies of this program.
+/// A result as bytes, for the pipe from the process that runs the tests.
 std::string pack_result(const TestResult& result);
 TestResult unpack_result(std::string_view bytes);
 

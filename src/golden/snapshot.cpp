@@ -28,10 +28,10 @@ void check_golden_format(const PngExtras& extras, std::string_view name) {
     std::from_chars(text.data(), text.data() + text.size(), format);
     if (format < 1) fail("{} is damaged: its format is not a number", name);
     if (format > golden_format) {
-        throw NewerGolden(ErrorKind::input,
-                          fmt::format("{} has format {}, and this nancast reads up to {}; use a "
-                                      "newer nancast",
-                                      name, format, golden_format));
+        const std::string cause =
+            fmt::format("{} has format {}, and this nancast reads up to {}; use a newer nancast",
+                        name, format, golden_format);
+        throw NewerGolden(ErrorKind::input, cause);
     }
 }
 

@@ -43,9 +43,9 @@ public:
         if (const toml::node* format = root.get("format")) check_format(*format);
         for (const auto& [key, value] : root) {
             if (key == "format" || key == "defaults" || key == "test") continue;
-            fail_at(value, fmt::format("unknown key '{}'; a suite has format, [defaults] and "
-                                       "[[test]]",
-                                       key.str()));
+            const std::string cause = fmt::format(
+                "unknown key '{}'; a suite has format, [defaults] and [[test]]", key.str());
+            fail_at(value, cause);
         }
         if (const toml::node* defaults = root.get("defaults")) read_defaults(*defaults);
         if (const toml::node* tests = root.get("test")) {
@@ -56,7 +56,7 @@ public:
     }
 
 private:
-    /// By the key's one true spelling.
+    /// Keyed by each setting's canonical spelling.
     using Settings = std::map<std::string, const toml::node*>;
 
     [[noreturn]] void fail_at(const toml::node& node, std::string_view cause) const {
@@ -80,9 +80,10 @@ private:
         const int64_t format = node.value_exact<int64_t>().value_or(0);
         if (format < 1) fail_at(node, "format: expected a whole number, such as 1");
         if (format > suite_format) {
-            fail_at(node, fmt::format("this suite has format {}, and this nancast reads up to {}; "
-                                      "use a newer nancast",
-                                      format, suite_format));
+            const std::string cause = fmt::format(
+                "this suite has format {}, and this nancast reads up to {}; use a newer nancast",
+                format, suite_format);
+            fail_at(node, cause);
         }
     }
 

@@ -13,7 +13,7 @@ std::string scalar_text(const toml::node& node) {
     if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
     const auto* real = node.as_floating_point();
     if (real == nullptr) fail("expected a string or a number");
-    // In a `define`, 2.0 and 2 are different types.
+    // The point is kept, since 2.0 and 2 have different types in a `define`.
     const std::string text = fmt::format("{}", real->get());
     return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
 }

@@ -1,7 +1,5 @@
 #include "image/npy.h"
 
-#include <charconv>
-
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -57,9 +55,9 @@ public:
             piece = trim(piece);
             if (piece.ends_with('L')) piece.remove_suffix(1);  // Python 2.
             if (piece.empty()) continue;
-            const char* last = piece.data() + piece.size();
-            const auto parsed = std::from_chars(piece.data(), last, lengths.emplace_back());
-            if (parsed.ec != std::errc() || parsed.ptr != last) malformed("shape");
+            const auto length = text_as<uint64_t>(piece);
+            if (!length) malformed("shape");
+            lengths.push_back(*length);
         }
         return lengths;
     }

@@ -7,18 +7,150 @@
 #include <cstring>
 #include <limits>
 #include <memory>
+#include <new>
+#include <optional>
 
+#include "base/bytes.h"
 #include "base/error.h"
-#include "image/deflate.h"
 #include "image/limits.h"
-#include "image/png_chunks.h"
 
+namespace nancast {
 namespace {
+
+/// No deflate stream grows by more than this factor when it is expanded.
+constexpr size_t max_inflation = 1032;
+
+/// Favours speed over size.
+std::string zlib_compress(std::string_view bytes) {
+    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+        libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+    if (!compressor) throw std::bad_alloc();
+    const size_t room = libdeflate_zlib_compress_bound(compressor.get(), bytes.size());
+    // Left unwritten, so that only the pages in use are ever touched.
+    const auto stream = std::make_unique_for_overwrite<char[]>(room);
+    return {stream.get(), libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(),
+                                                   stream.get(), room)};
+}
+
+/// Returns nothing unless `stream` is whole and holds exactly `size` bytes.
+std::optional<std::string> zlib_expand(std::string_view stream, size_t size) {
+    if (size / max_inflation > stream.size()) return std::nullopt;
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
+        decompressor(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!decompressor) throw std::bad_alloc();
+    std::string bytes(size, '\0');
+    const auto result = libdeflate_zlib_decompress(decompressor.get(), stream.data(), stream.size(),
+                                                   bytes.data(), size, nullptr);
+    if (result != LIBDEFLATE_SUCCESS) return std::nullopt;
+    return bytes;
+}
+
+constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
+constexpr size_t chunk_overhead = 12;  // Length, type and CRC.
+
+// The case of its letters marks the chunk as ancillary, private, and to be dropped by an editor
+// that changes the pixels. It holds a name, a NUL, the data's length in four bytes, and a zlib
+// stream.
+constexpr std::string_view data_chunk_type = "ncDT";
+
+// After an iTXt keyword: not compressed, no language and no translated keyword.
+constexpr std::string_view plain_text_flags{"\0\0\0\0", 4};
+
+uint32_t load_big_endian(std::string_view bytes, size_t at) {
+    return load_number<uint32_t>(bytes.data() + at, std::endian::big);
+}
+
+void append_chunk(std::string& png, std::string_view type, std::string_view key,
+                  std::string_view value) {
+    if (key.empty() || key.size() > 79 || key.find('\0') != std::string_view::npos) {
+        fail("'{}' cannot name a part of a PNG file: it needs 1 to 79 characters", key);
+    }
+    append_number(png, static_cast<uint32_t>(key.size() + 1 + value.size()), std::endian::big);
+    const size_t start = png.size();
+    png.append(type).append(key).append(1, '\0').append(value);
+    append_number(png, libdeflate_crc32(0, &png[start], png.size() - start), std::endian::big);
+}
+
+/// False if the chunk is one of ours and is malformed.
+bool read_extra(std::string_view type, std::string_view body, PngExtras& extras) {
+    const size_t key_end = body.find('\0');
+    if (key_end == std::string_view::npos) return type != data_chunk_type;
+    const std::string key(body.substr(0, key_end));
+    const std::string_view value = body.substr(key_end + 1);
+    if (type == "tEXt") {
+        extras.text[key] = value;
+    } else if (type == "iTXt" && value.starts_with(plain_text_flags)) {
+        extras.text[key] = value.substr(plain_text_flags.size());
+    } else if (type == data_chunk_type) {
+        if (value.size() < 4) return false;
+        auto data = zlib_expand(value.substr(4), load_big_endian(value, 0));
+        if (!data) return false;
+        extras.data[key] = std::move(*data);
+    }
+    return true;
+}
+
+/// Puts `extras` before the last chunk of a whole PNG file.
+void add_png_extras(std::string& png, const PngExtras& extras) {
+    std::string chunks;
+    for (const auto& [key, text] : extras.text) {
+        append_chunk(chunks, "iTXt", key, std::string(plain_text_flags) + text);
+    }
+    for (const auto& [key, data] : extras.data) {
+        std::string value;
+        append_number(value, static_cast<uint32_t>(data.size()), std::endian::big);
+        append_chunk(chunks, data_chunk_type, key, value + zlib_compress(data));
+    }
+    png.insert(png.size() - chunk_overhead, chunks);
+}
+
+/// Checks the signature, each chunk's length and CRC, and that the header promises no more pixels
+/// than the file can hold.
+PngExtras read_png_chunks(std::string_view png, std::string_view name) {
+    if (png.starts_with("version https://git-lfs")) {
+        fail("{}: this is a Git LFS pointer, not the image; run `git lfs pull`", name);
+    }
+    if (!png.starts_with(png_signature)) fail("{}: not a PNG file", name);
+    PngExtras extras;
+    Size size;
+    size_t least_pixel_bytes = 0;
+    size_t compressed_bytes = 0;
+    for (size_t at = png_signature.size();;) {
+        const size_t left = png.size() - at;
+        if (left < chunk_overhead || load_big_endian(png, at) > left - chunk_overhead) {
+            fail("{}: byte {}: the PNG file is truncated", name, png.size());
+        }
+        const size_t length = load_big_endian(png, at);
+        const std::string_view type = png.substr(at + 4, 4);
+        const std::string_view body = png.substr(at + 8, length);
+        if (libdeflate_crc32(0, &png[at + 4], length + 4) !=
+            load_big_endian(png, at + 8 + length)) {
+            fail("{}: byte {}: the PNG file is corrupt: a chunk fails its checksum", name, at);
+        }
+        if (at == png_signature.size()) {
+            if (type != "IHDR" || length != 13) fail("{}: byte {}: no PNG header", name, at);
+            size = checked_size(load_big_endian(body, 0), load_big_endian(body, 4), name);
+            least_pixel_bytes = size.area() * static_cast<uint8_t>(body[8]) / 8;
+        }
+        if (type == "IEND") break;
+        if (type == "IDAT") {
+            compressed_bytes += length;
+        } else if (!read_extra(type, body, extras)) {
+            fail("{}: byte {}: the PNG file is corrupt: a data chunk is malformed", name, at);
+        }
+        at += chunk_overhead + length;
+    }
+    if (compressed_bytes == 0 || least_pixel_bytes > compressed_bytes * max_inflation) {
+        fail("{}: the header promises {}x{} pixels, more than the file holds", name, size.width,
+             size.height);
+    }
+    return extras;
+}
 
 // stb's own compressor is several times slower than libdeflate, and its files are larger.
 unsigned char* compress_for_stb(unsigned char* data, int size, int* stream_size, int /*level*/) {
     const std::string stream =
-        nancast::zlib_compress({reinterpret_cast<const char*>(data), static_cast<size_t>(size)});
+        zlib_compress({reinterpret_cast<const char*>(data), static_cast<size_t>(size)});
     auto* copy = static_cast<unsigned char*>(std::malloc(stream.size()));
     if (copy != nullptr) std::copy(stream.begin(), stream.end(), copy);
     *stream_size = static_cast<int>(stream.size());
@@ -26,11 +158,12 @@ unsigned char* compress_for_stb(unsigned char* data, int size, int* stream_size,
 }
 
 }  // namespace
+}  // namespace nancast
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO
-#define STBIW_ZLIB_COMPRESS compress_for_stb
+#define STBIW_ZLIB_COMPRESS nancast::compress_for_stb
 #define STBIW_CRC32(data, size) libdeflate_crc32(0, data, size)
 #include <stb/stb_image_write.h>
 

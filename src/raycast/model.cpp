@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "raycast/scene/framing.h"
+#include "raycast/scene/camera.h"
 
 namespace nancast {
 

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "base/bytes.h"
-#include "base/excerpt.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "image/limits.h"
 #include "image/npy.h"
 

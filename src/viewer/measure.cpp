@@ -14,6 +14,12 @@ namespace nancast {
 namespace viewer {
 namespace {
 
+constexpr std::string_view scratch_kernel = R"(#include <nancast/kernel.h>
+__device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene&) {{
+    return s.color * powf(fabsf(nancast::math::dot(s.normal, s.view)), 1.{}f);
+}}
+)";
+
 class Measurement {
 public:
     explicit Measurement(App& app) : app_(app), session_(app.session()) {
@@ -57,7 +63,7 @@ public:
         settle();
     }
 
-    /// To a variant that has been compiled.
+    /// Times the switch to a variant that is already compiled.
     void switch_variant(nlohmann::ordered_json& figures) {
         const Variant first = session_.controls.variant;
         Variant other = first;
@@ -84,18 +90,12 @@ public:
         figures["idle_passes"] = session_.canvas.passes() - passes;
     }
 
-    /// With a kernel of its own, each time a new one that no cache holds.
+    /// Times the reload of a scratch kernel, changed at each save so that no cache holds it.
     void save_kernel(const Path& file, nlohmann::ordered_json& figures) {
         std::vector<double> times;
         std::random_device random;
         for (int i = 0; i < 4; ++i) {
-            const std::string source = fmt::format(
-                "#include <nancast/kernel.h>\n"
-                "__device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene&) "
-                "{{\n"
-                "    return s.color * powf(fabsf(nancast::math::dot(s.normal, s.view)), "
-                "1.{}f);\n}}\n",
-                random());
+            const std::string source = fmt::format(scratch_kernel, random());
             const Stopwatch stopwatch;
             write_file(file, source);
             if (i == 0) session_.open_kernel(file);

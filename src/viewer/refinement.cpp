@@ -22,7 +22,8 @@ constexpr int tile_rows = 8;
 Refinement::Refinement(Size size, double pixel_cost, bool can_preview)
     : size_(size), pixel_cost_(pixel_cost), can_preview_(can_preview) {}
 
-/// Nothing unless it is far coarser than the picture, and far finer than the last preview.
+/// A preview that takes about `milliseconds`. Returns nothing unless it would be far coarser than
+/// the picture, and far finer than the last preview.
 std::optional<Pass> Refinement::preview(double milliseconds) const {
     const double pixels = std::max(milliseconds / pixel_cost_, smallest_preview);
     const double shrink = std::sqrt(pixels / double(size_.area()));
@@ -42,7 +43,7 @@ Pass Refinement::next() const {
             return *pass;
         }
     }
-    // An empty band says little of the next, which may reach the mesh: so bands only double.
+    // A cheap band may be followed by one that reaches the mesh, so a band at most doubles.
     const double row_cost = std::max(rows_ == 0 ? pixel_cost_ : band_cost_, 1e-9) * size_.width;
     const double most = rows_ == 0 ? size_.height : 2 * last_band_;
     const int affordable = int(std::min(band_budget / row_cost, most));

@@ -29,7 +29,7 @@ public:
     bool finished() const { return rows_ == size_.height; }
     double pixel_cost() const { return pixel_cost_; }
 
-    /// Only until finished.
+    /// Must not be called once the picture is finished.
     Pass next() const;
     void record(const Pass& pass, double milliseconds);
 

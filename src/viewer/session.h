@@ -82,12 +82,11 @@ public:
     void open_twin(const std::string& name);
     void use_device(std::optional<DeviceKind> kind);
 
-    /// In the mesh's own coordinates. Only once `has_scene`.
+    /// In the mesh's own coordinates. Only once a scene has been loaded.
     Camera camera() const;
     void set_camera(const Camera& camera);
     void frame_mesh();
     void reset_camera();
-    bool has_scene() const { return scene_.has_value(); }
     bool has_camera() const { return scene_ && !scene_->job.rays; }
 
     Size picture_size() const;

@@ -146,7 +146,6 @@ Request Session::request_for(const Shot& shot) const {
         request.camera = {camera.eye, camera.target, camera.up, camera.fov};
     }
     request.params.clear();
-
     for (int i = 0; i < param_count; ++i) {
         const float value = job.params[size_t(i)];
         if (std::bit_cast<U32>(value) != 0) request.params[i] = value;

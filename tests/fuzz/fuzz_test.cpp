@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "base/excerpt.h"
+#include "base/text.h"
 #include "fuzz/targets/targets.h"
 #include "support/files.h"
 

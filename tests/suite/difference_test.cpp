@@ -1,9 +1,9 @@
 #include "golden/difference.h"
+#include "golden/reports.h"
 
 #include <gtest/gtest.h>
 
 #include "base/text.h"
-#include "golden/markup.h"
 #include "image/png.h"
 #include "support/files.h"
 

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "base/error.h"
-#include "base/excerpt.h"
+#include "base/text.h"
 
 namespace nancast::ptx {
 namespace {

@@ -99,7 +99,7 @@ public:
         return next.child;
     }
 
-    /// Passes over those that begin beyond `t_max`. False when none is left.
+    /// Skips children that the ray enters beyond `t_max`. Returns false when none is left.
     NANCAST_FN bool pop(float t_max, U32& child) {
         while (top_ != entries_) {
             child = (--top_)->child;

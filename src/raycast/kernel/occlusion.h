@@ -6,7 +6,7 @@
 
 namespace nancast {
 
-/// Shares of the scene's diagonal.
+/// How far off the face a ray starts, and how long it is, as fractions of the scene's diagonal.
 constexpr float ao_lift = 1e-4F;
 constexpr float ao_reach = 0.1F;
 
@@ -53,8 +53,8 @@ NANCAST_FN Vec3 sphere_point(U32 random) {
     return {mul_rn((random & 0x8000) != 0 ? radius : -radius, cosine), mul_rn(radius, sine), z};
 }
 
-/// Not of unit length. A sphere that rests on the face, seen from where it touches, has the cosine
-/// distribution; it is a little shrunk so that the sum is never zero.
+/// The normal plus a uniform point of the unit sphere is cosine-distributed. The sphere is shrunk a
+/// little so that the sum is never zero. The result is not of unit length.
 NANCAST_FN Vec3 occlusion_direction(const OcclusionSource& source, U32 number) {
     return exact::advance(source.normal, 0.9999F,
                           sphere_point(scramble(source.seed + number * 0x9e3779b9U)));

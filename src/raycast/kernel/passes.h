@@ -29,7 +29,7 @@ NANCAST_PASS(nancast_camera_rays, primary_threads) {
     if (has_pixel) data.hits[data.output_index(pixel)] = hit;
 }
 
-/// A user's rays form no beam.
+/// Rays from `--rays` may point anywhere, so they are cast one by one and not as a beam.
 NANCAST_PASS(nancast_given_rays, primary_threads) {
     PixelPosition pixel;
     if (!own_pixel(Order::tiled, data, pixel)) return;

@@ -37,7 +37,7 @@ public:
     }
 
 private:
-    /// Equal distances go to the lower number, so that the order of visits has no say.
+    /// Equal distances go to the lower number, so the order of visits doesn't matter.
     NANCAST_FN bool improves(float t, int id) const {
         const bool wins_tie = static_cast<U32>(id) < static_cast<U32>(best_.triangle);
         return t >= t_min_ && (t < t_max() || (t == t_max() && wins_tie));
@@ -55,7 +55,7 @@ public:
         entries_[size_++] = {key, node.children.of[BoxTest::slot_of(key)]};
     }
 
-    /// Passes over those that begin beyond `t_max`. False when none is left.
+    /// Skips children that the ray enters beyond `t_max`. Returns false when none is left.
     NANCAST_FN bool pop(float t_max, U32& child) {
         while (size_ > 0) {
             const Entry entry = entries_[--size_];

@@ -22,7 +22,7 @@ namespace link {
 
 constexpr U32 leaf_bit = 0x80000000U;
 
-/// For a child with an empty box. It is a leaf, so that not even a stray visit could loop.
+/// The link of a child with an empty box. It is a leaf, so a visit by mistake can't start a loop.
 constexpr U32 unused = leaf_bit;
 
 NANCAST_FN U32 to_leaf(U32 first, U32 count) {

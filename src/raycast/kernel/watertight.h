@@ -42,7 +42,7 @@ public:
         const Real u = mul_rn(wb, share), v = mul_rn(wc, share);
         const Real depth = fused(mul_rn(wa, share), a.z, fused(u, b.z, mul_rn(v, c.z)));
         hit = {float(mul_rn(depth, shear_.z)), float(u), float(v)};
-        // No area, as seen along the ray, leaves a NaN.
+        // A triangle with no area, as seen along the ray, has made t NaN.
         return is_finite(hit.t);
     }
 

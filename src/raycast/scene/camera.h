@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "raycast/kernel/box.h"
 #include "raycast/kernel/frame.h"
+#include "raycast/scene/mesh.h"
 
 namespace nancast {
 
@@ -29,5 +29,9 @@ Camera place_camera(const CameraRequest& request, const Box& bounds, double aspe
                     std::vector<std::string>& notes);
 
 CameraView camera_view(const Camera& camera, int image_height);
+
+/// The bounds of the finite vertices that faces use, less any that stray far from the rest.
+/// A mesh with none gets a box around the origin.
+Box framing_bounds(const Mesh& mesh);
 
 }  // namespace nancast

@@ -30,10 +30,10 @@ public:
     // Smooth, with normals and uvs. Faces that close up, as at a pole, are left out.
     void add_patch(const Patch& patch, int u_steps, int v_steps, Vec3 color);
     void add_sphere(Vec3 center, double radius, Vec3 color, int steps = 48);
-    /// Around a closed curve over 0..1 that never runs along `side`.
+    /// A tube around a closed curve over 0..1. The curve must never run parallel to `side`.
     void add_tube(const std::function<Vec3d(double)>& curve, Vec3d side, double radius, Vec3 color,
                   int steps, int ring_steps);
-    /// Lying flat.
+    /// The torus lies flat, with its axis along Y.
     void add_torus(Vec3 center, double radius, double thickness, Vec3 color, int steps = 64);
     /// An upright trefoil, about `radius` in all.
     void add_knot(Vec3 center, double radius, Vec3 color, int steps = 192);

@@ -117,7 +117,7 @@ public:
         return {face, opposed};
     }
 
-    /// False if the patch says otherwise already, as on a Moebius strip.
+    /// Returns false if that contradicts what the patch already knows, as on a Moebius strip.
     bool join(U32 a, U32 b, bool opposed) {
         const Link p = find_root(a), q = find_root(b);
         const bool roots_opposed = (p.opposed != q.opposed) != opposed;
@@ -150,7 +150,7 @@ void inspect_topology(const Mesh& mesh, Inspection& inspection) {
         for (const HalfEdge side : sides) problems[side.face] |= mask_of(kind);
     });
 
-    // The smaller party in each patch is the flipped one.
+    // In each patch, the faces with the rarer winding count as flipped.
     std::vector<int32_t> lead_of_opposed(mesh.faces.size());
     for (U32 face = 0; face < mesh.faces.size(); ++face) {
         const auto [root, opposed] = windings.find_root(face);

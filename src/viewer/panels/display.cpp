@@ -40,7 +40,8 @@ void channel_legend(const char* red, const char* green, const char* blue) {
     legend_entry(IM_COL32(80, 110, 255, 255), blue);
 }
 
-/// Only for a finished picture of that view, which has inspected the mesh off this thread.
+/// Call this only once the problems view is finished, or the mesh would be inspected on this
+/// thread.
 void problems_legend(const Inspection& inspection) {
     bool any = false;
     for (size_t i = 0; i < problem_kind_count; ++i) {
@@ -176,8 +177,8 @@ void display_panel(Session& session, Desk& desk) {
     };
     toggle("Highlight NaN and Inf", controls.highlight, "NaN in magenta and Inf in cyan (H)");
     toggle("Show hidden NaNs", controls.show_hidden,
-           "In orange: pixels where a comparison, min, max or cast swallowed a NaN, or an "
-           "unwritten value was read (X)");
+           "In orange: pixels where a comparison, min, max or cast swallowed a NaN, "
+           "or an unwritten value was read (X)");
     toggle("Markers", controls.markers, "A ring round bad pixels that are too few to see (M)");
     toggle("Magnifier", desk.magnifier, "The pixels, values and bits under the cursor (Z)");
     ImGui::Separator();

@@ -50,8 +50,8 @@ void count_tiles(Session& session) {
                    hidden > 0 ? ink::hidden : ink::text, shown, width))
         shown = !shown;
     tooltip(
-        "Pixels where a comparison, min, max or cast swallowed a NaN. Click, or press X, to show "
-        "them in orange.");
+        "Pixels where a comparison, min, max or cast swallowed a NaN. "
+        "Click, or press X, to show them in orange.");
 }
 
 void finding_row(Session& session, const Finding& finding, size_t index) {

@@ -19,7 +19,7 @@ void callout(ImU32 color, std::string_view name, const std::function<void()>& bo
     ImGui::Spacing();
 }
 
-/// The start of it: a compiler can say far more than a panel should.
+/// Shows only the first lines, since a compiler can print far more than a panel has room for.
 void error_text(std::string_view message) {
     std::vector<std::string_view> lines = split(message, '\n');
     lines.resize(std::min<size_t>(lines.size(), 14));
@@ -50,7 +50,7 @@ void error_message(Session& session, const std::string& error) {
 
 void fault_message(const Session& session, Desk& desk) {
     paragraph("The GPU is lost; the emulator has taken over", ink::warning, Face::bold);
-    // The rest of it is advice for a command line.
+    // Only the first sentence is shown; the rest is advice for the command line.
     paragraph(session.gpu_fault.substr(0, session.gpu_fault.find(". ")), ink::dim);
     if (choice_button("Back to the GPU", true)) desk.wants_restart = true;
     tooltip("Restarts nancast with this same view. Fix the kernel first, or it will fault again.");

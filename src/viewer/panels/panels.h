@@ -11,14 +11,14 @@ namespace nancast::viewer {
 struct Placement {
     Region framebuffer{};
     ImVec2 corner;
-    ImVec2 pixel;  ///< The size of one of the picture's.
+    ImVec2 pixel;  ///< The size on screen of one of the picture's pixels.
 
     ImVec2 point(double x, double y) const {
         return {corner.x + float(x) * pixel.x, corner.y + float(y) * pixel.y};
     }
 };
 
-/// A button that is held on the picture.
+/// A mouse button that is held down on the picture.
 struct Drag {
     ImVec2 reached;
     float picture_height;
@@ -41,7 +41,7 @@ struct Desk {
     std::optional<Drag> drag;
     std::optional<PixelPosition> hovered;
     size_t hovered_side = 0;
-    std::vector<std::string> readings;  ///< The magnifier's.
+    std::vector<std::string> readings;  ///< The lines of text under the magnifier.
 
     std::optional<CodeLine> marked_line;  ///< In the source; unset for the finding's own.
     std::string scrolled_to;              ///< The line that the source was last moved to.
@@ -75,7 +75,7 @@ Presentation presentation_of(const Session& session, const Desk& desk);
 void draw_marks(const Session& session, const Desk& desk);
 void draw_magnifier(Session& session, Desk& desk);
 
-/// Whether it is too small to be seen without one.
+/// Whether the spot is too small to be seen without a marker.
 bool needs_marker(const Spot& spot, const Placement& place);
 
 /// What the viewer is working on, or empty.

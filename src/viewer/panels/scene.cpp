@@ -80,8 +80,8 @@ void scene_panel(Session& session, Desk& desk) {
     const FileClick kernel =
         file_field("Kernel", wanted.kernel,
                    runs_example ? Path(shot.job.kernel->name).filename().string() : "built-in",
-                   "Open a .cu file that defines shade or intersect, or drop one on the window. It "
-                   "is reloaded whenever you save it.");
+                   "Open a .cu file that defines shade or intersect, or drop one on the window. "
+                   "It is reloaded whenever you save it.");
     if (kernel == FileClick::open) ask_for_kernel(session, desk);
     if (kernel == FileClick::close) session.open_kernel({});
 

@@ -26,7 +26,7 @@ bool is_split(const Session& session) {
     return session.is_comparing() && session.controls.comparison == Comparison::split;
 }
 
-/// A click just beside a lone bad pixel is meant for it.
+/// A click just beside a lone bad pixel selects that pixel.
 PixelPosition aimed_pixel(const Session& session, const Placement& place, PixelPosition clicked,
                           size_t side) {
     const Layer& layer = session.picture(side).layer;

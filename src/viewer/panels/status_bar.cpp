@@ -30,8 +30,8 @@ void status_bar(const Session& session) {
         text(variant_name(shot.variant()));
         if (shot.variant() != shot.job.variant)
             tooltip(
-                "The cpu device never contracts a multiply and an add, so this is what ran. The "
-                "emulator does.");
+                "The cpu device never contracts a multiply and an add, so this is what ran. "
+                "The emulator does.");
         next_part();
         const Size size = shot.job.size;
         text(fmt::format("{}x{}{}", size.width, size.height,

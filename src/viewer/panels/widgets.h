@@ -29,7 +29,7 @@ void tooltip(std::string_view words);
 /// Named by its label, unless `name` is given. A width of 0 fits the label.
 bool button(const std::string& label, float width = 0, std::string_view name = {});
 
-/// One of a row of which one is chosen.
+/// A button that is highlighted while it is the chosen one of its row.
 bool choice_button(const std::string& label, bool chosen, float width = 0);
 
 bool checkbox(const char* label, bool& value);

@@ -23,7 +23,7 @@ struct Output {
 
 size_t scratch_bytes(const Input& input, U32 node_capacity);
 
-/// Starts the build. The tree is whole if the last level is empty and the nodes were enough.
+/// Starts the build. It has succeeded if the last level is empty and the nodes all had room.
 void launch(const Input& input, const Output& output, void* scratch);
 
 }  // namespace nancast::gpu_build

@@ -12,7 +12,8 @@ constexpr U32 merge_threads = 64;
 constexpr U32 half_warp = 16;
 constexpr U32 all_lanes = 0xffffffffU;
 
-/// A cluster with no parent yet. Its parent, if it is the right child, is numbered after `spare`.
+/// A cluster with no parent yet. If it becomes a right child, its parent's number is `spare` plus
+/// the count of triangles.
 struct alignas(8) Orphan {
     U32 number;
     U32 spare;
@@ -21,9 +22,9 @@ struct alignas(8) Orphan {
 struct MergeData {
     const U64* codes;
     Cluster* clusters;
-    Orphan* orphans;  ///< A subtree keeps its own at the start of its range.
-    U32*
-        meetings;  ///< For each split, the far end of the side that came first. Starts as all ones.
+    Orphan* orphans;  ///< Each subtree's lie at the start of its range.
+    /// For each split, the far end of the side whose thread arrived first. Starts as all ones.
+    U32* meetings;
     U32 count;
     float scale;
 };
@@ -39,11 +40,11 @@ __device__ T load_fresh(const T* source) {
 }
 
 /// A warp's clusters, one for each of its first `count` lanes.
-struct Workbench {
+struct WarpClusters {
     Cluster clusters[32];
     Orphan orphans[32];
 
-    /// Closes the gaps between the lanes that keep theirs, and returns how many do.
+    /// Moves the clusters that are kept into the lowest lanes, and returns how many there are.
     __device__ U32 pack(bool keeps, const Cluster& cluster, Orphan orphan) {
         const U32 keepers = __ballot_sync(all_lanes, keeps);
         const U32 place = __popc(keepers & ((1U << threadIdx.x % 32) - 1));
@@ -56,7 +57,8 @@ struct Workbench {
         return __popc(keepers);
     }
 
-    /// Both of a pair rank it alike, ties too, so the closest pair of all is always mutual.
+    /// Both clusters of a pair give it the same rank, and no two of a cluster's pairs tie. So the
+    /// closest pair of all always choose each other, and every round merges something.
     __device__ U32 nearest_to(U32 lane, U32 count, float scale) const {
         const Box own = clusters[lane].box;
         U32 best = 0xffffffffU;
@@ -72,7 +74,7 @@ struct Workbench {
 };
 
 /// The whole warp merges the clusters of [first, split) and [split, last].
-inline __device__ void merge_range(const MergeData& data, Workbench& bench, U32 first, U32 split,
+inline __device__ void merge_range(const MergeData& data, WarpClusters& held, U32 first, U32 split,
                                    U32 last) {
     const U32 lane = threadIdx.x % 32;
     const U32 source = lane < half_warp ? first + lane : split + lane - half_warp;
@@ -82,30 +84,31 @@ inline __device__ void merge_range(const MergeData& data, Workbench& bench, U32 
     Cluster cluster{};
     if (orphan.number != no_cluster)
         cluster = load_fresh<Cluster, uint4>(data.clusters + orphan.number);
-    U32 count = bench.pack(orphan.number != no_cluster, cluster, orphan);
+    U32 count = held.pack(orphan.number != no_cluster, cluster, orphan);
 
     const U32 enough = last - first + 1 == data.count ? 1 : half_warp;
     while (count > enough) {
-        const U32 partner = lane < count ? bench.nearest_to(lane, count, data.scale) : lane;
+        const U32 partner = lane < count ? held.nearest_to(lane, count, data.scale) : lane;
         const bool mutual = __shfl_sync(all_lanes, partner, partner) == lane && lane < count;
-        cluster = bench.clusters[lane];
-        orphan = bench.orphans[lane];
+        cluster = held.clusters[lane];
+        orphan = held.orphans[lane];
         if (mutual && lane < partner) {
-            const Orphan other = bench.orphans[partner];
-            cluster = parent_of(cluster, orphan.number, bench.clusters[partner], other.number,
-                                data.scale);
+            const Orphan other = held.orphans[partner];
+            cluster =
+                parent_of(cluster, orphan.number, held.clusters[partner], other.number, data.scale);
             orphan.number = data.count + other.spare;
             data.clusters[orphan.number] = cluster;
         }
-        count = bench.pack(lane < count && !(mutual && lane > partner), cluster, orphan);
+        count = held.pack(lane < count && !(mutual && lane > partner), cluster, orphan);
     }
     if (lane < half_warp && first + lane <= last)
-        data.orphans[first + lane] = lane < count ? bench.orphans[lane] : Orphan{no_cluster, 0};
+        data.orphans[first + lane] = lane < count ? held.orphans[lane] : Orphan{no_cluster, 0};
     __threadfence();
     __syncwarp();
 }
 
-/// How high in the radix tree triangles i and i + 1 part. Equal codes part by their places.
+/// How high in the radix tree the split between triangles i and i + 1 lies. Equal codes are split
+/// by their indices.
 inline __device__ U64 split_height(const U64* codes, U32 i) {
     const U64 difference = codes[i] ^ codes[i + 1];
     return difference != 0 ? difference + (1ULL << 32) : i ^ (i + 1);
@@ -113,7 +116,7 @@ inline __device__ U64 split_height(const U64* codes, U32 i) {
 
 /// Leaves the root in `orphans[0]`.
 __global__ void __launch_bounds__(merge_threads) merge_clusters(MergeData data) {
-    __shared__ Workbench benches[merge_threads / 32];
+    __shared__ WarpClusters warps[merge_threads / 32];
     U32 first = blockIdx.x * merge_threads + threadIdx.x, last = first, split = 0;
     bool climbs = first < data.count && data.count > 1;
     while (__any_sync(all_lanes, climbs)) {
@@ -136,7 +139,7 @@ __global__ void __launch_bounds__(merge_threads) merge_clusters(MergeData data) 
             const auto from_lane = [&](U32 value) {
                 return __shfl_sync(all_lanes, value, __ffs(waiting) - 1);
             };
-            merge_range(data, benches[threadIdx.x / 32], from_lane(first), from_lane(split),
+            merge_range(data, warps[threadIdx.x / 32], from_lane(first), from_lane(split),
                         from_lane(last));
         }
         climbs = climbs && !is_root;

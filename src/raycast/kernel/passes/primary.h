@@ -48,7 +48,7 @@ private:
     using PixelSearch = Search<WatertightTest<float>, Goal::nearest>;
     static constexpr U32 nodes_per_step = warp::size / node_width;
 
-    /// Early hits cut the beam short, which is worth a batch that is half empty.
+    /// Triangles are tested once half a warp of them is ready, since early hits shorten the beam.
     static constexpr U32 least_batch = 16;
 
     /// Where triangles are much smaller than pixels, a beam meets far more of them than its rays

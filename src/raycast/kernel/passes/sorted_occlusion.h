@@ -34,7 +34,7 @@ private:
         OcclusionSource source;
     };
 
-    /// The octant, then a place on a path that winds over the octahedron's face there.
+    /// A direction's sort key: its octant, then its cell along a zigzag over that octahedron face.
     static NANCAST_DEVICE U32 bin_of(Vec3 d) {
         const float scale = 7.99F * warp::rough_reciprocal(fabsf(d.x) + fabsf(d.y) + fabsf(d.z));
         const U32 row = U32(fabsf(d.x) * scale) & 7, column = U32(fabsf(d.z) * scale) & 7;

@@ -30,7 +30,7 @@ NANCAST_DEVICE U32 largest(U32 value) {
 #endif
 }
 
-/// Over the lanes before this one.
+/// The sum of `value` over the lanes before this one.
 NANCAST_DEVICE U32 sum_below(U32 value) {
     U32 sum = value;
     for (U32 step = 1; step < size; step *= 2) {

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "raycast/scene/formats/polygon.h"
 #include "raycast/scene/formats/precision.h"
-#include "raycast/scene/limits.h"
 
 namespace nancast {
 namespace {
@@ -21,7 +20,7 @@ void append_fan(std::vector<Corners>& list, std::span<const PolygonCorner> corne
     }
 }
 
-/// The list stays short until a face has the attribute at all of its corners.
+/// Extends the list only for a face that has the attribute at all of its corners.
 void append_attribute_fan(std::vector<Corners>& list, size_t first_face,
                           std::span<const PolygonCorner> corners, CornerField field) {
     for (const PolygonCorner& corner : corners) {
@@ -170,8 +169,8 @@ Mesh MeshDraft::finish() {
         precise_positions = std::vector<Vec3d>();
     }
     if (mesh.origin != Vec3d{0, 0, 0}) {
-        warn({}, fmt::format("floats would lose the shape this far out, so kernels see positions "
-                             "relative to ({}, {}, {})",
+        warn({}, fmt::format("floats would lose the shape this far out, "
+                             "so kernels see positions relative to ({}, {}, {})",
                              mesh.origin.x, mesh.origin.y, mesh.origin.z));
     }
     complete_corners(mesh.normals, mesh);

@@ -12,6 +12,18 @@
 
 namespace nancast {
 
+/// The limits on a mesh, after triangulation and instancing.
+constexpr uint64_t max_triangles = 250'000'000;
+constexpr uint64_t max_vertices = 3 * max_triangles;
+constexpr uint64_t max_polygon_corners = 1'000'000;
+
+/// Of glTF: how deep nodes nest, and how many nodes and placed primitives a scene has in all.
+constexpr int max_node_depth = 1024;
+constexpr uint64_t max_instances = 16'000'000;
+
+/// Elements of a glTF accessor that has no data behind it, and so stands for zeros.
+constexpr uint64_t max_implied_elements = 4'000'000;
+
 constexpr Corners no_corners{{no_index, no_index, no_index}};
 
 inline Corners shifted(Corners corners, size_t offset) {
@@ -19,8 +31,8 @@ inline Corners shifted(Corners corners, size_t offset) {
     return corners;
 }
 
-/// For an attribute with indices of its own. Were no face to use it, its empty list would say
-/// that it shares the faces' indices.
+/// Marks an attribute as having indices of its own even if no face uses it, since an empty list of
+/// corners means that it shares the faces' indices.
 template <class T>
 void unshare_corners(Attribute<T>& attribute) {
     if (attribute.corners.empty()) attribute.corners.push_back(no_corners);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/excerpt.h"
 #include "base/text.h"
 
 namespace nancast {
@@ -23,7 +22,7 @@ Path library_path(std::string_view name, const Path& folder) {
     return folder / portable;
 }
 
-/// Exporters write another machine's folders, another case, or underscores for spaces.
+/// Allows for what exporters write: another machine's folders, another case, or _ for a space.
 std::optional<Path> find_library(const Path& named, const Path& folder) {
     if (is_plain_file(named)) return named;
     const auto key_of = [](const Path& path) {
@@ -51,7 +50,7 @@ bool note_file(const Path& path, Mesh& mesh) {
 
 std::vector<Path> find_libraries(std::string_view names, const Path& obj) {
     const Path folder = obj.parent_path();
-    // The format has several names on the line; exporters write one name with spaces.
+    // The format allows several names on the line, but exporters write one name with spaces in it.
     if (const auto whole = find_library(library_path(names, folder), folder)) return {*whole};
     std::vector<Path> found;
     if (names.find(' ') != std::string_view::npos) {
@@ -100,7 +99,7 @@ void load_mtl(std::string_view names, Place statement, MeshDraft& draft, ObjMate
     std::vector<Path> libraries = find_libraries(names, obj);
     if (libraries.empty()) {
         if (!note_file(library_path(names, obj.parent_path()), draft.mesh)) return;
-        // A pair of files that were renamed together still names the old library.
+        // If the mesh and its library were renamed together, the mesh still names the old library.
         const auto twin = find_library(Path(obj).replace_extension(".mtl"), obj.parent_path());
         if (twin) libraries.push_back(*twin);
         draft.warn(statement,

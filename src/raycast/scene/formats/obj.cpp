@@ -2,7 +2,6 @@
 #include <array>
 #include <optional>
 
-#include "base/excerpt.h"
 #include "base/text.h"
 #include "raycast/scene/formats/colors.h"
 #include "raycast/scene/formats/mtl.h"
@@ -43,7 +42,7 @@ public:
         if (draft_.precise_positions.empty()) draft_.refuse({}, "no vertices; is it an OBJ file?");
     }
 
-    /// Also after a truncation.
+    /// Must be called even if the file was truncated.
     void finish() {
         apply_materials();
         std::vector<Vec3>& colors = mesh_.colors.values;
@@ -111,7 +110,7 @@ private:
         if (count >= 6) colors.emplace_back(v[3], v[4], v[5]);
     }
 
-    /// In the whole file, since a face may come before its vertices.
+    /// How many of a kind the whole file has. A face may come before its vertices.
     size_t total(Kind kind) {
         if (!totals_) {
             totals_.emplace();
@@ -171,7 +170,7 @@ private:
         draft_.add_polygon(corners_, statement_);
     }
 
-    /// At the end, since `mtllib` may follow `usemtl`.
+    /// Runs at the end, since `mtllib` may follow `usemtl`.
     void apply_materials() {
         for (size_t i = 0; i < material_uses_.size(); ++i) {
             const auto found = materials_.find(material_uses_[i].second);
@@ -184,7 +183,7 @@ private:
     }
 
     void skip_statement(std::string_view keyword) {
-        // A mangled vertex must not pass: it would shift every index after it.
+        // A damaged `v` line must not be skipped as unknown: that would shift every index after it.
         const std::string name = to_lower(keyword);
         if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string::npos &&
             name != "curv2") {
@@ -195,9 +194,10 @@ private:
                                       "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"};
         if (std::find(harmless.begin(), harmless.end(), name) == harmless.end() &&
             !std::exchange(warned_of_statement_, true)) {
-            draft_.warn(statement_, fmt::format("left out {} and any other statement that is not "
-                                                "part of a polygon mesh",
-                                                quoted_excerpt(keyword)));
+            const std::string note = fmt::format(
+                "left out {} and any other statement that is not part of a polygon mesh",
+                quoted_excerpt(keyword));
+            draft_.warn(statement_, note);
         }
         while (!scanner_.word().empty()) continue;
     }

@@ -2,7 +2,6 @@
 #include <atomic>
 #include <cmath>
 
-#include "base/excerpt.h"
 #include "base/pages.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -49,15 +48,15 @@ private:
                static_cast<U32>(index) == index;
     }
 
-    /// The usual large file, on all cores. False, with nothing read, if any face is not so plain.
+    /// The fast path, on all cores, for a binary file of plain triangles. Returns false, with
+    /// nothing read, if any face needs the general path.
     bool read_plain_triangles() {
         const std::optional<PlyTable> table = body_.peek_table(element_, 3);
-        const auto is_list = [](const PlyProperty& p) { return p.length_type.has_value(); };
         const PlyProperty& list = element_.properties[indices_];
-        if (!table || !list.length_type || !color_.empty() || !mesh_.faces.empty() ||
-            std::count_if(element_.properties.begin(), element_.properties.end(), is_list) > 1) {
-            return false;
-        }
+        const auto is_list = [](const PlyProperty& p) { return p.length_type.has_value(); };
+        const bool has_other_lists = std::ranges::count_if(element_.properties, is_list) > 1;
+        if (!table || !list.length_type || has_other_lists) return false;
+        if (!color_.empty() || !mesh_.faces.empty()) return false;
         const ScalarType length_type = *list.length_type;
         const size_t length_at = table->offsets[indices_];
         const size_t first_at = length_at + size_of(length_type);
@@ -96,10 +95,10 @@ private:
         corners_.clear();
         for (const double index : indices) {
             if (!is_vertex(index)) {
-                draft_.reject_face(place,
-                                   fmt::format("vertex index {} is out of range: the file has {}, "
-                                               "counted from 0",
-                                               index, with_commas(vertex_count_)));
+                const std::string cause =
+                    fmt::format("vertex index {} is out of range: the file has {}, counted from 0",
+                                index, with_commas(vertex_count_));
+                draft_.reject_face(place, cause);
                 return false;
             }
             corners_.push_back({static_cast<U32>(index)});
@@ -158,10 +157,10 @@ bool holds_faces(const PlyElement& element) {
 
 void skip_ply_element(const PlyElement& element, PlyBody& body, MeshDraft& draft) {
     if (element.find({"vertex_indices", "vertex_index"}, true)) {
-        draft.warn(element.place,
-                   fmt::format("left out the element {}: only 'face' and 'tristrips' "
-                               "are drawn",
-                               quoted_excerpt(element.name)));
+        const std::string note =
+            fmt::format("left out the element {}: only 'face' and 'tristrips' are drawn",
+                        quoted_excerpt(element.name));
+        draft.warn(element.place, note);
     }
     if (const auto table = body.peek_table(element, 0)) return body.pass(*table, element.count);
     if (element.properties.empty()) return;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/excerpt.h"
 #include "base/text.h"
 
 namespace nancast {
@@ -23,12 +22,12 @@ void PlyBody::check_size(const PlyHeader& header) const {
             least += order_ ? size_of(property.length_type.value_or(property.type)) : 2;
         }
         if (least > 0 && element.count > left / least) {
-            throw Truncation(draft_.message(
-                element.place,
-                fmt::format("the file is truncated: the header promises {} of {}, more than "
-                            "its {} bytes can hold",
-                            counted(element.count, "record"), quoted_excerpt(element.name),
-                            with_commas(bytes_.size()))));
+            const std::string cause = fmt::format(
+                "the file is truncated: "
+                "the header promises {} of {}, more than its {} bytes can hold",
+                counted(element.count, "record"), quoted_excerpt(element.name),
+                with_commas(bytes_.size()));
+            throw Truncation(draft_.message(element.place, cause));
         }
         left -= element.count * least;
     }
@@ -62,9 +61,9 @@ const PlyRecord& PlyBody::read(const PlyElement& element, uint64_t index) {
     for (const PlyProperty& property : element.properties) {
         const double length = property.length_type ? needed_value(*property.length_type) : 1;
         if (length < 0 || length != std::floor(length)) {
-            draft_.refuse(record_.place, fmt::format("{} is not the length of a list; do the "
-                                                     "header's counts match the data?",
-                                                     length));
+            const std::string cause = fmt::format(
+                "{} is not the length of a list; do the header's counts match the data?", length);
+            draft_.refuse(record_.place, cause);
         }
         record_.bytes.push_back(at_);
         for (uint64_t i = 0; static_cast<double>(i) < length; ++i) {

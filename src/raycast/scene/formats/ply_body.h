@@ -47,7 +47,8 @@ public:
     const PlyRecord& read(const PlyElement& element, uint64_t index);
 
     /// The whole element, if the file is binary and long enough for every list in it to have
-    /// `list_length` values (0 allows no lists). Reads nothing: check the lengths, then `pass`.
+    /// `list_length` values (0 allows no lists). It doesn't advance: check the lengths, then
+    /// `pass`.
     std::optional<PlyTable> peek_table(const PlyElement& element, size_t list_length) const;
     void pass(const PlyTable& table, uint64_t records) { at_ += table.stride * records; }
 

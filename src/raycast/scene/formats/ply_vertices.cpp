@@ -39,7 +39,7 @@ public:
         if (position_.empty()) draft.refuse(element.place, "the vertices have no x, y and z");
     }
 
-    /// Floats in a binary file lose nothing as floats; text may say more than its type does.
+    /// Binary floats need no doubles, but text may have more digits than its declared type.
     void choose_precision(bool binary) {
         precise_ = !binary || std::any_of(position_.begin(), position_.end(), [&](size_t column) {
             return element_.properties[column].type != ScalarType::f32;
@@ -137,7 +137,7 @@ void read_ply_vertices(const PlyElement& element, PlyBody& body, MeshDraft& draf
             draft.mesh.position_places.append(record.place);
         }
     } catch (const Truncation&) {
-        vertices.finish();  // Faces that came first may need no more than these.
+        vertices.finish();  // The faces read so far may use only these vertices.
         throw;
     }
     vertices.finish();

@@ -7,7 +7,7 @@
 
 namespace nancast {
 
-/// True if the fan about the first point is a right triangulation, or if none is.
+/// True if the fan about the first point triangulates the polygon correctly, or if nothing would.
 bool fan_covers(std::span<const Vec3d> polygon);
 
 /// Cuts off ears: n - 2 triangles of indices into `polygon`, wound as it is. The outline may

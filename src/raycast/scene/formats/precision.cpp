@@ -37,7 +37,7 @@ Vec3d choose_origin(const std::vector<Vec3d>& points) {
             error = std::max(error, std::abs(values[i] - static_cast<float>(values[i])));
         }
     }
-    // Near zero, what floats lose is range, which no origin mends.
+    // A mesh this small is beyond a float's range, and moving the origin would not help.
     if (size < 1e-30 || error <= size * 0x1p-18) return {0, 0, 0};
 
     // A round origin is easy to read, and to add back by hand.

@@ -8,7 +8,6 @@
 #include <limits>
 #include <optional>
 
-#include "base/excerpt.h"
 #include "base/text.h"
 
 namespace nancast {
@@ -18,7 +17,7 @@ bool is_line_end(char c) {
     return c == '\n' || c == '\r';
 }
 
-/// Control characters count, for the NULs and the Ctrl-Z that pad some files.
+/// Control characters count as blanks, since some files are padded with NULs or a Ctrl-Z.
 bool is_blank(char c) {
     return static_cast<unsigned char>(c) <= ' ';
 }
@@ -32,7 +31,8 @@ std::optional<double> parse_whole_word(std::string_view word) {
     return value;
 }
 
-/// What C libraries other than glibc, and .NET, print. `word` has no sign and is in lower case.
+/// NaN and Inf as .NET and other C libraries than glibc print them. `word` has no sign and is in
+/// lower case.
 std::optional<double> parse_non_finite(std::string_view word) {
     for (const char* start : {"1.#qnan", "1.#snan", "1.#ind", "1.#qo", "1.#r", "1.#nan"}) {
         if (word.starts_with(start)) return std::numeric_limits<double>::quiet_NaN();
@@ -124,9 +124,10 @@ double TextScanner::to_odd_number(std::string_view word) {
     if (comma != std::string::npos) {
         if (comma + 1 == text.size() || text.find_first_of(",.", comma + 1) != std::string::npos ||
             text.find('.') != std::string::npos) {
-            draft_.refuse(place(), fmt::format("{} is not a number: a comma may stand only for the "
-                                               "decimal point, and spaces separate numbers",
-                                               quoted_excerpt(word)));
+            const char* rule =
+                "a comma may stand only for the decimal point, and spaces separate numbers";
+            draft_.refuse(place(),
+                          fmt::format("{} is not a number: {}", quoted_excerpt(word), rule));
         }
         text[comma] = '.';
     }

@@ -30,7 +30,7 @@ public:
     Place place() const { return {Place::Unit::line, line_, file_}; }
     size_t offset() const { return at_; }
 
-    /// A fault in a last line that has no end is a `Truncation`.
+    /// Throws a `Truncation` if the fault is in the file's last line and that has no line end.
     [[noreturn]] void refuse(std::string_view cause) const;
     [[noreturn]] void truncated(std::string_view where) const;
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/bytes.h"
-#include "base/excerpt.h"
 #include "base/pages.h"
 #include "base/text.h"
 #include "raycast/scene/formats/scanner.h"
@@ -19,8 +18,7 @@ bool is_text_stl(std::string_view bytes) {
         bytes.size() == stl_header_size + stl_facet_size * load_number<uint32_t>(&bytes[80])) {
         return false;
     }
-    // UTF-16 is full of NULs. Without its mark it is text all the same, which `decode_text`
-    // refuses.
+    // UTF-16 has NULs, yet is text. Where it lacks its mark, `decode_text` will say so.
     constexpr std::string_view wide_solid{"s\0o\0l\0i\0d", 9};
     if (is_utf16(bytes) || bytes.substr(0, 10).find(wide_solid) != std::string::npos) return true;
     // A NUL or a Ctrl-Z may follow the last line.
@@ -75,9 +73,9 @@ public:
     void read() {
         std::string_view word = scanner_.next_word();
         if (!is_keyword(word.substr(0, 5), "solid") && !is_keyword(word, "facet")) {
-            draft_.refuse(scanner_.place(), fmt::format("not an STL file: it starts with {}, not "
-                                                        "'solid'",
-                                                        quoted_excerpt(word)));
+            const std::string cause = fmt::format("not an STL file: it starts with {}, not 'solid'",
+                                                  quoted_excerpt(word));
+            draft_.refuse(scanner_.place(), cause);
         }
         bool in_solid = false;
         for (; !word.empty(); word = scanner_.next_word()) {

@@ -4,11 +4,9 @@
 #include <cmath>
 #include <map>
 
-#include "base/excerpt.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "raycast/scene/formats/scalar.h"
-#include "raycast/scene/limits.h"
 
 namespace nancast {
 namespace {

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/bytes.h"
-#include "base/excerpt.h"
 #include "base/text.h"
 #include "raycast/scene/formats/gltf/nodes.h"
 
@@ -31,7 +30,7 @@ GltfContainer open_glb(std::string_view bytes, const MeshDraft& draft) {
     const std::string_view json = bytes.substr(json_start, word(12));
     GltfContainer container{std::string(json.substr(0, json.find('\0'))), at_byte(json_start)};
 
-    // A binary chunk that is cut short, or off, shows as a truncated buffer.
+    // A binary chunk that is short or missing is reported later, as a truncated buffer.
     size_t at = json_start + json.size();
     for (; at + 8 <= bytes.size(); at += 8 + word(at)) {
         if (bytes.substr(at + 4, 4) != std::string_view("BIN\0", 4)) continue;
@@ -47,7 +46,7 @@ void check_gltf_requirements(const GltfValue& root) {
     if (!version.text().starts_with("2")) {
         version.refuse(fmt::format("is {}; only glTF 2 is read", quoted_excerpt(version.text())));
     }
-    // Those that are read, then those that leave the geometry as it is.
+    // First come the extensions that nancast reads, then those that don't affect the geometry.
     constexpr std::string_view known[] = {"KHR_draco_mesh_compression",
                                           "EXT_meshopt_compression",
                                           "KHR_meshopt_compression",

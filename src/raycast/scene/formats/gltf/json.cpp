@@ -5,7 +5,6 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "base/excerpt.h"
 #include "base/text.h"
 
 namespace nancast {

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "raycast/scene/formats/gltf/accessor.h"
 #include "raycast/scene/formats/gltf/shape.h"
-#include "raycast/scene/limits.h"
 
 namespace nancast {
 namespace {
@@ -79,13 +78,13 @@ private:
         if (scenes > 0) return indices_in(root_["scenes"][0]["nodes"]);
         std::vector<size_t> roots;
         for (size_t i = 0; i < nodes_.size(); ++i) {
-            count(i, 1);  // A cycle has no root, and would just be missing.
+            count(i, 1);  // This finds cycles, which no root leads to.
             if (!nodes_[i].parent) roots.push_back(i);
         }
         return roots;
     }
 
-    /// A library of meshes, which no node places.
+    /// For a file that is only a library of meshes, with no node to place them.
     void read_loose_meshes() {
         const GltfValue meshes = root_["meshes"];
         GltfCounts total;
@@ -118,7 +117,7 @@ private:
         return 1;
     }
 
-    /// Each node once, though a node with several parents stands for many.
+    /// Visits each node once, though a node with several parents is placed several times.
     const Node& count(size_t index, int depth) {
         Node& node = nodes_[index];
         if (node.state == Node::State::counting) description(index).refuse("is its own ancestor");

@@ -5,7 +5,7 @@
 namespace nancast {
 namespace {
 
-/// A mirror turns faces inside out, and the swap turns them back.
+/// A mirroring transform reverses the winding, so two corners are swapped to restore it.
 void append_placed_corners(std::vector<Corners>& list, const std::vector<Corners>& added,
                            size_t first_face, size_t first_value, bool mirrors) {
     if (added.empty()) return;
@@ -54,7 +54,7 @@ void place_gltf_shape(const GltfShape& shape, const Transform& transform, MeshDr
         mesh.face_color_places.append(added.face_color_places);
     }
 
-    // Even the identity would make NaN of the Inf in a vertex, and 0 of a -0.
+    // The identity is not applied, since multiplying by it would turn Inf into NaN, and -0 into 0.
     const bool moves = transform != Transform{};
     for (const Vec3d position : shape.positions) {
         draft.precise_positions.push_back(moves ? transform.point(position) : position);

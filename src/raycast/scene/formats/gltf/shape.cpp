@@ -129,10 +129,10 @@ private:
                     indices ? indices->values[slots[k]] : static_cast<double>(slots[k]);
                 if (index < 0 || index >= static_cast<double>(positions.size) ||
                     index != std::floor(index)) {
-                    draft_.reject_face(
-                        place, fmt::format("vertex index {} is out of range: the primitive has {}, "
-                                           "counted from 0",
-                                           index, with_commas(positions.size)));
+                    const std::string cause = fmt::format(
+                        "vertex index {} is out of range: the primitive has {}, counted from 0",
+                        index, with_commas(positions.size));
+                    draft_.reject_face(place, cause);
                     break;
                 }
                 face.index[k] = static_cast<U32>(index);

@@ -57,7 +57,7 @@ Vec3d Transform::normal(Vec3d n) const {
     const Vec3d turned = math::cross(axes[1], axes[2]) * n.x + math::cross(axes[2], axes[0]) * n.y +
                          math::cross(axes[0], axes[1]) * n.z;
     const double length = math::length(turned);
-    // A node that flattens its mesh is no reason to invent a bad normal.
+    // A transform that flattens the mesh must not turn a sound normal into a zero one.
     if (length == 0 || !vector::is_finite(Vec3(n))) return n;
     return turned * ((mirrors() ? -1 : 1) * math::length(n) / length);
 }
