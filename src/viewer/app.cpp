@@ -78,13 +78,13 @@ bool App::step() {
         invalidate();
     }
     if (const auto& mouse = input.dragged_to)
-        follow_drag(session_, desk_, {(*mouse)[0], (*mouse)[1]});
+        follow_drag(session_, ui_, {(*mouse)[0], (*mouse)[1]});
     if (on_drag) on_drag();
     try {
         // New text needs a second frame to be laid out, which the next band brings anyway.
         if (session_.update(0))
             frames_owed_ = std::max(frames_owed_, session_.canvas.busy() ? 1 : 2);
-        save_waiting_png(session_, desk_, presenter_);
+        save_waiting_png(session_, ui_, presenter_);
         for (const Path& file : input.dropped) session_.open_file(file);
     } catch (const Error& error) {
         session_.tell(error.what(), true);
@@ -96,17 +96,17 @@ bool App::step() {
         draw(input, since_input);
         if (Interface::has_waiting_events()) frames_owed_ = frames_to_settle;
     }
-    if (std::exchange(desk_.wants_restart, false)) restart();
+    if (std::exchange(ui_.wants_restart, false)) restart();
     write_state();
-    return !desk_.wants_quit && !window_->should_close();
+    return !ui_.wants_quit && !window_->should_close();
 }
 
 void App::draw(const Input& input, Stopwatch since_input) {
     interface_.begin_frame();
-    for (const char32_t pressed : input.keys) press_key(session_, desk_, pressed);
+    for (const char32_t pressed : input.keys) press_key(session_, ui_, pressed);
     keys_ += input.keys.size();
     if (on_click) on_click();
-    draw_panels(session_, desk_);
+    draw_panels(session_, ui_);
     const Size framebuffer = window_->framebuffer_size();
     presenter_.clear(framebuffer, backdrop_color);
     const double panels = since_input.lap();
@@ -117,10 +117,10 @@ void App::draw(const Input& input, Stopwatch since_input) {
     }
     const double wait = since_input.lap();
 
-    if (session_.picture().shot) presenter_.draw(framebuffer, presentation_of(session_, desk_));
+    if (session_.picture().shot) presenter_.draw(framebuffer, presentation_of(session_, ui_));
     window_->flush();
-    draw_marks(session_, desk_);
-    draw_magnifier(session_, desk_);
+    draw_marks(session_, ui_);
+    draw_magnifier(session_, ui_);
     interface_.end_frame();
     if (on_frame) {
         window_->finish();
@@ -175,9 +175,9 @@ ViewerOutcome run_viewer(Workspace& workspace, const ViewerOptions& options) {
     while (app.step()) {
     }
     app.session().finish_saving();
-    const viewer::Survey* survey = app.session().current_survey();
+    const viewer::Analysis* analysis = app.session().current_analysis();
     return {app.state(), flags_of(app.session().picture().counts) |
-                             (survey != nullptr ? flags_of(survey->counts) : 0)};
+                             (analysis != nullptr ? flags_of(analysis->counts) : 0)};
 }
 
 }  // namespace nancast

@@ -26,14 +26,14 @@ public:
     /// Makes the next `step` draw.
     void invalidate();
 
-    bool is_idle() const { return frames_owed_ == 0 && !session_.busy() && !desk_.png_to_save; }
+    bool is_idle() const { return frames_owed_ == 0 && !session_.busy() && !ui_.png_to_save; }
 
     /// As JSON.
     std::string state() const;
 
     Window& window() { return *window_; }
     Session& session() { return session_; }
-    Desk& desk() { return desk_; }
+    UiState& ui() { return ui_; }
     uint64_t frames() const { return frames_; }
 
     /// For `--measure`: these run at the points in a frame where a drag and a click are handled.
@@ -55,7 +55,7 @@ private:
     Interface interface_;
     Presenter presenter_;
     Session session_;
-    Desk desk_;
+    UiState ui_;
     uint64_t frames_ = 0;
     uint64_t keys_ = 0;
     int frames_owed_ = 0;

@@ -55,9 +55,9 @@ void Canvas::update(const std::array<Shot, sides>& wanted) {
     if (next != tasks_.end()) {
         const auto side = size_t(next - tasks_.begin());
         try {
-            start_pass(side);
+            start_step(side);
         } catch (const Error& error) {
-            fail_pass(side, error);
+            fail_step(side, error);
         }
     } else if (probe_.shot && !probe_.asked &&
                std::ranges::count(pictures_, probe_.shot, &Picture::shot) > 0) {
@@ -75,12 +75,12 @@ void Canvas::restart(Task& task, const Shot& shot) {
     task.refinement = Refinement(shot.job.size, cost, can_preview);
 }
 
-void Canvas::start_pass(size_t side) {
+void Canvas::start_step(size_t side) {
     const Task& task = tasks_[side];
-    const Pass pass = task.refinement.next();
+    const RenderStep step = task.refinement.next();
     Job job = task.shot.job;
-    job.size = pass.size;
-    job.part = pass.region;
+    job.size = step.size;
+    job.part = step.region;
 
     Device& device = *task.shot.setup->device;
     auto* resident = dynamic_cast<ResidentDevice*>(&device);
@@ -93,22 +93,22 @@ void Canvas::start_pass(size_t side) {
             ? fmt::format("the {} renders in host memory", device_name(device.kind()))
         : is_painted ? "problems are painted on the host"
                      : "CUDA can't share this OpenGL's buffers (" + buffer_.interop_failure() + ")";
-    is_quick_ = pass.is_whole();
-    ++passes_;
+    is_quick_ = step.is_whole();
+    ++steps_;
     worker_.start(
         [=, this, &device](const auto&) -> Worker::Finish {
             device.prepare(job);
             const Stopwatch stopwatch;
             ResidentFrame frame = target.on_gpu != 0 ? resident->render_into(job, target.on_gpu)
                                                      : render_and_copy(device, job, target.on_host);
-            return [this, side, pass, frame = std::move(frame), time = stopwatch.milliseconds()] {
-                take_pass(side, pass, frame, time);
+            return [this, side, step, frame = std::move(frame), time = stopwatch.milliseconds()] {
+                take_step(side, step, frame, time);
             };
         },
-        [this, side](const Error& error) { fail_pass(side, error); });
+        [this, side](const Error& error) { fail_step(side, error); });
 }
 
-void Canvas::take_pass(size_t side, const Pass& pass, const ResidentFrame& frame,
+void Canvas::take_step(size_t side, const RenderStep& step, const ResidentFrame& frame,
                        double milliseconds) {
     Task& task = tasks_[side];
     Picture& picture = pictures_[side];
@@ -116,31 +116,31 @@ void Canvas::take_pass(size_t side, const Pass& pass, const ResidentFrame& frame
     const Size size = task.shot.job.size;
     buffer_.unmap();
     if (!task.refinement.started()) {
-        if (!pass.is_whole()) layer.pixels.resize(size);
-        if (!pass.is_whole() && !pass.is_preview) layer.preview.blank();
+        if (!step.is_whole()) layer.pixels.resize(size);
+        if (!step.is_whole() && !step.is_preview) layer.preview.blank();
         layer.rows = 0;
         picture.shot = task.shot;
         picture.spots.clear();
     }
-    task.refinement.record(pass, milliseconds);
+    task.refinement.record(step, milliseconds);
     pixel_costs_[cost_key(task.shot)] = task.refinement.pixel_cost();
 
-    if (pass.is_preview) {
-        layer.preview.resize(pass.size);
+    if (step.is_preview) {
+        layer.preview.resize(step.size);
         layer.preview.copy_from(buffer_, 0);
         picture.counts = {};
-        add_counts(picture.counts, frame.counts, double(size.area()) / double(pass.size.area()));
+        add_counts(picture.counts, frame.counts, double(size.area()) / double(step.size.area()));
         return;
     }
-    if (pass.is_whole())
+    if (step.is_whole())
         std::swap(layer.pixels, buffer_);
     else
-        layer.pixels.copy_from(buffer_, pass.region.y);
-    layer.rows = pass.region.y + pass.region.height;
+        layer.pixels.copy_from(buffer_, step.region.y);
+    layer.rows = step.region.y + step.region.height;
     add_counts(task.counts, frame.counts, 1);
     task.milliseconds += frame.milliseconds;
     for (const U32 index : frame.troubled)
-        task.troubled.push_back(index + U32(pass.region.y * size.width));
+        task.troubled.push_back(index + U32(step.region.y * size.width));
     if (!layer.finished()) return;
     picture.counts = task.counts;
     picture.milliseconds = task.milliseconds;
@@ -148,7 +148,7 @@ void Canvas::take_pass(size_t side, const Pass& pass, const ResidentFrame& frame
     finished_(picture);
 }
 
-void Canvas::fail_pass(size_t side, const Error& error) {
+void Canvas::fail_step(size_t side, const Error& error) {
     tasks_[side].failure = error;
     try {
         if (error.kind() == ErrorKind::device_lost) throw error;

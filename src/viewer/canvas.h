@@ -14,7 +14,7 @@ namespace nancast::viewer {
 
 /// One side of a comparison: what is on screen, finished or not.
 struct Picture {
-    Shot shot;  ///< Empty until the first pass is in.
+    Shot shot;  ///< Empty until the first step is in.
     Layer layer;
     Counts counts;            ///< Estimated from the preview until `finished`.
     double milliseconds = 0;  ///< The kernels alone, once finished.
@@ -23,7 +23,7 @@ struct Picture {
     bool finished() const { return shot && layer.finished(); }
 };
 
-/// Renders pictures into the PBO pass by pass, off the UI thread.
+/// Renders pictures into the PBO step by step, off the UI thread.
 class Canvas {
 public:
     static constexpr size_t sides = 2;
@@ -33,7 +33,7 @@ public:
     Canvas(Finished finished, const Worker::Hooks& hooks)
         : finished_(std::move(finished)), worker_(hooks) {}
 
-    /// Starts the next pass toward these, if none is running. An empty shot needs nothing.
+    /// Starts the next step toward these, if none is running. An empty shot needs nothing.
     void update(const std::array<Shot, sides>& wanted);
 
     const Picture& picture(size_t side) const { return pictures_[side]; }
@@ -48,10 +48,10 @@ public:
     /// Empty while the kernel writes straight into the PBO.
     const std::string& reason_for_copy() const { return reason_for_copy_; }
 
-    uint64_t passes() const { return passes_; }
+    uint64_t steps() const { return steps_; }
     bool busy() const { return worker_.busy(); }
 
-    /// Whether the running pass is a whole picture, and so worth waiting a moment for.
+    /// Whether the running step is a whole picture, and so worth waiting a moment for.
     bool is_quick() const { return busy() && is_quick_; }
     Worker& worker() { return worker_; }
 
@@ -75,9 +75,10 @@ private:
     };
 
     void restart(Task& task, const Shot& shot);
-    void start_pass(size_t side);
-    void take_pass(size_t side, const Pass& pass, const ResidentFrame& frame, double milliseconds);
-    void fail_pass(size_t side, const Error& error);
+    void start_step(size_t side);
+    void take_step(size_t side, const RenderStep& step, const ResidentFrame& frame,
+                   double milliseconds);
+    void fail_step(size_t side, const Error& error);
     void start_probe();
 
     Finished finished_;
@@ -87,7 +88,7 @@ private:
     Probe probe_;
     std::map<std::string, double> pixel_costs_;
     std::string reason_for_copy_;
-    uint64_t passes_ = 0;
+    uint64_t steps_ = 0;
     bool is_quick_ = false;
     Worker worker_;
 };

@@ -1,7 +1,7 @@
 #include "viewer/inspector.h"
 
 #include "base/text.h"
-#include "viewer/survey.h"
+#include "viewer/analysis.h"
 
 namespace nancast::viewer {
 namespace {

@@ -24,7 +24,7 @@ class Measurement {
 public:
     explicit Measurement(App& app) : app_(app), session_(app.session()) {
         app.window().set_vsync(false);
-        app.desk().magnifier = false;
+        app.ui().magnifier = false;
         app.on_frame = [this](const FrameTimes& times) { frame_times_.push_back(times); };
         run_until([this] { return app_.is_idle(); });
     }
@@ -83,11 +83,11 @@ public:
 
     void stand_idle(nlohmann::ordered_json& figures) {
         const uint64_t frames = app_.frames();
-        const uint64_t passes = session_.canvas.passes();
+        const uint64_t steps = session_.canvas.steps();
         const Stopwatch stopwatch;
         run_until([&] { return stopwatch.milliseconds() > 500; });
         figures["idle_frames"] = app_.frames() - frames;
-        figures["idle_passes"] = session_.canvas.passes() - passes;
+        figures["idle_passes"] = session_.canvas.steps() - steps;
     }
 
     /// Times the reload of a scratch kernel, changed at each save so that no cache holds it.
@@ -110,12 +110,12 @@ public:
 
     /// Right after `save_kernel`, whose last kernel has yet to be compiled for watching.
     void orbit_while_busy(nlohmann::ordered_json& figures) {
-        run_until([this] { return app_.is_idle() || session_.surveyor.is_watching(); });
+        run_until([this] { return app_.is_idle() || session_.analyser.is_watching(); });
         frame_times_.clear();
         app_.on_drag = [this] { session_.set_camera(orbit(session_.camera(), 1e-3, 0)); };
         do {
             draw_one();
-        } while (session_.surveyor.is_watching());
+        } while (session_.analyser.is_watching());
         app_.on_drag = nullptr;
         figures["slowest_busy_frame_ms"] = std::ranges::max(times_of(&FrameTimes::whole));
     }
@@ -167,7 +167,7 @@ nlohmann::ordered_json measure_viewer(Workspace& workspace, const ViewerOptions&
     viewer::App& app = viewer::App::open(workspace, options);
     viewer::Measurement measurement(app);
     const viewer::Picture& picture = app.session().picture();
-    const Region shown = viewer::place_picture(app.session(), app.desk()).framebuffer;
+    const Region shown = viewer::place_picture(app.session(), app.ui()).framebuffer;
     nlohmann::ordered_json figures;
     figures["device"] = device_name(picture.shot.setup->device->kind());
     figures["renderer"] = app.window().renderer();

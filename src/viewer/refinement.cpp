@@ -24,23 +24,23 @@ Refinement::Refinement(Size size, double pixel_cost, bool can_preview)
 
 /// A preview that takes about `milliseconds`. Returns nothing unless it would be far coarser than
 /// the picture, and far finer than the last preview.
-std::optional<Pass> Refinement::preview(double milliseconds) const {
+std::optional<RenderStep> Refinement::preview(double milliseconds) const {
     const double pixels = std::max(milliseconds / pixel_cost_, smallest_preview);
     const double shrink = std::sqrt(pixels / double(size_.area()));
     const Size size{std::max(1, int(size_.width * std::min(shrink, 1.0))),
                     std::max(1, int(size_.height * std::min(shrink, 1.0)))};
     const size_t ratio = preview_area_ == 0 ? 2 : 4;
     if (size.area() * ratio > size_.area() || size.area() < preview_area_ * 4) return std::nullopt;
-    return Pass{size, {0, 0, size.width, size.height}, true};
+    return RenderStep{size, {0, 0, size.width, size.height}, true};
 }
 
-Pass Refinement::next() const {
+RenderStep Refinement::next() const {
     if (rows_ == 0 && pixel_cost_ * double(size_.area()) <= whole_budget) {
         return {size_, {0, 0, size_.width, size_.height}, false};
     }
     if (rows_ == 0 && can_preview_) {
-        if (const auto pass = preview(started() ? second_preview_budget : first_preview_budget)) {
-            return *pass;
+        if (const auto step = preview(started() ? second_preview_budget : first_preview_budget)) {
+            return *step;
         }
     }
     // A cheap band may be followed by one that reaches the mesh, so a band at most doubles.
@@ -52,15 +52,15 @@ Pass Refinement::next() const {
     return {size_, {0, rows_, size_.width, rows}, false};
 }
 
-void Refinement::record(const Pass& pass, double milliseconds) {
-    const double cost = milliseconds / (double(pass.region.width) * pass.region.height);
-    if (pass.is_preview) {
-        preview_area_ = pass.size.area();
+void Refinement::record(const RenderStep& step, double milliseconds) {
+    const double cost = milliseconds / (double(step.region.width) * step.region.height);
+    if (step.is_preview) {
+        preview_area_ = step.size.area();
         pixel_cost_ = cost;
         return;
     }
-    rows_ += pass.region.height;
-    last_band_ = pass.region.height;
+    rows_ += step.region.height;
+    last_band_ = step.region.height;
     band_cost_ = std::max(cost, pixel_cost_ / 2);
     spent_ += milliseconds;
     if (finished()) pixel_cost_ = spent_ / double(size_.area());

@@ -8,7 +8,7 @@
 namespace nancast::viewer {
 
 /// One call of a device: a whole coarse picture, or some rows of the true one.
-struct Pass {
+struct RenderStep {
     Size size;
     Region region;
     bool is_preview;
@@ -16,13 +16,13 @@ struct Pass {
     bool is_whole() const { return !is_preview && region.height == size.height; }
 };
 
-/// Cuts a picture into passes short enough for the view to follow the mouse: one on a fast device,
+/// Cuts a picture into steps short enough for the view to follow the mouse: one on a fast device,
 /// and on a slow one a preview or two, and then bands.
 class Refinement {
 public:
     Refinement() = default;
 
-    /// `pixel_cost` is a guess in milliseconds, which each pass improves.
+    /// `pixel_cost` is a guess in milliseconds, which each step improves.
     Refinement(Size size, double pixel_cost, bool can_preview);
 
     bool started() const { return rows_ > 0 || preview_area_ > 0; }
@@ -30,11 +30,11 @@ public:
     double pixel_cost() const { return pixel_cost_; }
 
     /// Must not be called once the picture is finished.
-    Pass next() const;
-    void record(const Pass& pass, double milliseconds);
+    RenderStep next() const;
+    void record(const RenderStep& step, double milliseconds);
 
 private:
-    std::optional<Pass> preview(double milliseconds) const;
+    std::optional<RenderStep> preview(double milliseconds) const;
 
     Size size_;
     double pixel_cost_ = 0;

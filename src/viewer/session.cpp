@@ -8,7 +8,7 @@
 namespace nancast::viewer {
 namespace {
 
-constexpr size_t most_trials = 12;
+constexpr size_t most_results = 12;
 
 }  // namespace
 
@@ -18,8 +18,8 @@ Session::Session(Workspace& workspace, const ViewerOptions& options,
 
 Session::Session(Workspace& workspace, const ViewerOptions& options, const Worker::Hooks& hooks)
     : loader(workspace, std::bind_front(&Session::take_scene, this), hooks),
-      canvas(std::bind_front(&Session::take_trial, this), hooks),
-      surveyor(workspace, std::bind_front(&Session::take_survey, this), hooks),
+      canvas(std::bind_front(&Session::take_result, this), hooks),
+      analyser(workspace, std::bind_front(&Session::take_analysis, this), hooks),
       inspector(workspace, hooks),
       switch_search(hooks),
       workspace_(workspace),
@@ -40,7 +40,7 @@ bool Session::update(double patience) {
         open(*std::exchange(first_request_, std::nullopt), true);
     const bool was_busy = busy();
     bool has_news = false;
-    for (Worker* worker : {&loader.worker(), &canvas.worker(), &surveyor.worker(),
+    for (Worker* worker : {&loader.worker(), &canvas.worker(), &analyser.worker(),
                            &inspector.worker(), &switch_search, &saver_}) {
         has_news |= worker->collect();
     }
@@ -54,14 +54,14 @@ bool Session::update(double patience) {
         if (!canvas.is_quick() || !canvas.worker().collect(patience - waited.milliseconds())) break;
         has_news = true;
     }
-    update_survey();
+    update_analysis();
     update_selection();
     start_next_save();
     return has_news || busy() != was_busy;
 }
 
 bool Session::busy() const {
-    return first_request_ || loader.busy() || canvas.busy() || surveyor.busy() ||
+    return first_request_ || loader.busy() || canvas.busy() || analyser.busy() ||
            inspector.is_explaining() || switch_search.busy() || is_saving();
 }
 
@@ -81,8 +81,8 @@ Shot Session::shot_for(size_t side) {
     return {setup, std::move(job)};
 }
 
-void Session::update_survey() {
-    using Need = Surveyor::Need;
+void Session::update_analysis() {
+    using Need = Analyser::Need;
     const Shot& shot = canvas.attempt(0);
     const Picture& shown = picture();
     Need need = Need::not_yet;
@@ -92,7 +92,7 @@ void Session::update_survey() {
         const bool is_suspect = shot.job.kernel || (flags_of(shown.counts) & flag::trouble) != 0;
         need = is_suspect ? Need::watch : Need::nothing;
     }
-    surveyor.update(shot, need);
+    analyser.update(shot, need);
 }
 
 /// A selected pixel is explained anew for as long as its ray stays the same.
@@ -160,23 +160,24 @@ void Session::finish_saving() {
     }
 }
 
-void Session::take_trial(const Picture& finished) {
-    const Trial trial{finished.shot, finished.milliseconds, finished.counts};
-    const auto known = std::ranges::find(trials, trial.shot.job.variant,
-                                         [](const Trial& each) { return each.shot.job.variant; });
-    if (known != trials.end()) {
-        *known = trial;
+void Session::take_result(const Picture& finished) {
+    const VariantResult result{finished.shot, finished.milliseconds, finished.counts};
+    const auto known =
+        std::ranges::find(results, result.shot.job.variant,
+                          [](const VariantResult& each) { return each.shot.job.variant; });
+    if (known != results.end()) {
+        *known = result;
         return;
     }
-    if (trials.size() == most_trials) trials.erase(trials.begin());
-    trials.push_back(trial);
+    if (results.size() == most_results) results.erase(results.begin());
+    results.push_back(result);
 }
 
-void Session::take_survey(const Survey& survey) {
-    for (Trial& trial : trials) {
-        if (trial.shot != survey.shot || !survey.error.empty()) continue;
-        trial.counts.hidden = survey.counts.hidden;
-        trial.is_surveyed = true;
+void Session::take_analysis(const Analysis& analysis) {
+    for (VariantResult& result : results) {
+        if (result.shot != analysis.shot || !analysis.error.empty()) continue;
+        result.counts.hidden = analysis.counts.hidden;
+        result.is_analysed = true;
     }
 }
 
@@ -192,19 +193,19 @@ bool Session::is_comparing() const {
 }
 
 size_t Session::front_side() const {
-    return is_comparing() && controls.comparison == Comparison::flip && controls.flipped;
+    return is_comparing() && controls.compare_mode == CompareMode::flip && controls.flipped;
 }
 
-const Survey* Session::current_survey() const {
-    const Survey& survey = surveyor.last();
-    return survey.shot && survey.shot == canvas.attempt(0) ? &survey : nullptr;
+const Analysis* Session::current_analysis() const {
+    const Analysis& analysis = analyser.last();
+    return analysis.shot && analysis.shot == canvas.attempt(0) ? &analysis : nullptr;
 }
 
 const std::vector<Spot>& Session::spots() const {
-    const Survey* survey = current_survey();
-    if (survey == nullptr || survey->hidden_spots.empty()) return picture().spots;
-    return controls.show_hidden || controls.show == Show::origin ? survey->hidden_spots
-                                                                 : survey->spots;
+    const Analysis* analysis = current_analysis();
+    if (analysis == nullptr || analysis->hidden_spots.empty()) return picture().spots;
+    return controls.show_hidden || controls.show == Show::origin ? analysis->hidden_spots
+                                                                 : analysis->spots;
 }
 
 std::string Session::error() const {

@@ -2,21 +2,21 @@
 
 #include <deque>
 
+#include "viewer/analysis.h"
 #include "viewer/canvas.h"
 #include "viewer/inspector.h"
 #include "viewer/loader.h"
-#include "viewer/survey.h"
 #include "viewer/viewer.h"
 
 namespace nancast::viewer {
 
-enum class Comparison { split, flip, difference };
+enum class CompareMode { split, flip, difference };
 
 /// What the panels set. The session follows it.
 struct Controls {
     Variant variant;
     std::optional<Variant> against;  ///< Side B.
-    Comparison comparison = Comparison::split;
+    CompareMode compare_mode = CompareMode::split;
     float split = 0.5F;
     bool flipped = false;
 
@@ -32,11 +32,11 @@ struct Controls {
 };
 
 /// A variant's last finished picture.
-struct Trial {
+struct VariantResult {
     Shot shot;
     double milliseconds;
     Counts counts;
-    bool is_surveyed = false;  ///< Else its hidden pixels are unknown.
+    bool is_analysed = false;  ///< Else its hidden pixels are unknown.
 };
 
 /// What flipping each switch in turn does to a picture, as `compare` finds it.
@@ -105,7 +105,7 @@ public:
     Request request_to_resume() const;
 
     /// Null unless it is of the picture on show.
-    const Survey* current_survey() const;
+    const Analysis* current_analysis() const;
     const std::vector<Spot>& spots() const;
 
     void select(PixelPosition pixel, size_t side = 0);
@@ -128,7 +128,7 @@ public:
 
     Controls controls;
     Size viewport;  ///< In framebuffer pixels.
-    std::vector<Trial> trials;
+    std::vector<VariantResult> results;
     std::optional<Selection> selection;
     SwitchEffects switch_effects;
     Notice notice;
@@ -136,7 +136,7 @@ public:
 
     Loader loader;
     Canvas canvas;
-    Surveyor surveyor;
+    Analyser analyser;
     Inspector inspector;
     Worker switch_search;
 
@@ -145,12 +145,12 @@ private:
 
     void open(Request request, bool is_new_scene);
     void take_scene(const Setup& setup, bool is_new_scene);
-    void take_trial(const Picture& picture);
-    void take_survey(const Survey& survey);
+    void take_result(const Picture& picture);
+    void take_analysis(const Analysis& analysis);
     void lose_gpu(const Error& error);
     Camera camera_for(const Model& model) const;
     Shot shot_for(size_t side);
-    void update_survey();
+    void update_analysis();
     void update_selection();
     void start_next_save();
 

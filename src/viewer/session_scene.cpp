@@ -29,13 +29,14 @@ void Session::take_scene(const Setup& setup, bool is_new_scene) {
     scene_ = setup;
     switch_search.cancel();
     // Old results would keep each earlier version of a large mesh in memory.
-    std::erase_if(trials,
-                  [&](const Trial& trial) { return trial.shot.job.model != setup.job.model; });
+    std::erase_if(results, [&](const VariantResult& result) {
+        return result.shot.job.model != setup.job.model;
+    });
     if (!is_new_scene) return;
     reset_camera();
     controls.params = setup.job.params;
     controls.ao = setup.job.ao;
-    trials.clear();
+    results.clear();
     setups_ = {};
     if (selection && selection->shot) deselect();
 }

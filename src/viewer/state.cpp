@@ -41,14 +41,14 @@ Json inspected_json(const std::optional<Inspected>& inspected) {
 }  // namespace
 
 std::string App::state() const {
-    const Survey* survey = session_.current_survey();
+    const Analysis* analysis = session_.current_analysis();
     const ImGuiIO& io = ImGui::GetIO();
     Json json;
     json["idle"] = is_idle();
     json["activity"] = activity_of(session_);
     json["frames"] = frames_;
     json["keys"] = keys_;
-    json["passes"] = session_.canvas.passes();
+    json["passes"] = session_.canvas.steps();
     json["window"] = pair_json(window_->size().width, window_->size().height);
     json["minimised"] = window_->is_minimised();
     json["mouse"] =
@@ -60,14 +60,14 @@ std::string App::state() const {
         session_.is_comparing() ? picture_json(session_, session_.picture(1)) : nullptr;
     json["zero_copy"] = session_.picture().shot && session_.canvas.reason_for_copy().empty();
     json["reason_for_copy"] = session_.canvas.reason_for_copy();
-    json["hidden"] = survey != nullptr ? Json(survey->counts.hidden) : nullptr;
-    json["findings"] = survey != nullptr ? findings_json(survey->diagnosis.findings) : nullptr;
+    json["hidden"] = analysis != nullptr ? Json(analysis->counts.hidden) : nullptr;
+    json["findings"] = analysis != nullptr ? findings_json(analysis->diagnosis.findings) : nullptr;
     json["explanation"] = inspected_json(session_.inspector.inspected());
     json["responsible"] = session_.switch_effects.responsible;
-    json["magnifier"] = desk_.readings;
+    json["magnifier"] = ui_.readings;
     json["tried"] = Json::object();
-    for (const Trial& trial : session_.trials)
-        json["tried"][variant_name(trial.shot.job.variant)] = trial.counts.nan;
+    for (const VariantResult& result : session_.results)
+        json["tried"][variant_name(result.shot.job.variant)] = result.counts.nan;
     json["error"] = session_.error();
     json["gpu_fault"] = session_.gpu_fault;
     json["notice"] = session_.notice.text;

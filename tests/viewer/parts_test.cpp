@@ -76,20 +76,20 @@ TEST(Spots, JoinNeighboursAndKeepALonePixelApart) {
     EXPECT_EQ(spots[1].first.y, 2159);
 }
 
-TEST(Refinement, CoversEachRowOnceInShortPasses) {
+TEST(Refinement, CoversEachRowOnceInShortSteps) {
     for (const double cost : {1e-7, 1e-4, 1e-3, 1e-2}) {
         Refinement refinement({1000, 700}, cost, true);
-        int rows = 0, passes = 0;
+        int rows = 0, steps = 0;
         while (!refinement.finished()) {
-            const Pass pass = refinement.next();
-            const double milliseconds = cost * pass.region.width * pass.region.height;
-            EXPECT_LE(milliseconds, passes == 0 ? 40 : 200) << cost;
-            EXPECT_EQ(pass.region.y, rows);
-            if (passes++ == 0) {
-                EXPECT_EQ(pass.is_preview, cost > 1e-7);
+            const RenderStep step = refinement.next();
+            const double milliseconds = cost * step.region.width * step.region.height;
+            EXPECT_LE(milliseconds, steps == 0 ? 40 : 200) << cost;
+            EXPECT_EQ(step.region.y, rows);
+            if (steps++ == 0) {
+                EXPECT_EQ(step.is_preview, cost > 1e-7);
             }
-            if (!pass.is_preview) rows += pass.region.height;
-            refinement.record(pass, milliseconds);
+            if (!step.is_preview) rows += step.region.height;
+            refinement.record(step, milliseconds);
         }
         EXPECT_EQ(rows, 700);
         EXPECT_NEAR(refinement.pixel_cost(), cost, cost / 1000);

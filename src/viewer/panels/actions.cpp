@@ -32,44 +32,44 @@ void require_output(const Path& file, std::string_view extension) {
 
 }  // namespace
 
-void ask_for_mesh(Session& session, Desk& desk) {
+void ask_for_mesh(Session& session, UiState& ui) {
     const auto open = [&session](const Path& file, const auto&) { session.open_file(file); };
-    desk.dialog.ask({"Open a mesh", Use::open, {".obj", ".ply", ".stl", ".gltf", ".glb"}, open});
+    ui.dialog.ask({"Open a mesh", Use::open, {".obj", ".ply", ".stl", ".gltf", ".glb"}, open});
 }
 
-void ask_for_kernel(Session& session, Desk& desk) {
+void ask_for_kernel(Session& session, UiState& ui) {
     const auto open = [&session](const Path& file, const auto&) { session.open_kernel(file); };
-    desk.dialog.ask({"Open a kernel", Use::open, {".cu", ".cuh"}, open});
+    ui.dialog.ask({"Open a kernel", Use::open, {".cu", ".cuh"}, open});
 }
 
-void ask_to_save_png(Session& session, Desk& desk) {
+void ask_to_save_png(Session& session, UiState& ui) {
     if (!has_picture(session)) return;
-    const auto save = [&desk](const Path& file, const std::string&) {
+    const auto save = [&ui](const Path& file, const std::string&) {
         require_output(file, ".png");
-        desk.png_to_save = file;
+        ui.png_to_save = file;
     };
     const std::string name = subject_of(session.picture().shot.setup->request) + ".png";
-    desk.dialog.ask({"Save the picture", Use::save, {".png"}, save, name});
+    ui.dialog.ask({"Save the picture", Use::save, {".png"}, save, name});
 }
 
-void save_waiting_png(Session& session, Desk& desk, Presenter& presenter) {
-    if (!desk.png_to_save) return;
-    const Presentation shown = presentation_of(session, desk);
+void save_waiting_png(Session& session, UiState& ui, Presenter& presenter) {
+    if (!ui.png_to_save) return;
+    const Presentation shown = presentation_of(session, ui);
     if (!shown.finished()) {
         if (!session.canvas.failure(0) && !session.canvas.failure(1)) return;
-        desk.png_to_save.reset();
+        ui.png_to_save.reset();
         return session.tell("The picture can't be finished, so it wasn't saved.", true);
     }
-    const bool needs_survey = shown.look.show == Show::origin || session.controls.show_hidden;
-    if (needs_survey && session.surveyor.busy()) return;
-    const Path file = *std::exchange(desk.png_to_save, std::nullopt);
+    const bool needs_analysis = shown.look.show == Show::origin || session.controls.show_hidden;
+    if (needs_analysis && session.analyser.busy()) return;
+    const Path file = *std::exchange(ui.png_to_save, std::nullopt);
     session.save([file, image = presenter.capture(shown)](Workspace&) {
         write_file(file, encode_png(image));
         return "Saved " + file.string();
     });
 }
 
-void ask_to_export_reproducer(Session& session, Desk& desk) {
+void ask_to_export_reproducer(Session& session, UiState& ui) {
     if (!has_picture(session)) return;
     if (!session.selection && !session.spots().empty()) session.select_next_spot(false);
     if (!session.selection) return session.tell("Click the pixel to reproduce first.", true);
@@ -85,10 +85,10 @@ void ask_to_export_reproducer(Session& session, Desk& desk) {
     };
     const auto title = fmt::format("Export pixel {},{} as one file for nvcc", pixel.x, pixel.y);
     const std::string name = subject_of(shot.setup->request) + "-repro.cu";
-    desk.dialog.ask({title, Use::save, {".cu"}, write, name});
+    ui.dialog.ask({title, Use::save, {".cu"}, write, name});
 }
 
-void ask_to_add_test(Session& session, Desk& desk) {
+void ask_to_add_test(Session& session, UiState& ui) {
     if (!has_picture(session)) return;
     const Request request = session.request_for(session.picture(session.front_side()).shot);
     const auto add = [&session, request](const Path& suite, const std::string& name) {
@@ -99,7 +99,7 @@ void ask_to_add_test(Session& session, Desk& desk) {
     };
     const char* title = "Add this view to a golden suite";
     const std::string name = subject_of(request);
-    desk.dialog.ask({title, Use::append, {".toml"}, add, "suite.toml", "Test name", name});
+    ui.dialog.ask({title, Use::append, {".toml"}, add, "suite.toml", "Test name", name});
 }
 
 void copy_render_command(Session& session) {

@@ -54,10 +54,10 @@ void problems_legend(const Inspection& inspection) {
     if (!any) paragraph("The mesh has no problems.", ink::good);
 }
 
-void origin_legend(const Survey& survey) {
-    if (survey.diagnosis.findings.empty())
+void origin_legend(const Analysis& analysis) {
+    if (analysis.diagnosis.findings.empty())
         paragraph("No line makes a NaN in this picture.", ink::dim);
-    for (const Finding& finding : survey.diagnosis.findings) {
+    for (const Finding& finding : analysis.diagnosis.findings) {
         if (finding.elements > 0)
             legend_entry(ink_of(finding.color),
                          short_place(finding.where) + " " + finding.operation);
@@ -87,7 +87,7 @@ void view_legend(const Session& session) {
         case Show::problems:
             return problems_legend(job.model->inspection());
         case Show::origin:
-            return origin_legend(session.surveyor.last());
+            return origin_legend(session.analyser.last());
     }
 }
 
@@ -143,12 +143,12 @@ void picture_settings(Session& session) {
     size_field(session);
 }
 
-void param_sliders(Controls& controls, Desk& desk) {
+void param_sliders(Controls& controls, UiState& ui) {
     heading("scene.param");
     for (int i = 0; i < param_count; ++i) {
         float& value = controls.params[size_t(i)];
-        if (value != 0) desk.params_shown = std::max(desk.params_shown, i + 1);
-        if (i >= desk.params_shown) continue;
+        if (value != 0) ui.params_shown = std::max(ui.params_shown, i + 1);
+        if (i >= ui.params_shown) continue;
         field(std::to_string(i), 2);
         const std::string name = fmt::format("param {}", i);
         const float speed = std::isfinite(value) ? std::max(std::abs(value) / 100, 0.005F) : 0;
@@ -157,13 +157,12 @@ void param_sliders(Controls& controls, Desk& desk) {
         name_widget(name);
         tooltip(fmt::format("What scene.param({}) returns. Drag it, or double-click to type.", i));
     }
-    if (desk.params_shown < param_count && button("One more", 0, "more params"))
-        ++desk.params_shown;
+    if (ui.params_shown < param_count && button("One more", 0, "more params")) ++ui.params_shown;
 }
 
 }  // namespace
 
-void display_panel(Session& session, Desk& desk) {
+void display_panel(Session& session, UiState& ui) {
     Controls& controls = session.controls;
     view_buttons(controls);
     ImGui::BeginGroup();
@@ -180,10 +179,10 @@ void display_panel(Session& session, Desk& desk) {
            "In orange: pixels where a comparison, min, max or cast swallowed a NaN, "
            "or an unwritten value was read (X)");
     toggle("Markers", controls.markers, "A ring round bad pixels that are too few to see (M)");
-    toggle("Magnifier", desk.magnifier, "The pixels, values and bits under the cursor (Z)");
+    toggle("Magnifier", ui.magnifier, "The pixels, values and bits under the cursor (Z)");
     ImGui::Separator();
     picture_settings(session);
-    param_sliders(controls, desk);
+    param_sliders(controls, ui);
 }
 
 }  // namespace nancast::viewer

@@ -13,7 +13,7 @@ const CodeLine* line_of(const Link& link) {
 }
 
 /// A click shows the link's line in the source.
-void link_row(const Link& link, Desk& desk) {
+void link_row(const Link& link, UiState& ui) {
     if (link.operation.empty() && link.stack.empty()) return paragraph(link.remark, ink::dim);
     const CodeLine* place = line_of(link);
     ImGui::BeginGroup();
@@ -32,7 +32,7 @@ void link_row(const Link& link, Desk& desk) {
     ImGui::EndGroup();
     if (place == nullptr || !ImGui::IsItemHovered()) return;
     ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    if (ImGui::IsItemClicked()) desk.marked_line = *place;
+    if (ImGui::IsItemClicked()) ui.marked_line = *place;
 }
 
 void fact_row(std::string_view label, const std::string& value) {
@@ -46,7 +46,7 @@ std::string triple_text(Vec3 v) {
     return fmt::format("{}, {}, {}", v.x, v.y, v.z);
 }
 
-void finding_details(const Finding& finding, Desk& desk) {
+void finding_details(const Finding& finding, UiState& ui) {
     fact_row("Cause", std::string(name_of(finding.cause)));
     if (!finding.variable.empty()) fact_row("Variable", finding.variable);
     for (size_t i = 0; i < finding.operands.size(); ++i) {
@@ -61,10 +61,10 @@ void finding_details(const Finding& finding, Desk& desk) {
     if (!finding.fix.empty()) paragraph("Fix: " + finding.fix, ink::good);
     if (finding.chain.empty()) return;
     heading("How it came about");
-    for (const Link& link : finding.chain) link_row(link, desk);
+    for (const Link& link : finding.chain) link_row(link, ui);
 }
 
-void divergence_section(const Divergence& divergence, Desk& desk) {
+void divergence_section(const Divergence& divergence, UiState& ui) {
     heading("Where " + variant_name(divergence.other) + " differs");
     if (divergence.earlier)
         paragraph("They differ already in nancast's own " + short_place(*divergence.earlier),
@@ -72,7 +72,7 @@ void divergence_section(const Divergence& divergence, Desk& desk) {
     const auto side = [&](std::optional<Link> link, const std::string& whose) {
         if (!link) return;
         link->remark = whose;
-        link_row(*link, desk);
+        link_row(*link, ui);
     };
     side(divergence.ours, "here");
     side(divergence.theirs, "in " + variant_name(divergence.other));
@@ -80,7 +80,7 @@ void divergence_section(const Divergence& divergence, Desk& desk) {
     fact_row("Its colour", decimals(divergence.other_color));
 }
 
-void story_section(const Inspected& inspected, const PixelStory& story, Desk& desk) {
+void story_section(const Inspected& inspected, const PixelStory& story, UiState& ui) {
     heading("The pixel");
     const PixelFacts facts = inspected.facts();
     fact_row("Colour", triple_text(facts.color));
@@ -96,11 +96,11 @@ void story_section(const Inspected& inspected, const PixelStory& story, Desk& de
     fact_row("Direction", triple_text(facts.ray.direction));
     if (!story.printed.empty()) fact_row("printf", std::string(trim(story.printed)));
     if (story.values.empty() || !ImGui::TreeNode("The values on each line")) return;
-    for (const Link& link : story.values) link_row(link, desk);
+    for (const Link& link : story.values) link_row(link, ui);
     ImGui::TreePop();
 }
 
-void inspected_body(const Inspected& inspected, Desk& desk) {
+void inspected_body(const Inspected& inspected, UiState& ui) {
     const Explanation& explanation = inspected.explanation;
     if (!inspected.error.empty()) return paragraph(inspected.error, ink::error);
     if (explanation.findings.empty()) paragraph("Nothing is wrong in this pixel.", ink::good);
@@ -109,17 +109,17 @@ void inspected_body(const Inspected& inspected, Desk& desk) {
         if (!is_first) ImGui::Separator();
         paragraph(finding.summary, ink_of_flags(flag_of(finding.symptom)), Face::bold);
         if (is_first) {
-            source_panel(inspected, desk.marked_line.value_or(finding.where), desk);
+            source_panel(inspected, ui.marked_line.value_or(finding.where), ui);
         } else {
             text(short_place(finding.where), ink::link);
-            if (ImGui::IsItemClicked()) desk.marked_line = finding.where;
+            if (ImGui::IsItemClicked()) ui.marked_line = finding.where;
         }
-        finding_details(finding, desk);
+        finding_details(finding, ui);
     }
-    if (explanation.findings.empty() && desk.marked_line)
-        source_panel(inspected, *desk.marked_line, desk);
-    if (explanation.divergence) divergence_section(*explanation.divergence, desk);
-    if (explanation.story) story_section(inspected, *explanation.story, desk);
+    if (explanation.findings.empty() && ui.marked_line)
+        source_panel(inspected, *ui.marked_line, ui);
+    if (explanation.divergence) divergence_section(*explanation.divergence, ui);
+    if (explanation.story) story_section(inspected, *explanation.story, ui);
     for (const std::string& note : explanation.notes) paragraph(note, ink::dim);
 }
 
@@ -130,12 +130,12 @@ std::string short_place(const CodeLine& place) {
     return place.line == 0 ? name : fmt::format("{}:{}", name, place.line);
 }
 
-void explanation_panel(Session& session, Desk& desk) {
+void explanation_panel(Session& session, UiState& ui) {
     if (!session.selection) return;
     const PixelPosition pixel = session.selection->pixel;
     const std::optional<Inspected>& inspected = session.inspector.inspected();
     const bool is_explaining = session.inspector.is_explaining() || !session.selection->shot;
-    if (is_explaining) desk.marked_line.reset();
+    if (is_explaining) ui.marked_line.reset();
 
     ImGui::Separator();
     ImGui::AlignTextToFramePadding();
@@ -152,7 +152,7 @@ void explanation_panel(Session& session, Desk& desk) {
     tooltip("Close (Esc)");
 
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_explaining ? 0.5F : 1);
-    if (inspected) inspected_body(*inspected, desk);
+    if (inspected) inspected_body(*inspected, ui);
     ImGui::PopStyleVar();
     if (closes) session.deselect();
 }

@@ -29,7 +29,7 @@ bool count_tile(const char* label, const std::string& figure, ImU32 color, bool 
 
 void count_tiles(Session& session) {
     const Picture& picture = session.picture();
-    const Survey* survey = session.current_survey();
+    const Analysis* analysis = session.current_analysis();
     const float width = share_of_line(3);
     const auto tile = [&](const char* label, uint64_t count, ImU32 color) {
         const std::string figure =
@@ -43,8 +43,8 @@ void count_tiles(Session& session) {
     tile("NaN", picture.counts.nan, ink::nan);
     tile("Inf", picture.counts.inf, ink::inf);
 
-    const bool is_known = survey != nullptr && survey->error.empty();
-    const uint64_t hidden = is_known ? survey->counts.hidden : 0;
+    const bool is_known = analysis != nullptr && analysis->error.empty();
+    const uint64_t hidden = is_known ? analysis->counts.hidden : 0;
     bool& shown = session.controls.show_hidden;
     if (count_tile("hidden", is_known ? with_commas(hidden) : "…",
                    hidden > 0 ? ink::hidden : ink::text, shown, width))
@@ -113,10 +113,10 @@ ImU32 ink_of_flags(U32 flags) {
 
 void findings_panel(Session& session) {
     count_tiles(session);
-    const Survey& survey = session.surveyor.last();
-    const bool is_current = session.current_survey() != nullptr;
-    const std::vector<Finding>& findings = survey.diagnosis.findings;
-    const bool was_clean = survey.shot && findings.empty() && survey.error.empty() &&
+    const Analysis& analysis = session.analyser.last();
+    const bool is_current = session.current_analysis() != nullptr;
+    const std::vector<Finding>& findings = analysis.diagnosis.findings;
+    const bool was_clean = analysis.shot && findings.empty() && analysis.error.empty() &&
                            (flags_of(session.picture().counts) & flag::trouble) == 0;
 
     heading("Findings");
@@ -124,7 +124,7 @@ void findings_panel(Session& session) {
         ImGui::SameLine();
         text("looking…", ink::dim);
     }
-    if (is_current && !survey.error.empty()) paragraph(survey.error, ink::error);
+    if (is_current && !analysis.error.empty()) paragraph(analysis.error, ink::error);
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_current ? 1 : 0.5F);
     if (was_clean) paragraph("No NaN or Inf in this picture.", ink::good);
     // With a pixel open, its explanation needs the room.
@@ -133,7 +133,7 @@ void findings_panel(Session& session) {
     if (count < findings.size())
         text(fmt::format("and {} more", findings.size() - count), ink::dim);
     if (!session.selection) {
-        for (const std::string& note : survey.diagnosis.notes) paragraph(note, ink::dim);
+        for (const std::string& note : analysis.diagnosis.notes) paragraph(note, ink::dim);
     }
     ImGui::PopStyleVar();
 

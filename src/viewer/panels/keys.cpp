@@ -18,9 +18,9 @@ void step_selection(Session& session, int dx, int dy) {
         session.selection->side);
 }
 
-void compare_by(Controls& controls, Comparison comparison) {
+void compare_by(Controls& controls, CompareMode comparison) {
     if (!controls.against) toggle_comparison(controls);
-    controls.comparison = comparison;
+    controls.compare_mode = comparison;
 }
 
 void step_preset(Controls& controls) {
@@ -44,21 +44,21 @@ void help_section(const char* title, std::initializer_list<HelpRow> rows) {
 
 }  // namespace
 
-void press_key(Session& session, Desk& desk, char32_t pressed) {
+void press_key(Session& session, UiState& ui, char32_t pressed) {
     Controls& controls = session.controls;
-    if (desk.dialog.is_open()) {
-        if (pressed == key::escape) desk.dialog.close();
+    if (ui.dialog.is_open()) {
+        if (pressed == key::escape) ui.dialog.close();
         return;
     }
     if (ImGui::GetIO().WantTextInput) return;
     if (pressed >= '1' && pressed < '1' + show_names().size()) {
         controls.show = Show(pressed - '1');
-        desk.wants_display_tab = true;
+        ui.wants_display_tab = true;
     }
     // clang-format off
     switch (pressed) {
-        case '?': case key::f1: desk.help = !desk.help; break;
-        case key::escape: if (!std::exchange(desk.help, false)) session.deselect(); break;
+        case '?': case key::f1: ui.help = !ui.help; break;
+        case key::escape: if (!std::exchange(ui.help, false)) session.deselect(); break;
         case 'n': case 'N': session.select_next_spot(pressed == 'N'); break;
         case key::left: step_selection(session, -1, 0); break;
         case key::right: step_selection(session, 1, 0); break;
@@ -68,35 +68,35 @@ void press_key(Session& session, Desk& desk, char32_t pressed) {
         case 'r': if (session.has_camera()) session.reset_camera(); break;
         case 'v': step_preset(controls); break;
         case 'c': toggle_comparison(controls); break;
-        case 's': compare_by(controls, Comparison::split); break;
-        case 'd': compare_by(controls, Comparison::difference); break;
+        case 's': compare_by(controls, CompareMode::split); break;
+        case 'd': compare_by(controls, CompareMode::difference); break;
         case ' ':
-            controls.flipped = controls.comparison != Comparison::flip || !controls.flipped;
-            compare_by(controls, Comparison::flip);
+            controls.flipped = controls.compare_mode != CompareMode::flip || !controls.flipped;
+            compare_by(controls, CompareMode::flip);
             break;
         case 'h': controls.highlight = !controls.highlight; break;
         case 'x': controls.show_hidden = !controls.show_hidden; break;
         case 'm': controls.markers = !controls.markers; break;
-        case 'z': desk.magnifier = !desk.magnifier; break;
-        case 'p': desk.sidebars = !desk.sidebars; break;
+        case 'z': ui.magnifier = !ui.magnifier; break;
+        case 'p': ui.sidebars = !ui.sidebars; break;
         case '+': case '=': controls.exposure = std::min(controls.exposure + 0.5F, most_stops); break;
         case '-': controls.exposure = std::max(controls.exposure - 0.5F, -most_stops); break;
         case '0': controls.exposure = 0; break;
-        case key::control('o'): ask_for_mesh(session, desk); break;
-        case key::control('k'): ask_for_kernel(session, desk); break;
+        case key::control('o'): ask_for_mesh(session, ui); break;
+        case key::control('k'): ask_for_kernel(session, ui); break;
         case key::control('r'): session.loader.reload(); break;
-        case key::control('s'): ask_to_save_png(session, desk); break;
-        case key::control('e'): ask_to_export_reproducer(session, desk); break;
+        case key::control('s'): ask_to_save_png(session, ui); break;
+        case key::control('e'): ask_to_export_reproducer(session, ui); break;
         case key::control('c'): copy_render_command(session); break;
-        case key::control('t'): ask_to_add_test(session, desk); break;
-        case key::control('q'): desk.wants_quit = true; break;
+        case key::control('t'): ask_to_add_test(session, ui); break;
+        case key::control('q'): ui.wants_quit = true; break;
         default: break;
     }
     // clang-format on
 }
 
-void help_panel(Desk& desk) {
-    if (!begin_modal("help", desk.help, 54)) return;
+void help_panel(UiState& ui) {
+    if (!begin_modal("help", ui.help, 54)) return;
     paragraph(
         "Drop a mesh or a .cu file on the window. Switch variants until NaN shows in magenta, "
         "click it to get the line, and save a fix: the picture follows the file.");
@@ -135,7 +135,7 @@ void help_panel(Desk& desk) {
         ImGui::EndTable();
     }
     ImGui::Spacing();
-    if (button("Close", em(6), "close help")) desk.help = false;
+    if (button("Close", em(6), "close help")) ui.help = false;
     ImGui::EndPopup();
 }
 

@@ -38,26 +38,26 @@ std::vector<Reading> readings_of(PixelPosition at, const Pixel& pixel, bool is_h
 
 }  // namespace
 
-void draw_magnifier(Session& session, Desk& desk) {
-    desk.readings.clear();
-    const Picture& picture = session.picture(desk.hovered_side);
+void draw_magnifier(Session& session, UiState& ui) {
+    ui.readings.clear();
+    const Picture& picture = session.picture(ui.hovered_side);
     const Size size = picture.layer.size();
-    if (!desk.hovered || desk.hovered->x >= size.width || desk.hovered->y >= picture.layer.rows)
-        return;
-    const PixelPosition centre = *desk.hovered;
+    if (!ui.hovered || ui.hovered->x >= size.width || ui.hovered->y >= picture.layer.rows) return;
+    const PixelPosition centre = *ui.hovered;
     // Asked for even with the magnifier off, so that a double click finds it ready.
-    const std::optional<PixelHit> hit = session.canvas.hit_at(desk.hovered_side, centre);
-    if (!desk.magnifier) return;
+    const std::optional<PixelHit> hit = session.canvas.hit_at(ui.hovered_side, centre);
+    if (!ui.magnifier) return;
 
     Region region{std::max(0, centre.x - magnifier_reach), std::max(0, centre.y - magnifier_reach),
                   0, 0};
     region.width = std::min(size.width, centre.x + magnifier_reach + 1) - region.x;
     region.height = std::min(picture.layer.rows, centre.y + magnifier_reach + 1) - region.y;
     const Image<Pixel> pixels = picture.layer.pixels.read(region);
-    const Presentation shown = presentation_of(session, desk);
-    const Survey* survey = desk.hovered_side == 0 ? session.current_survey() : nullptr;
+    const Presentation shown = presentation_of(session, ui);
+    const Analysis* analysis = ui.hovered_side == 0 ? session.current_analysis() : nullptr;
     const auto mark_at = [&](int x, int y) {
-        return survey != nullptr && survey->marks.contains(x, y) ? survey->marks.at(x, y) : Rgba8{};
+        return analysis != nullptr && analysis->marks.contains(x, y) ? analysis->marks.at(x, y)
+                                                                     : Rgba8{};
     };
 
     // At the bottom of the stage, or at the top when the cursor comes near.
@@ -65,7 +65,7 @@ void draw_magnifier(Session& session, Desk& desk) {
     const float grid = cell * (2 * magnifier_reach + 1);
     const float margin = em(0.5F);
     const ImVec2 extent{grid + 3 * margin + em(13), grid + 2 * margin};
-    const auto [left, top, right, bottom] = desk.stage;
+    const auto [left, top, right, bottom] = ui.stage;
     ImVec2 from{left + margin, bottom - margin - extent.y};
     const ImVec2 mouse = ImGui::GetMousePos();
     if (mouse.x < from.x + extent.x + em(1) && mouse.y > from.y - em(1)) from.y = top + margin;
@@ -98,7 +98,7 @@ void draw_magnifier(Session& session, Desk& desk) {
          readings_of(centre, pixel, mark_at(centre.x, centre.y).a != 0, hit)) {
         canvas.AddText(at, color, words.c_str());
         at.y += em(1.15F);
-        desk.readings.push_back(words);
+        ui.readings.push_back(words);
     }
     ImGui::PopFont();
 }

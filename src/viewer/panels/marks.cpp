@@ -92,20 +92,20 @@ void draw_difference_legend(ImDrawList& canvas, ImVec2 at) {
     }
 }
 
-void draw_comparison(ImDrawList& canvas, const Session& session, const Desk& desk, float split) {
+void draw_comparison(ImDrawList& canvas, const Session& session, const UiState& ui, float split) {
     const Controls& controls = session.controls;
     const auto label = [&](size_t side) {
         const Picture& picture = session.picture(side);
         return fmt::format("{}: {}, {} NaN", "AB"[side], variant_name(picture.shot.variant()),
                            with_commas(picture.counts.nan));
     };
-    const auto [left, top, right, bottom] = desk.stage;
+    const auto [left, top, right, bottom] = ui.stage;
     const ImVec2 corner{left + em(0.5F), top + em(0.5F)};
-    if (controls.comparison == Comparison::flip)
+    if (controls.compare_mode == CompareMode::flip)
         return plate_text(canvas, corner, {0, 0}, label(controls.flipped) + "  (Space flips)");
     plate_text(canvas, corner, {0, 0}, label(0));
     plate_text(canvas, {right - em(0.5F), corner.y}, {1, 0}, label(1));
-    if (controls.comparison == Comparison::difference)
+    if (controls.compare_mode == CompareMode::difference)
         return draw_difference_legend(canvas, corner);
     const ImVec2 grip{split, (top + bottom) / 2};
     canvas.AddRectFilled({split - 1, top}, {split + 1, bottom}, IM_COL32_WHITE);
@@ -117,14 +117,14 @@ void draw_comparison(ImDrawList& canvas, const Session& session, const Desk& des
     }
 }
 
-void draw_notice(ImDrawList& canvas, const Session& session, const Desk& desk) {
-    const auto [left, top, right, bottom] = desk.stage;
+void draw_notice(ImDrawList& canvas, const Session& session, const UiState& ui) {
+    const auto [left, top, right, bottom] = ui.stage;
     const float middle = (left + right) / 2;
     const Notice& notice = session.notice;
     if (!notice.text.empty()) {
         plate_text(canvas, {middle, top + em(2.6F)}, {0.5F, 0}, notice.text,
                    notice.is_error ? ink::error : ink::good, right - left - em(3));
-    } else if (!desk.sidebars && !session.error().empty()) {
+    } else if (!ui.sidebars && !session.error().empty()) {
         plate_text(canvas, {middle, top + em(2.6F)}, {0.5F, 0},
                    "There is an error; press P to see it.", ink::error);
     }
@@ -141,13 +141,13 @@ bool needs_marker(const Spot& spot, const Placement& place) {
     return extent < em(1);
 }
 
-void draw_marks(const Session& session, const Desk& desk) {
+void draw_marks(const Session& session, const UiState& ui) {
     ImDrawList& canvas = *ImGui::GetBackgroundDrawList();
-    const auto [left, top, right, bottom] = desk.stage;
+    const auto [left, top, right, bottom] = ui.stage;
     canvas.PushClipRect({left, top}, {right, bottom});
     if (session.picture().shot) {
-        const Placement place = place_picture(session, desk);
-        const Presentation shown = presentation_of(session, desk);
+        const Placement place = place_picture(session, ui);
+        const Presentation shown = presentation_of(session, ui);
         const bool shows_only_b = shown.a == shown.b;
         const float split = shown.blend == Blend::split
                                 ? float(shown.split_x()) / ImGui::GetIO().DisplayFramebufferScale.x
@@ -160,9 +160,9 @@ void draw_marks(const Session& session, const Desk& desk) {
                              shown.blend == Blend::difference ? left : split, right);
         }
         draw_selection(canvas, session, place);
-        if (session.is_comparing()) draw_comparison(canvas, session, desk, split);
+        if (session.is_comparing()) draw_comparison(canvas, session, ui, split);
     }
-    draw_notice(canvas, session, desk);
+    draw_notice(canvas, session, ui);
     canvas.PopClipRect();
 }
 

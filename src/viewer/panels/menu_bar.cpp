@@ -45,7 +45,7 @@ void examples_menu(Session& session) {
 struct Export {
     const char* label;
     const char* help;
-    void (*run)(Session&, Desk&);
+    void (*run)(Session&, UiState&);
 };
 
 constexpr Export exports[] = {
@@ -54,11 +54,11 @@ constexpr Export exports[] = {
      "One .cu file that needs only nvcc, and shows the selected pixel's fault (Ctrl+E)",
      ask_to_export_reproducer},
     {"Copy command", "The `nancast render` command for this very picture (Ctrl+C)",
-     [](Session& session, Desk&) { copy_render_command(session); }},
+     [](Session& session, UiState&) { copy_render_command(session); }},
     {"Add to suite", "Make this view a golden-image test (Ctrl+T)", ask_to_add_test}};
 
 /// Buttons if they fit into `room`, else a menu.
-void export_buttons(Session& session, Desk& desk, float room) {
+void export_buttons(Session& session, UiState& ui, float room) {
     const ImGuiStyle& style = ImGui::GetStyle();
     for (const Export& each : exports)
         room -= ImGui::CalcTextSize(each.label).x + 2 * style.FramePadding.x + style.ItemSpacing.x;
@@ -70,7 +70,7 @@ void export_buttons(Session& session, Desk& desk, float room) {
     }
     for (const Export& each : exports) {
         if (!is_menu && &each != exports) ImGui::SameLine();
-        if (is_menu ? ImGui::Selectable(each.label) : button(each.label)) each.run(session, desk);
+        if (is_menu ? ImGui::Selectable(each.label) : button(each.label)) each.run(session, ui);
         name_widget(each.label);
         tooltip(each.help);
     }
@@ -79,7 +79,7 @@ void export_buttons(Session& session, Desk& desk, float room) {
 
 }  // namespace
 
-void menu_bar(Session& session, Desk& desk) {
+void menu_bar(Session& session, UiState& ui) {
     ImGui::AlignTextToFramePadding();
     text("nan", ink::nan, Face::bold);
     ImGui::SameLine(0, 0);
@@ -91,11 +91,11 @@ void menu_bar(Session& session, Desk& desk) {
     tooltip("Bring the whole mesh into view (F)");
     ImGui::SameLine(0, em(1.6F));
     const float help_width = em(5.5F);
-    export_buttons(session, desk, ImGui::GetContentRegionAvail().x - help_width);
+    export_buttons(session, ui, ImGui::GetContentRegionAvail().x - help_width);
     ImGui::SameLine();
     const float rest = ImGui::GetContentRegionAvail().x - help_width;
     if (rest > 0) ImGui::SetCursorPosX(ImGui::GetCursorPosX() + rest);
-    if (button("Help (F1)", help_width, "Help")) desk.help = true;
+    if (button("Help (F1)", help_width, "Help")) ui.help = true;
 }
 
 }  // namespace nancast::viewer

@@ -48,18 +48,18 @@ void error_message(Session& session, const std::string& error) {
         session.loader.reload();
 }
 
-void fault_message(const Session& session, Desk& desk) {
+void fault_message(const Session& session, UiState& ui) {
     paragraph("The GPU is lost; the emulator has taken over", ink::warning, Face::bold);
     // Only the first sentence is shown; the rest is advice for the command line.
     paragraph(session.gpu_fault.substr(0, session.gpu_fault.find(". ")), ink::dim);
-    if (choice_button("Back to the GPU", true)) desk.wants_restart = true;
+    if (choice_button("Back to the GPU", true)) ui.wants_restart = true;
     tooltip("Restarts nancast with this same view. Fix the kernel first, or it will fault again.");
 }
 
-void setup_notes(const Shot& shot, const Survey& survey) {
+void setup_notes(const Shot& shot, const Analysis& analysis) {
     std::vector<std::string> notes = shot.job.notes;
-    if (survey.shot.setup == shot.setup)
-        notes.insert(notes.end(), survey.kernel_notes.begin(), survey.kernel_notes.end());
+    if (analysis.shot.setup == shot.setup)
+        notes.insert(notes.end(), analysis.kernel_notes.begin(), analysis.kernel_notes.end());
     if (const KernelCode* compiled = shot.setup->compiled.get()) {
         constexpr size_t most_warnings = 4;
         for (size_t i = 0; i < std::min(compiled->warnings.size(), most_warnings); ++i) {
@@ -80,12 +80,12 @@ void setup_notes(const Shot& shot, const Survey& survey) {
 
 }  // namespace
 
-void messages_panel(Session& session, Desk& desk) {
+void messages_panel(Session& session, UiState& ui) {
     if (!session.gpu_fault.empty())
-        callout(ink::warning, "fault", [&] { fault_message(session, desk); });
+        callout(ink::warning, "fault", [&] { fault_message(session, ui); });
     const std::string error = session.error();
     if (!error.empty()) callout(ink::error, "error", [&] { error_message(session, error); });
-    if (const Shot& shot = session.canvas.attempt(0)) setup_notes(shot, session.surveyor.last());
+    if (const Shot& shot = session.canvas.attempt(0)) setup_notes(shot, session.analyser.last());
 }
 
 }  // namespace nancast::viewer

@@ -26,7 +26,7 @@ struct Drag {
 };
 
 /// What only the panels need to remember.
-struct Desk {
+struct UiState {
     FileDialog dialog;
     bool help = false;
     bool sidebars = true;
@@ -49,31 +49,31 @@ struct Desk {
 };
 
 /// Lays out and runs every panel. The picture's marks come later, when the picture is known.
-void draw_panels(Session& session, Desk& desk);
-void press_key(Session& session, Desk& desk, char32_t pressed);
+void draw_panels(Session& session, UiState& ui);
+void press_key(Session& session, UiState& ui, char32_t pressed);
 
-void menu_bar(Session& session, Desk& desk);
-void scene_panel(Session& session, Desk& desk);
+void menu_bar(Session& session, UiState& ui);
+void scene_panel(Session& session, UiState& ui);
 void variants_panel(Session& session);
-void display_panel(Session& session, Desk& desk);
-void messages_panel(Session& session, Desk& desk);
+void display_panel(Session& session, UiState& ui);
+void messages_panel(Session& session, UiState& ui);
 void findings_panel(Session& session);
 void responsible_panel(Session& session);
-void explanation_panel(Session& session, Desk& desk);
-void source_panel(const Inspected& inspected, const CodeLine& marked, Desk& desk);
+void explanation_panel(Session& session, UiState& ui);
+void source_panel(const Inspected& inspected, const CodeLine& marked, UiState& ui);
 void status_bar(const Session& session);
-void help_panel(Desk& desk);
+void help_panel(UiState& ui);
 
 /// Takes the mouse over the picture.
-void stage_panel(Session& session, Desk& desk);
+void stage_panel(Session& session, UiState& ui);
 
 /// Needs no frame of Dear ImGui's, so the picture can be rendered while the panels are laid out.
-void follow_drag(Session& session, Desk& desk, ImVec2 mouse);
+void follow_drag(Session& session, UiState& ui, ImVec2 mouse);
 
-Placement place_picture(const Session& session, const Desk& desk);
-Presentation presentation_of(const Session& session, const Desk& desk);
-void draw_marks(const Session& session, const Desk& desk);
-void draw_magnifier(Session& session, Desk& desk);
+Placement place_picture(const Session& session, const UiState& ui);
+Presentation presentation_of(const Session& session, const UiState& ui);
+void draw_marks(const Session& session, const UiState& ui);
+void draw_magnifier(Session& session, UiState& ui);
 
 /// Whether the spot is too small to be seen without a marker.
 bool needs_marker(const Spot& spot, const Placement& place);

@@ -48,7 +48,7 @@ void responsible_panel(Session& session) {
         switch_buttons("Changes the NaNs:", found.responsible, searched, session.controls.variant);
         switch_buttons("Changes values:", found.changes_values, searched, session.controls.variant);
     }
-    if (!shot || (!shot.job.kernel && session.surveyor.last().diagnosis.findings.empty())) return;
+    if (!shot || (!shot.job.kernel && session.analyser.last().diagnosis.findings.empty())) return;
     if (is_of_this_code && same_scene(found.shot.job, shot.job)) return;
     if (button("Which switch is responsible?")) session.search_switches(shot);
     tooltip("Renders this picture with each switch flipped, as `nancast compare` does");

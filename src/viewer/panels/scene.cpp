@@ -65,7 +65,7 @@ void example_note(Session& session, const Example& example) {
 
 }  // namespace
 
-void scene_panel(Session& session, Desk& desk) {
+void scene_panel(Session& session, UiState& ui) {
     const Request wanted = session.loader.wanted();
     const Example* example = find_example(wanted.example);
     const Shot& shot = session.picture().shot;
@@ -73,7 +73,7 @@ void scene_panel(Session& session, Desk& desk) {
     const FileClick mesh =
         file_field("Mesh", wanted.mesh, example != nullptr ? example->name : "demo scene",
                    "Open an OBJ, PLY, STL, glTF or GLB file, or drop one on the window");
-    if (mesh == FileClick::open) ask_for_mesh(session, desk);
+    if (mesh == FileClick::open) ask_for_mesh(session, ui);
     if (mesh == FileClick::close) session.open_mesh({});
 
     const bool runs_example = example != nullptr && shot && shot.job.kernel;
@@ -82,7 +82,7 @@ void scene_panel(Session& session, Desk& desk) {
                    runs_example ? Path(shot.job.kernel->name).filename().string() : "built-in",
                    "Open a .cu file that defines shade or intersect, or drop one on the window. "
                    "It is reloaded whenever you save it.");
-    if (kernel == FileClick::open) ask_for_kernel(session, desk);
+    if (kernel == FileClick::open) ask_for_kernel(session, ui);
     if (kernel == FileClick::close) session.open_kernel({});
 
     device_field(session);

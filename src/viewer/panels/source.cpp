@@ -31,7 +31,7 @@ void source_line(size_t number, std::string_view line, bool is_marked) {
 
 }  // namespace
 
-void source_panel(const Inspected& inspected, const CodeLine& marked, Desk& desk) {
+void source_panel(const Inspected& inspected, const CodeLine& marked, UiState& ui) {
     if (marked.file.empty()) return;
     text(short_place(marked), ink::link);
     tooltip(marked.file);
@@ -56,8 +56,8 @@ void source_panel(const Inspected& inspected, const CodeLine& marked, Desk& desk
                          ImGui::GetStyle().ScrollbarSize;
     ImGui::BeginChild("source", {0, height}, true, ImGuiWindowFlags_HorizontalScrollbar);
     const std::string place = fmt::format("{}:{}", marked.file, marked.line);
-    if (desk.scrolled_to != place || ImGui::IsWindowAppearing()) {
-        desk.scrolled_to = place;
+    if (ui.scrolled_to != place || ImGui::IsWindowAppearing()) {
+        ui.scrolled_to = place;
         ImGui::SetScrollY(row * std::max(0.0F, float(marked.line) - float(source_rows + 1) / 2));
         ImGui::SetScrollX(0);
     }

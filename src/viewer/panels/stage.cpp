@@ -9,9 +9,9 @@
 namespace nancast::viewer {
 namespace {
 
-Region stage_region(const Desk& desk) {
+Region stage_region(const UiState& ui) {
     const ImVec2 density = ImGui::GetIO().DisplayFramebufferScale;
-    const auto [left, top, right, bottom] = desk.stage;
+    const auto [left, top, right, bottom] = ui.stage;
     return {int(left * density.x), int(top * density.y),
             std::max(1, int((right - left) * density.x)),
             std::max(1, int((bottom - top) * density.y))};
@@ -23,7 +23,7 @@ float split_x(const Session& session, const Placement& place) {
 }
 
 bool is_split(const Session& session) {
-    return session.is_comparing() && session.controls.comparison == Comparison::split;
+    return session.is_comparing() && session.controls.compare_mode == CompareMode::split;
 }
 
 /// A click just beside a lone bad pixel selects that pixel.
@@ -46,28 +46,28 @@ PixelPosition aimed_pixel(const Session& session, const Placement& place, PixelP
     return clicked;
 }
 
-void hold_drag(Session& session, Desk& desk, float height) {
+void hold_drag(Session& session, UiState& ui, float height) {
     const ImGuiIO& io = ImGui::GetIO();
     const bool orbits = ImGui::IsMouseDragging(ImGuiMouseButton_Left);
     const bool pans =
         ImGui::IsMouseDown(ImGuiMouseButton_Right) || ImGui::IsMouseDown(ImGuiMouseButton_Middle);
-    if (!ImGui::IsItemActive() || !(orbits || pans)) return desk.drag.reset();
-    const bool begins = !desk.drag;
+    if (!ImGui::IsItemActive() || !(orbits || pans)) return ui.drag.reset();
+    const bool begins = !ui.drag;
     const ImVec2 pressed_at = orbits ? io.MouseClickedPos[ImGuiMouseButton_Left] : io.MousePos;
-    desk.drag = {begins ? pressed_at : desk.drag->reached, height, pans || io.KeyShift};
-    if (begins) follow_drag(session, desk, io.MousePos);
+    ui.drag = {begins ? pressed_at : ui.drag->reached, height, pans || io.KeyShift};
+    if (begins) follow_drag(session, ui, io.MousePos);
 }
 
-void move_camera(Session& session, const Desk& desk) {
+void move_camera(Session& session, const UiState& ui) {
     const ImGuiIO& io = ImGui::GetIO();
     Camera camera = session.camera();
     if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
         session.set_camera(dolly(camera, std::pow(0.87, io.MouseWheel)));
-    } else if (desk.hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
-        const std::optional<PixelHit> hit = session.canvas.hit_at(desk.hovered_side, *desk.hovered);
+    } else if (ui.hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
+        const std::optional<PixelHit> hit = session.canvas.hit_at(ui.hovered_side, *ui.hovered);
         if (!hit || !std::isfinite(hit->t) || hit->t <= 0) return;
-        const Job& job = session.picture(desk.hovered_side).shot.job;
-        const Vec3d point = point_at(job.camera, job.size, *desk.hovered, hit->t);
+        const Job& job = session.picture(ui.hovered_side).shot.job;
+        const Vec3d point = point_at(job.camera, job.size, *ui.hovered, hit->t);
         camera.eye = point - math::normalize(camera.target - camera.eye) * double(hit->t);
         camera.target = point;
         session.set_camera(camera);
@@ -88,8 +88,8 @@ void split_handle(Session& session, const Placement& place) {
     }
 }
 
-void take_mouse(Session& session, Desk& desk) {
-    const Placement place = place_picture(session, desk);
+void take_mouse(Session& session, UiState& ui) {
+    const Placement place = place_picture(session, ui);
     const Size size = session.picture().layer.size();
     if (is_split(session)) split_handle(session, place);
     ImGui::SetCursorPos({0, 0});
@@ -106,35 +106,35 @@ void take_mouse(Session& session, Desk& desk) {
                              ImGui::IsMouseDown(ImGuiMouseButton_Right) ||
                              ImGui::IsMouseDown(ImGuiMouseButton_Middle);
     if (ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(place.corner, end) && !has_dragged) {
-        desk.hovered = {
+        ui.hovered = {
             std::min(int((mouse.x + 0.5F - place.corner.x) / place.pixel.x), size.width - 1),
             std::min(int((mouse.y + 0.5F - place.corner.y) / place.pixel.y), size.height - 1)};
-        desk.hovered_side =
+        ui.hovered_side =
             is_split(session) ? mouse.x >= split_x(session, place) : session.front_side();
         if (released && ImGui::IsMouseReleased(ImGuiMouseButton_Left)) {
-            session.select(aimed_pixel(session, place, *desk.hovered, desk.hovered_side),
-                           desk.hovered_side);
+            session.select(aimed_pixel(session, place, *ui.hovered, ui.hovered_side),
+                           ui.hovered_side);
         }
     }
-    hold_drag(session, desk, end.y - place.corner.y);
-    if (session.has_camera()) move_camera(session, desk);
+    hold_drag(session, ui, end.y - place.corner.y);
+    if (session.has_camera()) move_camera(session, ui);
 }
 
 }  // namespace
 
-void follow_drag(Session& session, Desk& desk, ImVec2 mouse) {
-    if (!desk.drag || !session.has_camera()) return;
-    const ImVec2 from = std::exchange(desk.drag->reached, mouse);
-    const double right = (mouse.x - from.x) / desk.drag->picture_height;
-    const double down = (mouse.y - from.y) / desk.drag->picture_height;
+void follow_drag(Session& session, UiState& ui, ImVec2 mouse) {
+    if (!ui.drag || !session.has_camera()) return;
+    const ImVec2 from = std::exchange(ui.drag->reached, mouse);
+    const double right = (mouse.x - from.x) / ui.drag->picture_height;
+    const double down = (mouse.y - from.y) / ui.drag->picture_height;
     if (right == 0 && down == 0) return;
     const Camera camera = session.camera();
-    session.set_camera(desk.drag->pans ? pan(camera, right, down)
-                                       : orbit(camera, 4 * right, 4 * down));
+    session.set_camera(ui.drag->pans ? pan(camera, right, down)
+                                     : orbit(camera, 4 * right, 4 * down));
 }
 
-Placement place_picture(const Session& session, const Desk& desk) {
-    const Region stage = stage_region(desk);
+Placement place_picture(const Session& session, const UiState& ui) {
+    const Region stage = stage_region(ui);
     const Size size = session.picture().layer.size();
     double zoom = std::min(double(stage.width) / size.width, double(stage.height) / size.height);
     // Whole multiples keep pixels square and equal.
@@ -152,24 +152,24 @@ Placement place_picture(const Session& session, const Desk& desk) {
              float(height) / float(size.height) / density.y}};
 }
 
-Presentation presentation_of(const Session& session, const Desk& desk) {
+Presentation presentation_of(const Session& session, const UiState& ui) {
     const Controls& controls = session.controls;
-    const Placement place = place_picture(session, desk);
+    const Placement place = place_picture(session, ui);
     const Show show = session.picture().shot.job.show;
-    const Survey* survey = session.current_survey();
+    const Analysis* analysis = session.current_analysis();
     Presentation shown;
     shown.a = &session.picture(0).layer;
     shown.b = &session.picture(1).layer;
     shown.place = place.framebuffer;
     shown.split = controls.split;
     shown.look = {show, controls.highlight, std::exp2(controls.exposure)};
-    if (survey != nullptr && survey->marks.size == shown.a->size() &&
+    if (analysis != nullptr && analysis->marks.size == shown.a->size() &&
         (controls.show_hidden || show == Show::origin)) {
-        shown.overlay = &session.surveyor.marks();
+        shown.overlay = &session.analyser.marks();
     }
     if (!session.is_comparing()) return shown;
-    if (controls.comparison == Comparison::split) shown.blend = Blend::split;
-    if (controls.comparison == Comparison::difference) shown.blend = Blend::difference;
+    if (controls.compare_mode == CompareMode::split) shown.blend = Blend::split;
+    if (controls.compare_mode == CompareMode::difference) shown.blend = Blend::difference;
     if (session.front_side() == 1) {
         shown.a = shown.b;
         shown.overlay = nullptr;
@@ -177,16 +177,16 @@ Presentation presentation_of(const Session& session, const Desk& desk) {
     return shown;
 }
 
-void stage_panel(Session& session, Desk& desk) {
-    const Region stage = stage_region(desk);
+void stage_panel(Session& session, UiState& ui) {
+    const Region stage = stage_region(ui);
     session.viewport = {stage.width, stage.height};
-    desk.hovered.reset();
+    ui.hovered.reset();
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
-    begin_fixed("stage", desk.stage,
+    begin_fixed("stage", ui.stage,
                 ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar |
                     ImGuiWindowFlags_NoScrollWithMouse);
     ImGui::PopStyleVar();
-    if (session.picture().shot) take_mouse(session, desk);
+    if (session.picture().shot) take_mouse(session, ui);
     ImGui::End();
 }
 

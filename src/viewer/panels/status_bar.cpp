@@ -13,7 +13,7 @@ std::string activity_of(const Session& session) {
     if (session.switch_search.busy()) return "Flipping switches…";
     if (session.is_saving()) return "Working…";
     if (session.inspector.is_explaining()) return "Explaining…";
-    return session.surveyor.is_watching() ? "Looking for origins…" : "";
+    return session.analyser.is_watching() ? "Looking for origins…" : "";
 }
 
 void status_bar(const Session& session) {

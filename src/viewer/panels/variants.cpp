@@ -72,9 +72,9 @@ void comparison_controls(Session& session) {
         if (combo_item("off", !controls.against)) controls.against.reset();
         std::vector<Variant> choices;
         for (const Preset& preset : presets()) choices.push_back(preset.variant);
-        for (const Trial& trial : session.trials) {
-            if (std::ranges::count(choices, trial.shot.job.variant) == 0)
-                choices.push_back(trial.shot.job.variant);
+        for (const VariantResult& result : session.results) {
+            if (std::ranges::count(choices, result.shot.job.variant) == 0)
+                choices.push_back(result.shot.job.variant);
         }
         for (const Variant& choice : choices) {
             if (combo_item(variant_name(choice), controls.against == choice))
@@ -87,16 +87,16 @@ void comparison_controls(Session& session) {
     }
     if (!controls.against) return;
     const float width = share_of_line(3);
-    const auto mode = [&](const char* label, Comparison comparison, const char* help) {
-        if (choice_button(label, controls.comparison == comparison, width))
-            controls.comparison = comparison;
+    const auto mode = [&](const char* label, CompareMode comparison, const char* help) {
+        if (choice_button(label, controls.compare_mode == comparison, width))
+            controls.compare_mode = comparison;
         tooltip(help);
     };
-    mode("split", Comparison::split, "A on the left and B on the right; drag the line (S)");
+    mode("split", CompareMode::split, "A on the left and B on the right; drag the line (S)");
     ImGui::SameLine();
-    mode("flip", Comparison::flip, "One at a time; Space flips");
+    mode("flip", CompareMode::flip, "One at a time; Space flips");
     ImGui::SameLine();
-    mode("difference", Comparison::difference, "Colours each pixel that differs in any bit (D)");
+    mode("difference", CompareMode::difference, "Colours each pixel that differs in any bit (D)");
 }
 
 void right_aligned_cell(const std::string& words, ImU32 color) {
@@ -106,11 +106,11 @@ void right_aligned_cell(const std::string& words, ImU32 color) {
     text(words, color);
 }
 
-void trial_row(Session& session, const Trial& trial) {
-    const Variant& variant = trial.shot.job.variant;
+void result_row(Session& session, const VariantResult& result) {
+    const Variant& variant = result.shot.job.variant;
     const std::string name = variant_name(variant);
-    const bool is_current = same_scene(trial.shot.job, session.picture().shot.job);
-    const Counts& counts = trial.counts;
+    const bool is_current = same_scene(result.shot.job, session.picture().shot.job);
+    const Counts& counts = result.counts;
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_current ? 1 : 0.45F);
     ImGui::TableNextColumn();
     const std::string label = name.starts_with("default,") ? name.substr(8) : name;
@@ -122,9 +122,9 @@ void trial_row(Session& session, const Trial& trial) {
     name_widget("tried " + name);
     tooltip(fmt::format(
         "{}: {} NaN, {} Inf{}{}", name, with_commas(counts.nan), with_commas(counts.inf),
-        trial.is_surveyed ? fmt::format(", {} hidden", with_commas(counts.hidden)) : "",
+        result.is_analysed ? fmt::format(", {} hidden", with_commas(counts.hidden)) : "",
         is_current ? "" : ".\nThis is from an earlier view; click to measure it again."));
-    right_aligned_cell(duration_text(trial.milliseconds), ink::dim);
+    right_aligned_cell(duration_text(result.milliseconds), ink::dim);
     if (counts.nan == 0 && counts.hidden > 0) {
         right_aligned_cell("hidden", ink::hidden);
     } else {
@@ -133,8 +133,8 @@ void trial_row(Session& session, const Trial& trial) {
     ImGui::PopStyleVar();
 }
 
-void trials_table(Session& session) {
-    if (session.trials.empty() || !ImGui::BeginTable("tried", 3)) return;
+void results_table(Session& session) {
+    if (session.results.empty() || !ImGui::BeginTable("tried", 3)) return;
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(4));
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(4));
@@ -142,7 +142,7 @@ void trials_table(Session& session) {
     text("Tried", ink::text, Face::bold);
     right_aligned_cell("time", ink::dim);
     right_aligned_cell("NaN", ink::dim);
-    for (const Trial& trial : session.trials) trial_row(session, trial);
+    for (const VariantResult& result : session.results) result_row(session, result);
     ImGui::EndTable();
 }
 
@@ -157,7 +157,7 @@ void variants_panel(Session& session) {
     ImGui::Separator();
     comparison_controls(session);
     ImGui::Separator();
-    trials_table(session);
+    results_table(session);
 }
 
 }  // namespace nancast::viewer

@@ -16,7 +16,7 @@ constexpr Rgb8 hidden_color{255, 152, 32};
 std::pair<Device&, Job> diagnosis_of(Workspace& workspace, const Shot& shot);
 
 /// What watching a whole picture has shown.
-struct Survey {
+struct Analysis {
     Shot shot;
     Diagnosis diagnosis;
     std::vector<std::string> kernel_notes;  ///< Which switches leave the code as it was.
@@ -28,12 +28,12 @@ struct Survey {
 };
 
 /// Diagnoses the whole picture, once it has stood still for a moment.
-class Surveyor {
+class Analyser {
 public:
-    using Diagnosed = std::function<void(const Survey&)>;
+    using Analysed = std::function<void(const Analysis&)>;
 
-    Surveyor(Workspace& workspace, Diagnosed diagnosed, const Worker::Hooks& hooks)
-        : workspace_(workspace), diagnosed_(std::move(diagnosed)), worker_(hooks) {}
+    Analyser(Workspace& workspace, Analysed analysed, const Worker::Hooks& hooks)
+        : workspace_(workspace), analysed_(std::move(analysed)), worker_(hooks) {}
 
     /// What a shot calls for: to wait until it is rendered, no diagnosis since it is clean, a
     /// watch, or a search for the fault that stopped its kernel.
@@ -41,7 +41,7 @@ public:
     void update(const Shot& shot, Need need);
 
     /// It may be of an earlier shot.
-    const Survey& last() const { return last_; }
+    const Analysis& last() const { return last_; }
     const Texture& marks() const { return marks_; }
 
     /// True also while it waits for the picture to stand still.
@@ -51,14 +51,14 @@ public:
 
 private:
     void start(const Shot& shot, Need need);
-    void take(Survey&& survey);
+    void take(Analysis&& analysis);
 
     Workspace& workspace_;
-    Diagnosed diagnosed_;
+    Analysed analysed_;
     Shot current_;
     Stopwatch standing_;
     bool is_due_ = false;
-    Survey last_;
+    Analysis last_;
     Texture marks_{Texture::Format::rgba8};
     Worker worker_;
 };

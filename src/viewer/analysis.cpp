@@ -1,4 +1,4 @@
-#include "viewer/survey.h"
+#include "viewer/analysis.h"
 
 #include "raycast/code/kernel_report.h"
 #include "raycast/picture.h"
@@ -33,14 +33,14 @@ std::vector<std::string> notes_on_kernel(const Job& job) {
     return notes;
 }
 
-void watch_into(Survey& survey, Device& device, const Job& job, const std::stop_token& stop) {
+void watch_into(Analysis& analysis, Device& device, const Job& job, const std::stop_token& stop) {
     WatchedFrame watched = watch_frame(device, job, {.abandon = stop});
     const std::vector<Pixel>& pixels = watched.frame.pixels.pixels;
-    survey.counts = watched.frame.counts;
-    survey.spots = find_spots(flagged_pixels(pixels, flag::nan | flag::inf), job.size);
-    survey.hidden_spots = find_spots(flagged_pixels(pixels, flag::trouble), job.size);
-    survey.marks = marks_of(watched, job.show);
-    survey.diagnosis = std::move(watched);
+    analysis.counts = watched.frame.counts;
+    analysis.spots = find_spots(flagged_pixels(pixels, flag::nan | flag::inf), job.size);
+    analysis.hidden_spots = find_spots(flagged_pixels(pixels, flag::trouble), job.size);
+    analysis.marks = marks_of(watched, job.show);
+    analysis.diagnosis = std::move(watched);
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ std::pair<Device&, Job> diagnosis_of(Workspace& workspace, const Shot& shot) {
     return {workspace.device(on_gpu ? DeviceKind::gpu : DeviceKind::emulator), std::move(job)};
 }
 
-void Surveyor::update(const Shot& shot, Need need) {
+void Analyser::update(const Shot& shot, Need need) {
     if (shot != current_) {
         current_ = shot;
         standing_.lap();
@@ -61,7 +61,7 @@ void Surveyor::update(const Shot& shot, Need need) {
     is_due_ = need != Need::not_yet && last_.shot != shot;
     if (!is_due_) return;
     if (need == Need::nothing) {
-        Survey clean;
+        Analysis clean;
         clean.shot = shot;
         clean.kernel_notes = notes_on_kernel(shot.job);
         take(std::move(clean));
@@ -70,38 +70,39 @@ void Surveyor::update(const Shot& shot, Need need) {
     }
 }
 
-void Surveyor::start(const Shot& shot, Need need) {
-    const auto survey = std::make_shared<Survey>();
-    survey->shot = shot;
-    const auto finish = [this, survey] { take(std::move(*survey)); };
+void Analyser::start(const Shot& shot, Need need) {
+    const auto analysis = std::make_shared<Analysis>();
+    analysis->shot = shot;
+    const auto finish = [this, analysis] { take(std::move(*analysis)); };
     worker_.start(
-        [this, survey, need, finish](const std::stop_token& stop) -> Worker::Finish {
-            const auto [device, job] = diagnosis_of(workspace_, survey->shot);
-            survey->kernel_notes = notes_on_kernel(job);
+        [this, analysis, need, finish](const std::stop_token& stop) -> Worker::Finish {
+            const auto [device, job] = diagnosis_of(workspace_, analysis->shot);
+            analysis->kernel_notes = notes_on_kernel(job);
             try {
                 if (need == Need::watch) {
-                    watch_into(*survey, device, job, stop);
+                    watch_into(*analysis, device, job, stop);
                     return finish;
                 }
             } catch (const Error& error) {
                 // The -G build may fault where the picture's didn't.
                 if (error.kind() != ErrorKind::device || stop.stop_requested()) throw;
             }
-            survey->diagnosis = explain_frame(device, job, {.abandon = stop});
+            analysis->diagnosis = explain_frame(device, job, {.abandon = stop});
             return finish;
         },
-        [this, survey](const Error& error) {
-            survey->error = error.what();
-            survey->marks = {};
-            take(std::move(*survey));
+        [this, analysis](const Error& error) {
+            analysis->error = error.what();
+            analysis->marks = {};
+            take(std::move(*analysis));
         });
 }
 
-void Surveyor::take(Survey&& survey) {
-    if (!survey.marks.pixels.empty()) marks_.write(survey.marks.size, survey.marks.pixels.data());
-    last_ = std::move(survey);
+void Analyser::take(Analysis&& analysis) {
+    if (!analysis.marks.pixels.empty())
+        marks_.write(analysis.marks.size, analysis.marks.pixels.data());
+    last_ = std::move(analysis);
     is_due_ = false;
-    diagnosed_(last_);
+    analysed_(last_);
 }
 
 }  // namespace nancast::viewer
