@@ -152,8 +152,9 @@ TEST(GoldenFile, KeepsMasksAndRefusesWhatItCannotTrust) {
 
 TEST(Markup, TextStaysText) {
     EXPECT_EQ(escape_markup("<a b=\"c\">&'é€😀\n"), "&lt;a b=&quot;c&quot;&gt;&amp;&#39;é€😀\n");
-    EXPECT_EQ(escape_markup("\x1b[m\xff\xc0\xaf"), "\uFFFD[m\uFFFD\uFFFD\uFFFD");
-    EXPECT_EQ(escape_markup("\xed\xa0\x80<\xe2\x82"), "\uFFFD\uFFFD\uFFFD&lt;\uFFFD\uFFFD");
+    EXPECT_EQ(escape_markup("\x1b[m\xff \uFFFF"), "\uFFFD[m\uFFFD \uFFFD");
+    EXPECT_EQ(escape_markup("\xc0\xaf \xed\xa0\x80<\xe2\x82"), "\uFFFD \uFFFD&lt;\uFFFD");
+    EXPECT_EQ(png_data_url(std::string(300, 0)), "data:image/png;base64," + std::string(400, 'A'));
     EXPECT_EQ(png_data_url("foob\xff"), "data:image/png;base64,Zm9vYv8=");
     EXPECT_EQ(png_data_url("f"), "data:image/png;base64,Zg==");
 }
