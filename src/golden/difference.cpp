@@ -32,8 +32,7 @@ bool has_neighbour(const Image<PixelKind>& kinds, int x, int y, PixelKind kind) 
 Change change_of_kind(const Image<PixelKind>& golden, const Image<PixelKind>& actual, int x,
                       int y) {
     const PixelKind was = golden.at(x, y), now = actual.at(x, y);
-    // A change is excused only on a silhouette that both pictures show, not on the rim of a NaN
-    // patch.
+    // Only a silhouette that both pictures show excuses a change. A NaN patch's rim does not.
     if ((was == PixelKind::miss || now == PixelKind::miss) && has_neighbour(golden, x, y, now) &&
         has_neighbour(actual, x, y, was)) {
         return Change::crossed_edge;

@@ -39,8 +39,7 @@ public:
     /// For `--measure`: these run at the points in a frame where a drag and a click are handled.
     std::function<void()> on_drag, on_click;
 
-    /// Gets each frame's times. While it is set, a frame waits for OpenGL before and after its
-    /// swap.
+    /// Gets each frame's times. While it is set, OpenGL is waited for on both sides of a swap.
     std::function<void(const FrameTimes&)> on_frame;
 
 private:

@@ -14,8 +14,7 @@ std::string cost_key(const Shot& shot) {
                        shot.job.model->mesh().faces.size(), shot.job.kernel != nullptr);
 }
 
-/// The milliseconds that one pixel may take. It errs high, since too low a guess would freeze the
-/// view.
+/// Milliseconds for one pixel. It errs high, since too low a guess would freeze the view.
 double guessed_cost(const Shot& shot) {
     const DeviceKind kind = shot.setup->device->kind();
     const double ray = kind == DeviceKind::gpu ? 1e-7 : kind == DeviceKind::cpu ? 2e-4 : 1e-2;

@@ -39,8 +39,7 @@ size_t count_bad(const std::vector<T>& values, IsBad is_bad) {
 /// Computes in double, where no product of floats underflows, so a tiny face keeps its area.
 bool has_zero_area(const Mesh& mesh, size_t face) {
     const auto corner = [&](int k) { return Vec3d(mesh.positions[mesh.faces[face].index[k]]); };
-    // Every corner is tried, since the two edges from a far-off corner can round to the same
-    // vector.
+    // Every corner is tried, since both edges from a far-off one can round to the same vector.
     for (int k = 0; k < 3; ++k) {
         const Vec3d normal =
             math::cross(corner((k + 1) % 3) - corner(k), corner((k + 2) % 3) - corner(k));

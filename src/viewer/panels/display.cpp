@@ -40,8 +40,7 @@ void channel_legend(const char* red, const char* green, const char* blue) {
     legend_entry(IM_COL32(80, 110, 255, 255), blue);
 }
 
-/// Call this only once the problems view is finished, or the mesh would be inspected on this
-/// thread.
+/// Rendering the problems view has already inspected the mesh, so the UI thread doesn't have to.
 void problems_legend(const Inspection& inspection) {
     bool any = false;
     for (size_t i = 0; i < problem_kind_count; ++i) {

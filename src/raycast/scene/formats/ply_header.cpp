@@ -55,8 +55,7 @@ std::optional<std::endian> read_ply_format(TextScanner& scanner) {
     scanner.refuse(fmt::format("{} is not a PLY format", quoted_excerpt(word)));
 }
 
-/// In a header whose lines end in CR alone, an LF after the last line is the first byte of the
-/// data.
+/// If the header's lines end in CR alone, an LF after the last one is the first byte of the data.
 size_t length_of_line_end(std::string_view bytes, size_t at) {
     const size_t first_end = bytes.find_first_of("\r\n");
     const auto is_crlf = [&](size_t offset) { return bytes.substr(offset).starts_with("\r\n"); };

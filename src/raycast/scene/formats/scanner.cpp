@@ -31,8 +31,8 @@ std::optional<double> parse_whole_word(std::string_view word) {
     return value;
 }
 
-/// NaN and Inf as .NET and other C libraries than glibc print them. `word` has no sign and is in
-/// lower case.
+/// NaN and Inf as .NET and C libraries other than glibc print them.
+/// `word` has no sign and is in lower case.
 std::optional<double> parse_non_finite(std::string_view word) {
     for (const char* start : {"1.#qnan", "1.#snan", "1.#ind", "1.#qo", "1.#r", "1.#nan"}) {
         if (word.starts_with(start)) return std::numeric_limits<double>::quiet_NaN();

@@ -12,27 +12,15 @@ namespace nancast {
 namespace {
 
 ScalarType component_type_of(const GltfValue& owner) {
+    using enum ScalarType;
+    constexpr std::pair<uint64_t, ScalarType> types[] = {{5120, i8},  {5121, u8},  {5122, i16},
+                                                         {5123, u16}, {5124, i32}, {5125, u32},
+                                                         {5126, f32}, {5130, f64}};
     const GltfValue code = owner["componentType"];
-    switch (code.whole()) {
-        case 5120:
-            return ScalarType::i8;
-        case 5121:
-            return ScalarType::u8;
-        case 5122:
-            return ScalarType::i16;
-        case 5123:
-            return ScalarType::u16;
-        case 5124:
-            return ScalarType::i32;
-        case 5125:
-            return ScalarType::u32;
-        case 5126:
-            return ScalarType::f32;
-        case 5130:
-            return ScalarType::f64;
-        default:
-            code.refuse(fmt::format("is {}, which is no component type", code.whole()));
+    for (const auto& [number, type] : types) {
+        if (number == code.whole()) return type;
     }
+    code.refuse(fmt::format("is {}, which is no component type", code.whole()));
 }
 
 /// `owner` has a bufferView and a byteOffset: an accessor, or a part of a sparse one.
