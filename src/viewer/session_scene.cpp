@@ -1,9 +1,9 @@
 // The session's files and camera, and the requests that stand for them.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numbers>
 
+#include "base/same_float.h"
 #include "viewer/orbit.h"
 #include "viewer/session.h"
 
@@ -149,7 +149,7 @@ Request Session::request_for(const Shot& shot) const {
     request.params.clear();
     for (int i = 0; i < param_count; ++i) {
         const float value = job.params[size_t(i)];
-        if (std::bit_cast<U32>(value) != 0) request.params[i] = value;
+        if (!same_bits(value, 0)) request.params[i] = value;
     }
     request.show = job.show;
     request.ao = job.ao > 0 ? std::optional(job.ao) : std::nullopt;

@@ -1,7 +1,8 @@
 #include "viewer/shot.h"
 
 #include <algorithm>
-#include <bit>
+
+#include "base/same_float.h"
 
 namespace nancast::viewer {
 
@@ -12,10 +13,6 @@ bool same_rays(const Job& a, const Job& b) {
 }
 
 bool same_scene(const Job& a, const Job& b) {
-    // A param may be NaN.
-    const auto same_bits = [](float x, float y) {
-        return std::bit_cast<U32>(x) == std::bit_cast<U32>(y);
-    };
     return a.model == b.model && a.kernel == b.kernel && a.ao == b.ao && same_rays(a, b) &&
            std::ranges::equal(a.params, b.params, same_bits);
 }
