@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -42,6 +43,21 @@ void print_notes(const std::vector<std::string>& notes) {
 
 int fail_on_status(const Request& request, U32 found) {
     return (request.fail_on.value_or(0) & found) != 0 ? 1 : 0;
+}
+
+nlohmann::ordered_json kernel_json(const KernelReport& report) {
+    nlohmann::ordered_json warnings = nlohmann::ordered_json::array();
+    for (const Diagnostic& warning : report.warnings) {
+        warnings.push_back({{"file", warning.file},
+                            {"line", warning.line},
+                            {"number", warning.number},
+                            {"message", warning.message}});
+    }
+    return {{"functions", report.functions}, {"warnings", warnings}};
+}
+
+void print_warnings(const KernelReport& report) {
+    for (const Diagnostic& warning : report.warnings) fmt::print(stderr, "{}\n", warning.text());
 }
 
 }  // namespace nancast

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
+#include "raycast/code/kernel_report.h"
 #include "raycast/request/workspace.h"
 
 namespace nancast {
@@ -22,7 +24,6 @@ struct CommandOption {
 
 struct Invocation {
     Workspace& workspace;
-    const DeviceFactory& make_device;
     Request request;      ///< The shared options, and the operand as its mesh.
     std::string operand;  ///< Empty if there was none.
     bool json = false;
@@ -31,6 +32,17 @@ struct Invocation {
     bool has(std::string_view name) const { return options.contains(name); }
     std::optional<std::string> value(std::string_view name) const;
     std::vector<std::string> values(std::string_view name) const;
+
+    /// `parse` fails with the cause alone, and this puts the option's name before it.
+    template <class Parse>
+    auto parsed(std::string_view name, Parse parse) const -> std::optional<decltype(parse(""))> {
+        const std::optional<std::string> text = value(name);
+        try {
+            return text ? std::optional(parse(*text)) : std::nullopt;
+        } catch (const Error& error) {
+            fail("--{}: {}", name, error.what());
+        }
+    }
 };
 
 enum class SharedOptions { none, reading, all };
@@ -61,5 +73,11 @@ void print_notes(const std::vector<std::string>& notes);
 
 /// 1 if the request's `--fail-on` lists any of `found`, which are bits of `flag`; else 0.
 int fail_on_status(const Request& request, U32 found);
+
+/// The value of a command's "kernel" key.
+nlohmann::ordered_json kernel_json(const KernelReport& report);
+
+/// On standard error.
+void print_warnings(const KernelReport& report);
 
 }  // namespace nancast

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/kernel_output.h"
 #include "image/png.h"
 #include "raycast/request/options.h"
 

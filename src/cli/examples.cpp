@@ -21,10 +21,10 @@ void list_examples(bool json) {
     }
     if (json) return print_json({{"examples", list}});
     fmt::print(
-        "\nEach has a mended twin, NAME-fixed.\n"
+        "\nEach has a fixed twin, NAME-fixed.\n"
         "See one:   nancast view --example NAME\n"
-        "Edit one:  nancast examples NAME > mine.cu; nancast view --example NAME --kernel "
-        "mine.cu\n");
+        "Edit one:  nancast examples NAME > mine.cu; "
+        "nancast view --example NAME --kernel mine.cu\n");
 }
 
 std::string example_text(const Invocation& call) {

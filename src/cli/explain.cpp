@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "cli/command.h"
-#include "cli/kernel_output.h"
 #include "raycast/request/options.h"
 #include "raydebug/reproducer.h"
 
@@ -19,16 +18,6 @@ PixelPosition first_example(const Explanation& explanation) {
     fail("no pixel has a finding: choose one for --against or --repro with --pixel X,Y");
 }
 
-template <class Parse>
-auto parsed_option(const Invocation& call, std::string_view name, Parse parse) {
-    const std::optional<std::string> text = call.value(name);
-    try {
-        return text ? std::optional(parse(*text)) : std::nullopt;
-    } catch (const Error& error) {
-        fail("--{}: {}", name, error.what());
-    }
-}
-
 void check_reproducer_file(const Path& path, const Job& job) {
     if (extension_of(path) != ".cu") fail("--repro: {} must end in .cu", path.string());
     std::error_code absent;
@@ -40,8 +29,8 @@ void check_reproducer_file(const Path& path, const Job& job) {
 }
 
 int run_explain(Invocation& call) {
-    std::optional<PixelPosition> pixel = parsed_option(call, "pixel", parse_pixel);
-    const std::optional<Variant> other = parsed_option(call, "against", parse_variant);
+    std::optional<PixelPosition> pixel = call.parsed("pixel", parse_pixel);
+    const std::optional<Variant> other = call.parsed("against", parse_variant);
     const std::optional<std::string> reproducer = call.value("repro");
     Job job = call.workspace.job_for(call.request);
     if (reproducer) check_reproducer_file(*reproducer, job);

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
-#include "cli/devices.h"
+#include "raycast/device.h"
 #include "raycast/request/options.h"
 
 namespace nancast {
@@ -72,9 +72,8 @@ int run_command(const Command& command, const CLI::App& app) {
         return app.get_option(fmt::format("--{}", name))->results();
     };
     // Never freed: see `main`.
-    static const DeviceFactory factory = make_device;
-    static Workspace& workspace = *new Workspace(factory);
-    Invocation invocation{workspace, factory, {}, {}, !given("json").empty(), {}};
+    static Workspace& workspace = *new Workspace(make_device);
+    Invocation invocation{workspace, {}, {}, !given("json").empty(), {}};
     if (!command.operand.empty()) {
         for (const std::string& operand : app.get_option(std::string(command.operand))->results()) {
             if (operand.empty()) fail("{} is empty", command.operand);
@@ -98,8 +97,8 @@ int run_command(const Command& command, const CLI::App& app) {
 
 int parse_and_run(std::vector<std::string> words) {
     CLI::App program(
-        "nancast ray-casts a mesh with a CUDA kernel, shows the pixels that make NaN, and says "
-        "why.",
+        "nancast ray-casts a mesh with a CUDA kernel, "
+        "shows the pixels that make NaN, and says why.",
         "nancast");
     program.set_version_flag("--version", fmt::format("nancast {}", version()));
     program.footer(examples_footer(overview_examples));

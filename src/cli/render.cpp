@@ -5,7 +5,6 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/kernel_output.h"
 #include "raycast/picture.h"
 #include "raycast/request/options.h"
 #include "raydebug/frames.h"

@@ -70,15 +70,7 @@ RunOptions run_options_of(const Invocation& call, const Suite& suite) {
     options.thumbnails = call.has("report");
     options.output_folder = call.value("output").value_or(
         call.value("report").value_or(suite.file.parent_path() / "nancast-results"));
-    if (const std::optional<std::string> device = call.value("device")) {
-        Request request;
-        try {
-            find_request_option("device")->set(request, *device);
-        } catch (const Error& error) {
-            fail("--device: {}", error.what());
-        }
-        options.device = request.device;
-    }
+    options.device = call.parsed("device", parse_device).value_or(std::nullopt);
     return options;
 }
 
@@ -134,7 +126,7 @@ int run_test(Invocation& call) {
         any_ran = any_ran || !result.device.empty();
         printer.print(test, result);
     };
-    const SuiteRun run = run_suite(suite, options, call.make_device, listener);
+    const SuiteRun run = run_suite(suite, options, make_device, listener);
     if (run.count(Verdict::skipped) == run.cases.size()) {
         fail("no test ran: each needs the gpu or the emulator");
     }

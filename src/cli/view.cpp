@@ -11,17 +11,6 @@ namespace {
 
 #if NANCAST_VIEWER
 
-template <class Parse>
-auto view_option(const Invocation& call, std::string_view name, Parse parse)
-    -> std::optional<decltype(parse(""))> {
-    const std::optional<std::string> text = call.value(name);
-    try {
-        return text ? std::optional(parse(*text)) : std::nullopt;
-    } catch (const Error& error) {
-        fail("--{}: {}", name, error.what());
-    }
-}
-
 auto number_between(float least, float most) {
     return [=](std::string_view text) {
         const auto value = float(option_value::number(text));
@@ -41,18 +30,17 @@ Size window_size(std::string_view text) {
 int run_view(Invocation& call) {
     ViewerOptions options;
     options.request = call.request;
-    options.against = view_option(call, "against", parse_variant);
-    options.pixel = view_option(call, "pixel", parse_pixel);
-    options.window = view_option(call, "window", window_size);
-    options.ui_scale = view_option(call, "ui-scale", number_between(0.5F, 4));
-    options.exposure =
-        view_option(call, "exposure", number_between(-most_stops, most_stops)).value_or(0);
+    options.against = call.parsed("against", parse_variant);
+    options.pixel = call.parsed("pixel", parse_pixel);
+    options.window = call.parsed("window", window_size);
+    options.ui_scale = call.parsed("ui-scale", number_between(0.5F, 4));
+    options.exposure = call.parsed("exposure", number_between(-most_stops, most_stops)).value_or(0);
     options.state_file = call.value("state").value_or("");
 
     const auto frame_count = [](std::string_view text) {
         return int(option_value::whole_number(text, 1, 1'000'000));
     };
-    if (const auto frames = view_option(call, "measure", frame_count)) {
+    if (const auto frames = call.parsed("measure", frame_count)) {
         const auto figures = measure_viewer(call.workspace, options, *frames);
         if (call.json) print_json(figures);
         for (const auto& [name, value] : figures.items()) {

@@ -9,7 +9,6 @@ namespace nancast {
 
 struct Diagnostic {
     static constexpr int used_before_set = 549;
-    static constexpr int missing_return = 940;
 
     bool is_error = false;
     std::string file;  ///< Empty if the compiler named none.

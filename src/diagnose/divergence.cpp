@@ -4,7 +4,6 @@
 #include <set>
 
 #include "diagnose/explain.h"
-#include "diagnose/replay/line_values.h"
 #include "diagnose/replay/replayer.h"
 
 namespace nancast {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace nancast {
@@ -19,5 +20,14 @@ struct ToolchainCheck {
 
 /// Each check, optimised and then under -G. Without a GPU, NVRTC's code runs in the emulator.
 std::vector<ToolchainCheck> check_toolchain(bool on_gpu);
+
+// The checks one by one, with their code as an input, so that wrong code can be seen to fail.
+
+/// The text of assets/doctor/NAME.cu.
+std::string_view check_source(std::string_view name);
+
+ToolchainCheck check_cell_index(std::string_view source, bool debug, bool on_gpu);
+ToolchainCheck check_constant_lerp(std::string_view source, bool debug, bool on_gpu);
+ToolchainCheck check_exclusive_scan(bool debug, bool on_gpu);
 
 }  // namespace nancast

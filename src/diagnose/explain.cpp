@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "diagnose/causes/causes.h"
-#include "diagnose/replay/line_values.h"
+#include "diagnose/replay/replayer.h"
 
 namespace nancast {
 namespace {

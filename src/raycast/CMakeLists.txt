@@ -2,6 +2,6 @@ foreach(part scene bvh cpu gpu)
     add_subdirectory(${part})
 endforeach()
 
-nancast_module(raycast nancast_bvh nancast_launch)
+nancast_module(raycast nancast_bvh nancast_launch nancast_cpu nancast_gpu)
 nancast_embed(nancast_raycast embedded_kernel_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel *.h)
 nancast_embed(nancast_raycast embedded_examples ${PROJECT_SOURCE_DIR}/assets/examples *.cu *.obj *.fix)

@@ -100,6 +100,12 @@ public:
 };
 
 /// Fails with ErrorKind::device, and the reason, where the machine can't offer that kind.
-using DeviceFactory = std::function<std::unique_ptr<Device>(DeviceKind)>;
+std::unique_ptr<Device> make_device(DeviceKind kind);
+using DeviceFactory = std::function<decltype(make_device)>;
+
+/// The built-in kernel, built by the host compiler, on all cores. Also a StagedDevice.
+std::unique_ptr<Device> make_cpu_device();
+/// The first visible GPU. Also a StagedDevice and a ResidentDevice.
+std::unique_ptr<Device> make_gpu_device();
 
 }  // namespace nancast

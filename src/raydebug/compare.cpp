@@ -7,7 +7,6 @@
 #include "raycast/code/kernel_report.h"
 #include "raydebug/frames.h"
 #include "raydebug/measure.h"
-#include "raydebug/thumbnail.h"
 
 namespace nancast {
 namespace {

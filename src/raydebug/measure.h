@@ -1,8 +1,9 @@
-// What counts as a difference between two frames of one size.
+// What counts as a difference between two frames of one size, and a small picture that shows it.
 #pragma once
 
 #include "diagnose/compare.h"
 #include "raycast/frame.h"
+#include "raycast/picture.h"
 
 namespace nancast {
 
@@ -22,5 +23,11 @@ Geometry judge_hit(PixelHit reference, PixelHit hit);
 GeometryErrors measure_geometry(const Frame& reference, const Frame& frame);
 
 Frame cropped(const Frame& frame, const Region& part);
+
+constexpr Rgb8 hole_color{255, 230, 0};
+constexpr Rgb8 wrong_triangle_color{255, 40, 0};
+
+/// A few hundred pixels wide, whatever the frame's size. One marked pixel still shows.
+Image<Rgb8> thumbnail(const Frame& frame, const Frame& reference, const Look& look);
 
 }  // namespace nancast

@@ -21,6 +21,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(nancast-bench ${sources} ../support/files.cpp ../support/process.cpp)
 target_compile_definitions(nancast-bench PRIVATE NANCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 nancast_embed(nancast-bench bench_kernel_files ${CMAKE_CURRENT_SOURCE_DIR} lit.cu)
-target_link_libraries(nancast-bench PRIVATE nancast_bench_vulkan nancast_devices nancast_raydebug)
+target_link_libraries(nancast-bench PRIVATE nancast_bench_vulkan nancast_raydebug)
 # These files only drive what is timed.
 target_compile_options(nancast-bench PRIVATE -O0)

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "bench/sections.h"
-#include "cli/devices.h"
+#include "raycast/device.h"
 
 namespace nancast::bench {
 namespace {

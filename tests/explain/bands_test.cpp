@@ -1,5 +1,5 @@
 // The -G pass of a slow kernel on the GPU.
-#include "diagnose/watch/bands.h"
+#include "diagnose/watch/passes.h"
 
 #include "explain/explaining.h"
 

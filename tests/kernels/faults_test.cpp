@@ -111,7 +111,7 @@ TEST_P(Faults, MissingReturnDropsTheTestAndWarns) {
     EXPECT_EQ(run(job).pixels.at(0, 0).color.x, -2);
     const std::vector<Diagnostic> warnings = ptx_of(job)->warnings;
     ASSERT_EQ(warnings.size(), 1);
-    EXPECT_EQ(warnings[0].number, Diagnostic::missing_return);
+    EXPECT_EQ(warnings[0].number, 940);
     EXPECT_CONTAINS(warnings[0].text(), "mine.cu:3: warning: missing return");
 }
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "compile/cache.h"
 #include "compile/identifiers.h"
-#include "diagnose/doctor/checks.h"
+#include "diagnose/doctor.h"
 #include "kernels/kernels.h"
 #include "support/process.h"
 

@@ -8,7 +8,6 @@
 #include "image/png.h"
 #include "kernels/kernels.h"
 #include "raydebug/measure.h"
-#include "raydebug/thumbnail.h"
 #include "support/process.h"
 
 namespace nancast::test {

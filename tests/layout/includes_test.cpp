@@ -27,7 +27,7 @@ const std::map<std::string, std::vector<std::string>> direct_uses = {
     {"raydebug", {"raycast", "diagnose"}},
     {"golden", {"raydebug"}},
     {"viewer", {"golden"}},
-    {"cli", {"viewer", "raycast/cpu", "raycast/gpu"}}};
+    {"cli", {"viewer"}}};
 
 std::string module_of(std::string_view path) {
     std::string innermost;

@@ -11,7 +11,9 @@ namespace {
 
 std::string error_setting(std::string_view name, std::string_view text) {
     Request request;
-    return error_of([&] { find_request_option(name)->set(request, text); });
+    return error_of([&] {
+        std::ranges::find(request_options(), name, &RequestOption::name)->set(request, text);
+    });
 }
 
 TEST(Options, EachGivesBackWhatItWasSetTo) {

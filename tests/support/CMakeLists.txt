@@ -4,4 +4,4 @@ target_include_directories(nancast_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tes
 target_compile_definitions(nancast_test_support PRIVATE NANCAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_library(nancast_test_devices STATIC devices.cpp)
-target_link_libraries(nancast_test_devices PUBLIC nancast_test_support nancast_devices)
+target_link_libraries(nancast_test_devices PUBLIC nancast_test_support nancast_raycast)

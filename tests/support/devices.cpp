@@ -1,6 +1,6 @@
 #include "support/devices.h"
 
-#include "cli/devices.h"
+#include "raycast/device.h"
 #include "raycast/request/options.h"
 #include "support/files.h"
 

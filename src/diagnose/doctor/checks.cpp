@@ -1,4 +1,4 @@
-#include "diagnose/doctor/checks.h"
+#include "diagnose/doctor.h"
 
 #include <cstring>
 #include <functional>

@@ -1,7 +1,10 @@
 // A subject's code, made ready for replay and for the watch passes.
 #pragma once
 
+#include <map>
+
 #include "base/recent.h"
+#include "diagnose/finding.h"
 #include "launch/subject.h"
 #include "ptx/watch/passes.h"
 
@@ -42,5 +45,21 @@ public:
 private:
     Recent<WatchPass, std::shared_ptr<const Patched>> patched_{3};
 };
+
+/// The lines of a source's files.
+class SourceText {
+public:
+    explicit SourceText(Source source) : source_(std::move(source)) {}
+
+    /// `file` is a name from a line table. The compiler gives all of a statement its first line,
+    /// so the text runs on to the statement's end.
+    CodeLine line(const std::string& file, uint32_t number);
+
+private:
+    Source source_;
+    std::map<std::string, std::vector<std::string>> files_;
+};
+
+std::string_view without_comment(std::string_view line);
 
 }  // namespace nancast

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "diagnose/replay/build.h"
-#include "diagnose/replay/source_text.h"
 
 namespace nancast {
 

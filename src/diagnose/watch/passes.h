@@ -3,9 +3,31 @@
 
 #include "diagnose/replay/build.h"
 #include "diagnose/watch.h"
-#include "diagnose/watch/bands.h"
+#include "launch/subject.h"
 
 namespace nancast {
+
+struct PassRecords {
+    RecordRuns runs;
+    double milliseconds = 0;
+};
+
+struct BandedRecords : PassRecords {
+    int rows = 0;  ///< How many were run. The others have empty records.
+};
+
+struct BandPlan {
+    Rect whole;
+    double seconds;                 ///< No band is started once these are used up.
+    double untouched_milliseconds;  ///< These set the bands' height.
+    bool keeps_threads;             ///< One band only, so that each pixel has its usual thread.
+};
+
+/// For the -G build on the GPU. It is many times slower than the picture's own, and one long launch
+/// would hold up the viewer, or pass the timeout and so cost the process its GPU. `run` is given a
+/// band and its timeout.
+BandedRecords run_in_bands(const BandPlan& plan,
+                           const std::function<PassRecords(Rect band, double seconds)>& run);
 
 /// For each launch, the element after its last.
 std::vector<uint32_t> launch_ends(const Subject& subject, const Scope& scope);

@@ -1,4 +1,4 @@
-#include "ptx/watch/blame.h"
+#include "ptx/watch/patcher.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "ptx/watch/blame.h"
+#include "ptx/watch/patcher.h"
 #include "ptx/watch/swallowing.h"
 
 namespace nancast::ptx {

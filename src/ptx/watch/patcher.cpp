@@ -4,8 +4,6 @@
 
 #include <cstddef>
 
-#include "ptx/watch/tidying.h"
-
 namespace nancast::ptx {
 namespace {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ptx/semantics/evaluate.h"
-#include "ptx/watch/blame.h"
+#include "ptx/watch/patcher.h"
 
 namespace nancast::ptx {
 namespace {

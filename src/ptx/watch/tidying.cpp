@@ -1,4 +1,4 @@
-#include "ptx/watch/tidying.h"
+#include "ptx/watch/patcher.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "raycast/cpu/cpu_device.h"
+#include "raycast/device.h"
 
 #include "base/error.h"
 #include "base/median.h"

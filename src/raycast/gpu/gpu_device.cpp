@@ -1,4 +1,4 @@
-#include "raycast/gpu/gpu_device.h"
+#include "raycast/device.h"
 
 #if NANCAST_CUDA
 #include <cstddef>

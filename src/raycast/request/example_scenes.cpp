@@ -119,46 +119,26 @@ Mesh framed_quad_mesh() {
     return scene.finish();
 }
 
-}  // namespace
-
-ExampleScene still_life() {
-    return {still_life_mesh, at_floor()};
-}
-
-ExampleScene miniature() {
-    return {[] { return scaled(still_life_mesh(), miniature_scale); }, at_floor(miniature_scale)};
-}
-
-ExampleScene collapsed_faces() {
-    return {collapsed_faces_mesh, at_floor()};
-}
-
-ExampleScene balls() {
-    return {balls_mesh, at_floor()};
-}
-
-ExampleScene crystals() {
-    return {crystals_mesh, at_floor()};
-}
-
-ExampleScene nanoparticles() {
-    return {nanoparticles_mesh, looking({4, 8.5, 17}, {0, 1.4, 0}, nanometre)};
-}
-
-ExampleScene framed_quad() {
-    // Rolled a little, so that the diagonal slopes at just 45 degrees in the image.
+/// Rolled a little, so that the quad's diagonal slopes at just 45 degrees in the image. At an even
+/// size it then runs through pixel centres.
+CameraRequest along_diagonal() {
     const Vec3d eye{0.3, 0.2, 3};
     const Vec3d across = math::normalize(math::cross(eye, Vec3d{1, 1, 0}));
     const Vec3d along = math::normalize(math::cross(across, eye));
-    return {framed_quad_mesh, {eye, Vec3d{0, 0, 0}, along + across, 48}};
+    return {eye, Vec3d{0, 0, 0}, along + across, 48};
 }
 
-ExampleScene vase() {
-    return {nullptr, looking({0.6, 2.4, 4.8}, {0, 0.9, 0})};
-}
+}  // namespace
 
-ExampleScene tower() {
-    return {nullptr, looking({8.5, 3.5, 10.5}, {2, -0.9, 0})};
-}
+const ExampleScene still_life{still_life_mesh, at_floor()};
+const ExampleScene miniature{[] { return scaled(still_life_mesh(), miniature_scale); },
+                             at_floor(miniature_scale)};
+const ExampleScene collapsed_faces{collapsed_faces_mesh, at_floor()};
+const ExampleScene balls{balls_mesh, at_floor()};
+const ExampleScene crystals{crystals_mesh, at_floor()};
+const ExampleScene nanoparticles{nanoparticles_mesh, looking({4, 8.5, 17}, {0, 1.4, 0}, nanometre)};
+const ExampleScene framed_quad{framed_quad_mesh, along_diagonal()};
+const ExampleScene vase{nullptr, looking({0.6, 2.4, 4.8}, {0, 0.9, 0})};
+const ExampleScene tower{nullptr, looking({8.5, 3.5, 10.5}, {2, -0.9, 0})};
 
 }  // namespace nancast::example_scene

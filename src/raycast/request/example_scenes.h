@@ -13,15 +13,7 @@ struct ExampleScene {
 
 namespace example_scene {
 
-ExampleScene still_life();
-ExampleScene miniature();        ///< The still life, 2 cm across.
-ExampleScene collapsed_faces();  ///< Balls, some of whose faces have shrunk to a point.
-ExampleScene balls();
-ExampleScene crystals();
-ExampleScene nanoparticles();
-ExampleScene framed_quad();  ///< Its diagonal runs through pixel centres, at an even size.
-ExampleScene vase();
-ExampleScene tower();
-
+extern const ExampleScene still_life, miniature, collapsed_faces, balls, crystals, nanoparticles,
+    framed_quad, vase, tower;
 }  // namespace example_scene
 }  // namespace nancast

@@ -21,7 +21,7 @@ constexpr std::string_view twin_suffix = "-fixed";
 /// Its files are NAME.cu, NAME.obj or both, and NAME.fix, which turns the first into the twin's.
 struct Fault {
     std::string_view name;
-    ExampleScene (*scene)();
+    const ExampleScene& scene;
     std::string_view variant;
     std::string_view summary;
     std::string_view fix;
@@ -121,7 +121,7 @@ const Example* find_example(std::string_view name) {
 
 Request with_example(Request request) {
     if (request.example.empty()) return request;
-    const CameraRequest own = fault_of(request.example).scene().camera;
+    const CameraRequest own = fault_of(request.example).scene.camera;
     if (!request.mesh.empty()) return request;
     CameraRequest& camera = request.camera;
     if (!camera.up && !camera.eye) camera.up = own.up;
@@ -133,7 +133,7 @@ Request with_example(Request request) {
 
 Mesh example_mesh(std::string_view name) {
     std::optional<std::string> text = example_mesh_text(name);
-    if (!text) return fault_of(name).scene().mesh();
+    if (!text) return fault_of(name).scene.mesh();
     return parse_mesh(std::move(*text), fmt::format("{}.obj", name));
 }
 

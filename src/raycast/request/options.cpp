@@ -95,11 +95,6 @@ Texts param_texts(const Request& request) {
     return texts;
 }
 
-void set_device(Request& request, Text text) {
-    request.device = DeviceKind(value::choice(text, device_names));
-    if (trim(text) == "auto") request.device.reset();
-}
-
 void set_arch(Request& request, Text text) {
     if (!text.starts_with("sm_") || text.find_first_of("0123456789") != 3)
         fail("'{}' is not sm_NN, such as sm_90", text);
@@ -159,7 +154,8 @@ constexpr RequestOption option_table[] = {
     {"variant", 0, "SPEC", "A preset, then any switches: fast-math, or default,fmad=off", false,
      false, [](Request& r, Text text) { r.variant = parse_variant(text); },
      [](const Request& r) { return text_if(r.variant != Variant{}, variant_name(r.variant)); }},
-    {"device", 0, "NAME", "auto, gpu, cpu or emulator", false, false, set_device,
+    {"device", 0, "NAME", "auto, gpu, cpu or emulator", false, false,
+     [](Request& r, Text text) { r.device = parse_device(text); },
      [](const Request& r) { return r.device ? text_if_any(device_name(*r.device)) : Texts{}; }},
     {"arch", 0, "sm_NN", "What to compile for; the GPU's own, or sm_90 without one", false, false,
      set_arch, [](const Request& r) { return text_if_any(r.arch); }},
@@ -183,11 +179,6 @@ constexpr RequestOption option_table[] = {
 
 std::span<const RequestOption> request_options() {
     return option_table;
-}
-
-const RequestOption* find_request_option(std::string_view name) {
-    const RequestOption* found = std::ranges::find(option_table, name, &RequestOption::name);
-    return found == std::end(option_table) ? nullptr : found;
 }
 
 std::vector<std::string> command_words(const Request& request) {
@@ -218,6 +209,11 @@ std::span<const std::string_view> show_names() {
 }
 std::string_view device_name(DeviceKind kind) {
     return device_names[static_cast<size_t>(kind)];
+}
+
+std::optional<DeviceKind> parse_device(std::string_view text) {
+    if (trim(text) == "auto") return std::nullopt;
+    return DeviceKind(value::choice(text, device_names));
 }
 
 PixelPosition parse_pixel(std::string_view text) {

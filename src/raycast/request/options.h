@@ -28,9 +28,6 @@ struct RequestOption {
 /// All but the mesh, which is no option.
 std::span<const RequestOption> request_options();
 
-/// Null if there is none.
-const RequestOption* find_request_option(std::string_view name);
-
 /// The mesh and options that give `request`, as words of a command line, unquoted.
 std::vector<std::string> command_words(const Request& request);
 
@@ -40,6 +37,9 @@ std::string command_line(std::string_view command, const Request& request);
 std::string_view show_name(Show show);
 std::span<const std::string_view> show_names();
 std::string_view device_name(DeviceKind kind);
+
+/// Unset for "auto".
+std::optional<DeviceKind> parse_device(std::string_view text);
 
 /// "X,Y", as `--pixel` takes it.
 PixelPosition parse_pixel(std::string_view text);

@@ -1,4 +1,4 @@
-#include "raycast/emulator_device.h"
+#include "raycast/device.h"
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -40,7 +40,9 @@ public:
 
 }  // namespace
 
-std::unique_ptr<Device> make_emulator_device() {
+std::unique_ptr<Device> make_device(DeviceKind kind) {
+    if (kind == DeviceKind::cpu) return make_cpu_device();
+    if (kind == DeviceKind::gpu) return make_gpu_device();
     cuda::nvrtc_path();  // Fails, and says where it looked, if there is none.
     return std::make_unique<EmulatorDevice>();
 }
