@@ -85,7 +85,7 @@ void parse_initialiser(Tokens& tokens, Variable& variable, std::vector<uint64_t>
     std::exclusive_scan(dimensions.rbegin(), dimensions.rend(), dimensions.rbegin(), size,
                         std::multiplies());
     parse_items(tokens, variable, dimensions);
-    if (variable.count == 0 && dimensions[0] != 0) {
+    if (variable.count == 0) {
         const uint64_t rows = (variable.bytes.size() + dimensions[0] - 1) / dimensions[0];
         variable.count = rows * dimensions[0] / size;
     }
@@ -165,14 +165,15 @@ Variable parse_declarator(Tokens& tokens, const Specifiers& specifiers) {
         tokens.expect("]");
     }
     if (specifiers.elements > 1) dimensions.push_back(specifiers.elements);
+    variable.is_array = !dimensions.empty();
     for (const uint64_t dimension : dimensions) {
-        variable.is_array = true;
-        variable.count *= dimension;
+        variable.count *= std::max<uint64_t>(dimension, 1);
         if (std::max(variable.count, dimension) > max_variable_elements ||
             dimensions.size() > max_dimensions) {
             tokens.reject("an array is too large");
         }
     }
+    if (variable.is_array && dimensions[0] == 0) variable.count = 0;
     if (tokens.accept("=")) parse_initialiser(tokens, variable, std::move(dimensions));
     return variable;
 }
