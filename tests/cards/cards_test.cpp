@@ -73,7 +73,9 @@ TEST_P(Cards, EachExampleHasTheSameFirstFinding) {
     EXPECT_GE(found, 2U);
 }
 
-/// Under `strict` nothing is left to the compiler, so every card must give the same bits.
+/// Under `strict` no rounding is left to the compiler, so every card must give the same bits.
+/// Either of sm_90's builds will do: for one of these functions, NVRTC 13.0's optimised code
+/// differs from its own -G code before sm_100, and agrees with it from there on.
 TEST_P(Cards, GeneratedKernelsGiveTheSameBits) {
     std::vector<GeneratedFunction> functions;
     for (uint32_t seed = 0; seed < (is_thorough() ? 20 : 2); ++seed) {
@@ -81,13 +83,15 @@ TEST_P(Cards, GeneratedKernelsGiveTheSameBits) {
     }
     const std::string kernel = folder_.write("generated.cu", generated_kernel(functions));
     for (size_t i = 0; i < functions.size(); ++i) {
-        const auto frame = [&](const std::string& arch) {
+        const auto frame = [&](const std::string& arch, const std::string& variant) {
             report({"render", "--kernel", kernel, "--param", "0=" + std::to_string(i), "--variant",
-                    "strict", "--size", "16x16", "-o", folder_ / "frame.npy"},
+                    variant, "--size", "16x16", "-o", folder_ / "frame.npy"},
                    arch);
             return read_file(folder_ / "frame.npy");
         };
-        EXPECT_TRUE(frame(GetParam()) == frame("sm_90")) << "function " << i;
+        const std::string ours = frame(GetParam(), "strict");
+        EXPECT_TRUE(ours == frame("sm_90", "strict") || ours == frame("sm_90", "debug"))
+            << "function " << i;
     }
 }
 
@@ -112,7 +116,6 @@ TEST_P(Blackwell, FollowsANanThroughItsOwnInstructions) {
     for (const auto& [file, line] :
          {std::pair{"aligned-struct.cu", 6}, {"f32x2.cu", 4}, {"max3.cu", 5}}) {
         for (const std::string variant : {"default", "debug"}) {
-            if (variant == "debug" && !is_thorough()) continue;
             const Json finding = first_finding(explaining(file, variant));
             EXPECT_EQ(finding.value("cause", ""), "invalid-operation") << file << " " << variant;
             EXPECT_EQ(finding.value("line", 0), line) << file << " " << variant;

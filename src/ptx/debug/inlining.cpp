@@ -16,12 +16,14 @@ const Operand* param_accessed(const Instruction& instruction) {
     return address.kind == OperandKind::variable ? &address : nullptr;
 }
 
-/// For each variable, whether it is only ever loaded and stored whole, so that a register will do.
-std::vector<bool> scalar_params(const Function& function) {
-    std::vector<bool> scalar;
-    for (const Variable& variable : function.variables) {
-        scalar.push_back(variable.space == Space::param && !variable.is_array);
-    }
+/// For each variable, whether it is a parameter that can be kept elsewhere. A scalar that is only
+/// loaded and stored whole can go in a register, and a struct whose address isn't taken in local
+/// memory.
+std::vector<bool> movable_params(const Function& function) {
+    std::vector<bool> movable;
+    movable.reserve(function.variables.size());
+    for (const Variable& variable : function.variables)
+        movable.push_back(variable.space == Space::param);
     for (const Instruction& instruction : function.body) {
         const Operand* address = param_accessed(instruction);
         for (const Operand& operand : instruction.operands) {
@@ -30,14 +32,15 @@ std::vector<bool> scalar_params(const Function& function) {
             const auto fits = [&](const Operand& value) {
                 return !value.is_reg() || size_of(function.registers[value.index].type) == size;
             };
-            if (&operand != address || operand.value != 0 || instruction.elements != 1 ||
-                size_of(instruction.type) != size ||
-                !std::ranges::all_of(instruction.operands, fits)) {
-                scalar[operand.index] = false;
+            const bool is_whole = operand.value == 0 && instruction.elements == 1 &&
+                                  size_of(instruction.type) == size &&
+                                  std::ranges::all_of(instruction.operands, fits);
+            if (&operand != address || !(is_whole || function.variables[operand.index].is_array)) {
+                movable[operand.index] = false;
             }
         }
     }
-    return scalar;
+    return movable;
 }
 
 class Inliner {
@@ -58,11 +61,11 @@ public:
             if (callee_of(instruction) != no_index) expand(callee_of(instruction));
         }
         expand_calls(function);
-        const std::vector<bool> scalar = scalar_params(function);
-        const auto is_scalar = [&](uint32_t variable) { return scalar[variable]; };
+        const std::vector<bool> movable = movable_params(function);
+        const auto is_movable = [&](uint32_t variable) { return movable[variable]; };
         ready_[index] = wanted_[index] && function.body.size() < largest_body &&
-                        std::ranges::all_of(function.parameters, is_scalar) &&
-                        std::ranges::all_of(function.results, is_scalar);
+                        std::ranges::all_of(function.parameters, is_movable) &&
+                        std::ranges::all_of(function.results, is_movable);
     }
 
 private:
@@ -73,34 +76,45 @@ private:
         return direct ? call.operands[1].index : no_index;
     }
 
-    /// Turns loads and stores of the variables that have a register into moves.
-    static Instruction through_registers(Instruction instruction,
-                                         const std::vector<uint32_t>& register_of) {
+    /// Redirects a load or store of a parameter that has a new home: a register or a local
+    /// variable.
+    static Instruction redirected(Instruction instruction, const std::vector<Operand>& homes) {
         const Operand* address = param_accessed(instruction);
-        if (address == nullptr || register_of[address->index] == no_index) return instruction;
-        instruction.operands[instruction.op == Op::ld ? 1 : 0] =
-            Operand::reg(register_of[address->index]);
-        static_cast<Opcode&>(instruction) = Opcode("mov." + std::string(name_of(instruction.type)));
+        if (address == nullptr || homes[address->index].kind == OperandKind::none)
+            return instruction;
+        const Operand& home = homes[address->index];
+        const std::string type(name_of(instruction.type));
+        const std::string vector =
+            instruction.elements > 1 ? "v" + std::to_string(instruction.elements) + "." : "";
+        const bool loads = instruction.op == Op::ld;
+        instruction.operands[loads ? 1 : 0] =
+            home.is_reg() ? home : home.at(static_cast<int64_t>(address->value));
+        static_cast<Opcode&>(instruction) = Opcode((home.is_reg() ? "mov."
+                                                    : loads       ? "ld.local."
+                                                                  : "st.local.") +
+                                                   vector + type);
         return instruction;
     }
 
     void expand_calls(Function& function) {
-        const std::vector<bool> scalar = scalar_params(function);
-        const auto is_scalar = [&](const Operand& param) {
-            return param.kind == OperandKind::variable && scalar[param.index];
+        const std::vector<bool> movable = movable_params(function);
+        const auto is_movable = [&](const Operand& param) {
+            return param.kind == OperandKind::variable && movable[param.index];
         };
         const auto is_inlined = [&](const Instruction& call) {
             return callee_of(call) != no_index && ready_[callee_of(call)] && !call.is_guarded() &&
-                   std::ranges::all_of(call.operands[0].elements, is_scalar) &&
-                   std::ranges::all_of(call.operands[2].elements, is_scalar);
+                   std::ranges::all_of(call.operands[0].elements, is_movable) &&
+                   std::ranges::all_of(call.operands[2].elements, is_movable);
         };
-        std::vector<uint32_t> register_of(function.variables.size(), no_index);
+        std::vector<Operand> homes(function.variables.size());
         for (const Instruction& call : function.body) {
             if (!is_inlined(call)) continue;
             const auto hold = [&](const Operand& param, const std::string& stem) {
-                const bool wide = function.variables[param.index].size() == 8;
-                register_of[param.index] =
-                    function.add_register(wide ? Type::b64 : Type::b32, stem);
+                Variable& variable = function.variables[param.index];
+                const Type type = variable.size() == 8 ? Type::b64 : Type::b32;
+                if (variable.is_array) variable.space = Space::local;
+                homes[param.index] =
+                    variable.is_array ? param : Operand::reg(function.add_register(type, stem));
             };
             for (const Operand& result : call.operands[0].elements) hold(result, "%result");
             for (size_t i = 0; i < call.operands[2].elements.size(); ++i) {
@@ -109,15 +123,15 @@ private:
         }
         for (Instruction& instruction : std::exchange(function.body, {})) {
             if (is_inlined(instruction)) {
-                append_callee(function, instruction, register_of);
+                append_callee(function, instruction, homes);
             } else {
-                function.body.push_back(through_registers(std::move(instruction), register_of));
+                function.body.push_back(redirected(std::move(instruction), homes));
             }
         }
     }
 
     void append_callee(Function& function, const Instruction& call,
-                       const std::vector<uint32_t>& callers_registers) {
+                       const std::vector<Operand>& callers_homes) {
         const Function& callee = module_.functions[callee_of(call)];
         const auto registers = static_cast<uint32_t>(function.registers.size());
         const auto labels = static_cast<uint32_t>(function.labels.size());
@@ -130,10 +144,10 @@ private:
             if (variable.space == Space::param) variable.scope += first_scope + variables;
             function.variables.push_back(std::move(variable));
         }
-        std::vector<uint32_t> register_of(function.variables.size(), no_index);
+        std::vector<Operand> homes(function.variables.size());
         const auto bind = [&](const std::vector<uint32_t>& inner, const Operand& outer) {
             for (size_t i = 0; i < inner.size() && i < outer.elements.size(); ++i) {
-                register_of[variables + inner[i]] = callers_registers[outer.elements[i].index];
+                homes[variables + inner[i]] = callers_homes[outer.elements[i].index];
             }
         };
         bind(callee.results, call.operands[0]);
@@ -154,7 +168,7 @@ private:
                 instruction.operands = {end};
             }
             instruction.location = inside(instruction.location, callee.name, call.location, moved);
-            function.body.push_back(through_registers(std::move(instruction), register_of));
+            function.body.push_back(redirected(std::move(instruction), homes));
         }
         function.body.push_back(Instruction::label(end.index));
     }

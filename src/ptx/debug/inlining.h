@@ -9,7 +9,7 @@ namespace nancast::ptx {
 /// `inline_calls` passes each argument in a register whose name is this and the argument's number.
 constexpr std::string_view argument_stem = "%argument";
 
-/// Inlines each call to a function that `is_library` and that takes and returns only scalars. Under
+/// Inlines each call to a function that `is_library`, unless it takes a parameter's address. Under
 /// -G even `fmaxf` is a call, and a pass must know its caller to tell whether it hides a user's
 /// NaN. Inlined code with no location gets one in file 0.
 void inline_calls(Module& module, const std::function<bool(const Function&)>& is_library);

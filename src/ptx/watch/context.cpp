@@ -12,10 +12,10 @@ namespace {
 /// Whether a library function is just a comparison, a cast or one instruction. Its instruction
 /// is then reported, and not the call.
 bool is_plain_operation(std::string_view name) {
-    constexpr std::string_view parts[] = {"min",   "max",   "clamp",  "saturate", "abs",   "finite",
-                                          "isnan", "isinf", "2int",   "2uint",    "2ll",   "2ull",
-                                          "_as_",  "lrint", "lround", "fma",      "add_r", "sub_r",
-                                          "mul_r", "div_r", "rcp_r",  "operator", "nan"};
+    constexpr std::string_view parts[] = {
+        "min",   "max",   "clamp", "saturate", "abs",   "finite", "isnan", "isinf", "2int",
+        "2uint", "2ll",   "2ull",  "_as_",     "lrint", "lround", "fma",   "add_r", "sub_r",
+        "mul_r", "div_r", "rcp_r", "operator", "nan",   "add2_r", "mul2_r"};
     const auto has = [&](std::string_view part) { return name.find(part) != name.npos; };
     return std::ranges::any_of(parts, has) || (has("sqrt") && !has("rsqrt"));
 }

@@ -86,7 +86,8 @@ private:
     void poison_registers() {
         for (uint32_t reg = 0; reg < function_.registers.size(); ++reg) {
             const Type type = function_.registers[reg].type;
-            if (size_of(type) < 2 || !definitions_.may_be_unwritten(reg)) continue;
+            if (size_of(type) < 2 || size_of(type) > 8 || !definitions_.may_be_unwritten(reg))
+                continue;
             patcher_.emit(typed("mov", bits_type(size_of(type))),
                           {Operand::reg(reg), poison_of(size_of(type))});
             spread(reg, size_of(type) == 2 ? 1 : 8);
@@ -153,7 +154,7 @@ private:
     void check(const Instruction& use, uint32_t index) {
         const Operand reg = Operand::reg(index);
         const uint32_t size = size_of(patcher_.type_of(reg)), width = width_[index];
-        if (size < 2) return;
+        if (size < 2 || size > 8) return;
         const Type type = bits_type(size);
         Operand low = reg;
         if (width < size) {
