@@ -6,23 +6,23 @@
 
 using namespace nancast_glue::nancast_stand_ins;
 
-#define NANCAST_BIND(nancast_name, nancast_bound)                                    \
-    template <class nancast_type>                                                    \
-    static constexpr auto nancast_bound##_found = nancast_glue::nancast_state(       \
-        requires { nancast_glue::nancast_takes<nancast_type>(&::nancast_name); },    \
-        requires(nancast_type * nancast_unused) {                                    \
-            nancast_glue::nancast_takes_stand_in(&::nancast_name, nancast_unused);   \
-        });                                                                          \
-    static constexpr auto nancast_bound##_state =                                    \
-        nancast_bound##_found<nancast_glue::nancast_bound##_type>;                   \
-    template <class... nancast_types>                                                \
-    static NANCAST_DEVICE_FN auto nancast_bound(nancast_types&&... nancast_values) { \
-        return ::nancast_name(nancast_values...);                                    \
-    }
+// It ends with the head of the function that calls the user's. NVRTC before 12.8 mishandles a body
+// that comes from the same macro under -G.
+#define NANCAST_BIND(nancast_name, nancast_bound)                                  \
+    template <class nancast_type>                                                  \
+    static constexpr auto nancast_bound##_found = nancast_glue::nancast_state(     \
+        requires { nancast_glue::nancast_takes<nancast_type>(&::nancast_name); },  \
+        requires(nancast_type * nancast_unused) {                                  \
+            nancast_glue::nancast_takes_stand_in(&::nancast_name, nancast_unused); \
+        });                                                                        \
+    static constexpr auto nancast_bound##_state =                                  \
+        nancast_bound##_found<nancast_glue::nancast_bound##_type>;                 \
+    template <class... nancast_types>                                              \
+    static NANCAST_DEVICE_FN auto nancast_bound(nancast_types&&... nancast_values)
 
 struct nancast_functions {
-    NANCAST_BIND(shade, nancast_shade)
-    NANCAST_BIND(intersect, nancast_intersect)
+    NANCAST_BIND(shade, nancast_shade) { return ::shade(nancast_values...); }
+    NANCAST_BIND(intersect, nancast_intersect) { return ::intersect(nancast_values...); }
 };
 
 #ifndef NANCAST_USER_ONLY

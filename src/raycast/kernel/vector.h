@@ -47,30 +47,38 @@ struct Vector3 {
         return !(a == b);
     }
 
-    // NOLINTBEGIN(bugprone-macro-parentheses)
-#define NANCAST_VECTOR_OPERATOR(symbol, function)                            \
-    friend NANCAST_FN Vector3 operator symbol(Vector3 a, Vector3 b) {        \
-        return {function(a.x, b.x), function(a.y, b.y), function(a.z, b.z)}; \
-    }                                                                        \
-    friend NANCAST_FN Vector3 operator symbol(Vector3 a, T b) {              \
-        return a symbol Vector3{b, b, b};                                    \
-    }                                                                        \
-    friend NANCAST_FN Vector3 operator symbol(T a, Vector3 b) {              \
-        return Vector3{a, a, a} symbol b;                                    \
-    }                                                                        \
-    NANCAST_FN Vector3& operator symbol##=(Vector3 b) {                      \
-        return *this = *this symbol b;                                       \
-    }                                                                        \
-    NANCAST_FN Vector3& operator symbol##=(T b) {                            \
-        return *this = *this symbol b;                                       \
+    // No macro defines these, since NVRTC before 12.8 mishandles such a function under -G.
+    // clang-format off
+    friend NANCAST_FN Vector3 operator+(Vector3 a, Vector3 b) {
+        return {scalar::sum(a.x, b.x), scalar::sum(a.y, b.y), scalar::sum(a.z, b.z)};
     }
-    // NOLINTEND(bugprone-macro-parentheses)
-
-    NANCAST_VECTOR_OPERATOR(+, scalar::sum)
-    NANCAST_VECTOR_OPERATOR(-, scalar::difference)
-    NANCAST_VECTOR_OPERATOR(*, scalar::product)
-    NANCAST_VECTOR_OPERATOR(/, scalar::quotient)
-#undef NANCAST_VECTOR_OPERATOR
+    friend NANCAST_FN Vector3 operator-(Vector3 a, Vector3 b) {
+        return {scalar::difference(a.x, b.x), scalar::difference(a.y, b.y),
+                scalar::difference(a.z, b.z)};
+    }
+    friend NANCAST_FN Vector3 operator*(Vector3 a, Vector3 b) {
+        return {scalar::product(a.x, b.x), scalar::product(a.y, b.y), scalar::product(a.z, b.z)};
+    }
+    friend NANCAST_FN Vector3 operator/(Vector3 a, Vector3 b) {
+        return {scalar::quotient(a.x, b.x), scalar::quotient(a.y, b.y), scalar::quotient(a.z, b.z)};
+    }
+    friend NANCAST_FN Vector3 operator+(Vector3 a, T b) { return a + Vector3{b, b, b}; }
+    friend NANCAST_FN Vector3 operator-(Vector3 a, T b) { return a - Vector3{b, b, b}; }
+    friend NANCAST_FN Vector3 operator*(Vector3 a, T b) { return a * Vector3{b, b, b}; }
+    friend NANCAST_FN Vector3 operator/(Vector3 a, T b) { return a / Vector3{b, b, b}; }
+    friend NANCAST_FN Vector3 operator+(T a, Vector3 b) { return Vector3{a, a, a} + b; }
+    friend NANCAST_FN Vector3 operator-(T a, Vector3 b) { return Vector3{a, a, a} - b; }
+    friend NANCAST_FN Vector3 operator*(T a, Vector3 b) { return Vector3{a, a, a} * b; }
+    friend NANCAST_FN Vector3 operator/(T a, Vector3 b) { return Vector3{a, a, a} / b; }
+    NANCAST_FN Vector3& operator+=(Vector3 b) { return *this = *this + b; }
+    NANCAST_FN Vector3& operator-=(Vector3 b) { return *this = *this - b; }
+    NANCAST_FN Vector3& operator*=(Vector3 b) { return *this = *this * b; }
+    NANCAST_FN Vector3& operator/=(Vector3 b) { return *this = *this / b; }
+    NANCAST_FN Vector3& operator+=(T b) { return *this = *this + b; }
+    NANCAST_FN Vector3& operator-=(T b) { return *this = *this - b; }
+    NANCAST_FN Vector3& operator*=(T b) { return *this = *this * b; }
+    NANCAST_FN Vector3& operator/=(T b) { return *this = *this / b; }
+    // clang-format on
 };
 
 using Vec3 = Vector3<float>;
