@@ -32,9 +32,14 @@ Facility probed(const char* key, const char* label, const std::function<std::str
 }
 
 std::string describe_driver() {
-    const int release = cuda::driver_release();
-    return fmt::format("for CUDA {}, reads PTX up to {}", cuda::release_name(release),
-                       cuda::ptx_version_of(release));
+    return "for CUDA " + cuda::release_name(cuda::driver_release());
+}
+
+std::string describe_pairing() {
+    const int driver = cuda::driver_release(), nvrtc = cuda::nvrtc_release();
+    const std::string read = cuda::ptx_version_of(driver), written = cuda::ptx_version_of(nvrtc);
+    return fmt::format("NVRTC writes {}, and the driver reads up to {}{}", written, read,
+                       nvrtc > driver && written != read ? ", so the version is lowered" : "");
 }
 
 std::string describe_cache() {
@@ -65,9 +70,11 @@ std::vector<Facility> survey_machine(Workspace& workspace) {
         return fmt::format("{}, {}", gpu.description(), gpu.arch());
     };
     std::vector<Facility> all{
-        probed("gpu", "GPU", describe_gpu), probed("driver", "Driver", describe_driver),
+        probed("gpu", "GPU", describe_gpu),
+        probed("driver", "Driver", describe_driver),
         probed("nvrtc", "NVRTC",
                [] { return cuda::nvrtc_version() + ", " + cuda::nvrtc_path().string(); }),
+        probed("ptx", "PTX", describe_pairing),
         probed("cpu", "CPU", [&] { return workspace.device(DeviceKind::cpu).description(); }),
         probed("cache", "Cache", describe_cache)};
     for (Facility& facility : display_facilities(all[0].available)) {

@@ -1,3 +1,4 @@
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -37,6 +38,10 @@ int run_view(Invocation& call) {
     options.exposure = call.parsed("exposure", number_between(-most_stops, most_stops)).value_or(0);
     options.state_file = call.value("state").value_or("");
 
+    // On another thread, so that the window doesn't wait for the driver.
+    const std::future<void> noted = std::async(std::launch::async, [&] {
+        if (!call.request.device) print_notes(call.workspace.notes_on_gpu());
+    });
     const auto frame_count = [](std::string_view text) {
         return int(option_value::whole_number(text, 1, 1'000'000));
     };

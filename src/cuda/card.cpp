@@ -84,7 +84,7 @@ Card open_card() {
 #else
 
 [[noreturn]] Card open_card() {
-    fail_device("this nancast was built without CUDA. Build it with -DNANCAST_CUDA=ON");
+    fail_device("{}", built_without_cuda);
 }
 
 #endif

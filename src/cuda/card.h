@@ -7,6 +7,9 @@
 
 namespace nancast::cuda {
 
+inline constexpr const char* built_without_cuda =
+    "this nancast was built without CUDA. Build it with -DNANCAST_CUDA=ON";
+
 struct Card {
     std::string name;
     std::string arch;  ///< "sm_90"

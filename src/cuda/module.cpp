@@ -1,14 +1,14 @@
 #if NANCAST_CUDA
 #include "cuda/module.h"
 
-#include <cstdlib>
+#include <cstring>
 
 #include "cuda/driver.h"
 
 namespace nancast::cuda {
 
 // cuModuleLoadDataEx would lock the context, for every thread, until the PTX is compiled.
-Module::Module(const std::string& image) {
+Module::Module(const std::string& image, std::string_view remedy) {
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void* values[] = {log_.data(), reinterpret_cast<void*>(log_.size())};
     CUlibrary library = nullptr;
@@ -18,11 +18,12 @@ Module::Module(const std::string& image) {
         library_.reset(library);
         result = NANCAST_CU_UNCHECKED(cuLibraryGetModule, &module_, library);
     }
-    if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
-        fail("the kernel was compiled for another GPU than this {}: check --arch", card().arch);
+    if (result == CUDA_ERROR_INVALID_PTX || result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
+        result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
+        const std::string first_line(log_.data(), std::strcspn(log_.data(), "\n"));
+        fail_device("the driver refused the kernel: {}{}",
+                    first_line.empty() ? error_text(result) : first_line, remedy);
     }
-    if (result == CUDA_ERROR_INVALID_PTX)
-        fail_device("the driver refused the kernel: {}", log_.data());
     check(result, "cuLibraryLoadData");
 }
 

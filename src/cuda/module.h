@@ -15,7 +15,8 @@ namespace nancast::cuda {
 class Module {
 public:
     /// `image` is a cubin, or PTX text. Other threads may use the GPU while PTX is compiled.
-    explicit Module(const std::string& image);
+    /// `remedy` ends the message if the driver refuses the code.
+    explicit Module(const std::string& image, std::string_view remedy = {});
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
 

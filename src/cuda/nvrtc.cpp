@@ -207,8 +207,12 @@ std::string nvrtc_identity() {
     return identity;
 }
 
+int nvrtc_release() {
+    return nvrtc_calls().release;
+}
+
 std::string nvrtc_version() {
-    return release_name(nvrtc_calls().release);
+    return release_name(nvrtc_release());
 }
 
 std::vector<int> nvrtc_architectures() {

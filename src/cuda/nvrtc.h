@@ -42,7 +42,8 @@ std::vector<Path> toolkit_include_folders();
 /// Changes whenever the library does. Asking for it doesn't load the library.
 std::string nvrtc_identity();
 
-/// "13.0".
+/// 13000 for NVRTC 13.0, whose version is "13.0".
+int nvrtc_release();
 std::string nvrtc_version();
 
 /// 75, 80, ...

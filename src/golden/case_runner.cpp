@@ -66,10 +66,10 @@ void CaseRunner::render_and_judge(const TestCase& test, TestResult& result) {
     Request request = test.request;
     if (options_.device) request.device = options_.device;
     Job job = workspace_.job_for(request);
-    for (const std::string& note : job.notes) result.notes.push_back("note: " + note);
 
     result.device_missing = true;
     Device& device = workspace_.device_for(request, job);
+    for (const std::string& note : job.notes) result.notes.push_back("note: " + note);
     result.device = device_name(device.kind());
     const std::string toolchain = toolchain_of(device, job);
     result.device_missing = false;

@@ -24,6 +24,7 @@ nlohmann::ordered_json test_json(const TestCase& test, const TestResult& result)
             {"device", text_or_null(result.device)},
             {"ran", result.ran.empty() ? test.variant : result.ran},
             {"reasons", result.reasons},
+            {"notes", result.notes},
             {"explanation", text_or_null(result.explanation)},
             {"pixels", result.counts},
             {"largest_error", result.largest_error},

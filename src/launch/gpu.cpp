@@ -1,13 +1,16 @@
 // The executor that runs code on the GPU. No other place loads a module or launches from one.
 #include "base/error.h"
+#include "cuda/card.h"
 #include "launch/executor.h"
 
 #if NANCAST_CUDA
 #include <algorithm>
+#include <cstring>
 
 #include "base/recent.h"
 #include "cuda/driver.h"
 #include "cuda/module.h"
+#include "cuda/nvrtc_search.h"
 #include "cuda/timer.h"
 #include "launch/gpu_scans.h"
 
@@ -29,14 +32,30 @@ size_t stack_bytes(const ptx::Module& module) {
     return calls ? bytes : 0;
 }
 
-/// Code on the GPU. The driver finishes the compilation unless there is a cubin for this card.
+/// The driver finishes the compilation unless there is a cubin for this card.
+cuda::Module module_of(const Code& code) {
+    if (!code.cubin.empty() && (code.arch.empty() || code.arch == cuda::card().arch)) {
+        return cuda::Module(code.cubin);
+    }
+    const std::shared_ptr<const ptx::Module> module = code.module();
+    const int driver = cuda::driver_release();
+    const std::string newest = cuda::ptx_version_of(driver);
+    if (strverscmp(module->version.c_str(), newest.c_str()) <= 0) {
+        return cuda::Module(code.rewritten ? ptx::print(*module) : code.ptx);
+    }
+    // A driver refuses PTX by its version number, though little code needs a new version's
+    // features.
+    ptx::Module lowered = *module;
+    lowered.version = newest;
+    return cuda::Module(
+        ptx::print(lowered),
+        fmt::format(". It is PTX {}, and the driver reads up to {}. Update the driver, or run {}",
+                    module->version, newest, cuda::nvrtc_advice(driver)));
+}
+
 struct LoadedCode {
     explicit LoadedCode(const Code& code)
-        : module(code.rewritten ? ptx::print(*code.rewritten)
-                 : !code.cubin.empty() && (code.arch.empty() || code.arch == cuda::card().arch)
-                     ? code.cubin
-                     : code.ptx),
-          stack(code.source.user ? stack_bytes(*code.module()) : 0) {}
+        : module(module_of(code)), stack(code.source.user ? stack_bytes(*code.module()) : 0) {}
 
     cuda::Module module;
     size_t stack;
@@ -176,6 +195,6 @@ nancast::Executor& nancast::gpu_executor() {
     static Executor& only = *new GpuExecutor;
     return only;
 #else
-    fail_device("this nancast was built without CUDA, so it has no gpu device");
+    fail_device("{}", cuda::built_without_cuda);
 #endif
 }

@@ -68,6 +68,8 @@ std::string App::state() const {
     json["tried"] = Json::object();
     for (const VariantResult& result : session_.results)
         json["tried"][variant_name(result.shot.job.variant)] = result.counts.nan;
+    const Shot& shot = session_.picture().shot;
+    json["notes"] = shot ? shot.job.notes : std::vector<std::string>{};
     json["error"] = session_.error();
     json["gpu_fault"] = session_.gpu_fault;
     json["notice"] = session_.notice.text;

@@ -46,7 +46,8 @@ ToolchainCheck with_nvrtc(const char* name, bool debug, bool on_gpu,
     return with_outcome(check, body);
 }
 
-/// Compiles the source afresh, and runs one thread of its `check(T* out, ...)`.
+/// Compiles the source afresh, and runs one thread of its `check(T* out, ...)`. On the GPU it
+/// runs as a cubin, which is how pictures are made, and as PTX, which is how they are watched.
 template <class T>
 std::vector<T> run_check(std::string_view source, bool debug, bool on_gpu, size_t count,
                          Launch launch) {
@@ -60,9 +61,15 @@ std::vector<T> run_check(std::string_view source, bool debug, bool on_gpu, size_
     const size_t out = workload.add({"out", Buffer::Kind::zeroed, count * sizeof(T)});
     launch.arguments.insert(launch.arguments.begin(), Value::address_of(out));
     workload.launches = {launch};
-    const std::unique_ptr<Run> run = executor.run(workload);
-    if (run->stop) fail_device("{}", run->stop->message);
-    return run->values<T>(out, 0, count);
+    const auto results = [&] {
+        const std::unique_ptr<Run> run = executor.run(workload);
+        if (run->stop) fail_device("{}", run->stop->message);
+        return run->values<T>(out, 0, count);
+    };
+    std::vector<T> values = results();
+    workload.code = Code::of_ptx(output.ptx);
+    if (on_gpu && results() != values) fail("the driver's build of the PTX differs from the cubin");
+    return values;
 }
 
 struct Triple {

@@ -128,17 +128,18 @@ Device& Workspace::device_for(const Request& request, Job& job, bool needs_ptx) 
     if (chosen == nullptr) {
         const bool on_cpu = needs_no_compiler(job) && !needs_ptx && job.show != Show::origin;
         chosen = &device(on_cpu ? DeviceKind::cpu : DeviceKind::emulator);
-        const std::string note = unused_gpu_note();
-        if (!note.empty() && std::ranges::count(job.notes, note) == 0) job.notes.push_back(note);
+        for (const std::string& note : notes_on_gpu()) {
+            if (std::ranges::count(job.notes, note) == 0) job.notes.push_back(note);
+        }
     }
     if (request.arch.empty()) job.arch = chosen->arch();
     return *chosen;
 }
 
-std::string Workspace::unused_gpu_note() {
+std::vector<std::string> Workspace::notes_on_gpu() {
     if (find_device(DeviceKind::gpu) != nullptr || !cuda::has_unusable_card()) return {};
     const std::lock_guard lock(devices_mutex_);
-    return "the GPU is not used: " + missing_[DeviceKind::gpu];
+    return {"the GPU is not used: " + missing_[DeviceKind::gpu]};
 }
 
 Device& Workspace::device(DeviceKind kind) {

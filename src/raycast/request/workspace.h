@@ -20,12 +20,12 @@ public:
 
     /// The one that the request names. For `auto`, the GPU, else the CPU, else the emulator when
     /// the job has user code or compiler switches, or when `needs_ptx`. Sets `job.arch`, and adds
-    /// any `unused_gpu_note` to the job's notes.
+    /// `notes_on_gpu` to the job's own.
     Device& device_for(const Request& request, Job& job, bool needs_ptx = false);
 
     /// Why the machine's NVIDIA GPU can't be used, and what to do. Empty if it can, or there is
     /// none.
-    std::string unused_gpu_note();
+    std::vector<std::string> notes_on_gpu();
 
     /// Fails if the machine has none. A device lives as long as the workspace.
     Device& device(DeviceKind kind);
