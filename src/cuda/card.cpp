@@ -42,9 +42,11 @@ void require_fitting_build(const Card& card, int driver) {
             "driver",
             built, release_name(driver), remedy);
     }
-    // Any other error comes again from the first call that needs the runtime.
+    // These mean that there is no machine code, and no PTX that the driver will compile. Any other
+    // error comes again from the first call that needs the runtime.
     const int status = load_built_code();
-    if (status == CUDA_ERROR_NO_BINARY_FOR_GPU || status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+    if (status == CUDA_ERROR_NO_BINARY_FOR_GPU || (status >= CUDA_ERROR_JIT_COMPILER_NOT_FOUND &&
+                                                   status <= CUDA_ERROR_JIT_COMPILATION_DISABLED)) {
         fail_device("this nancast, built with CUDA {}, has no code that the {} ({}) can run. {}",
                     built, card.name, card.arch, remedy);
     }
