@@ -7,7 +7,7 @@
 using namespace nancast_glue::nancast_stand_ins;
 
 // It ends with the head of the function that calls the user's. NVRTC before 12.8 mishandles a body
-// that comes from the same macro under -G.
+// on the same line under -G.
 #define NANCAST_BIND(nancast_name, nancast_bound)                                  \
     template <class nancast_type>                                                  \
     static constexpr auto nancast_bound##_found = nancast_glue::nancast_state(     \
@@ -20,13 +20,25 @@ using namespace nancast_glue::nancast_stand_ins;
     template <class... nancast_types>                                              \
     static NANCAST_DEVICE_FN auto nancast_bound(nancast_types&&... nancast_values)
 
+// clang-format off
 struct nancast_functions {
-    NANCAST_BIND(shade, nancast_shade) { return ::shade(nancast_values...); }
-    NANCAST_BIND(intersect, nancast_intersect) { return ::intersect(nancast_values...); }
+    NANCAST_BIND(shade, nancast_shade) {
+        return ::shade(nancast_values...);
+    }
+    NANCAST_BIND(intersect, nancast_intersect) {
+        return ::intersect(nancast_values...);
+    }
 };
+// clang-format on
 
 #ifndef NANCAST_USER_ONLY
-NANCAST_DEFINE_SCENE_CASTS(nancast_glue::nancast_casting<nancast_functions>)
+NANCAST_DEVICE_FN bool nancast::nancast_scene::occluded(const nancast_ray& nancast_r) const {
+    return occluded_with<nancast_glue::nancast_casting<nancast_functions>>(nancast_r);
+}
+NANCAST_DEVICE_FN auto nancast::nancast_scene::trace(const nancast_ray& nancast_r) const
+    -> nancast_traced {
+    return trace_with<nancast_glue::nancast_casting<nancast_functions>>(nancast_r);
+}
 #endif
 
 extern "C" {

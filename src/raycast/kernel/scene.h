@@ -108,12 +108,3 @@ using nancast_scene = Scene;
 using nancast_traced = TracedSurface;
 
 }  // namespace nancast
-
-#define NANCAST_DEFINE_SCENE_CASTS(nancast_code)                                                  \
-    NANCAST_DEVICE_FN bool nancast::nancast_scene::occluded(const nancast_ray& nancast_r) const { \
-        return occluded_with<nancast_code>(nancast_r);                                            \
-    }                                                                                             \
-    NANCAST_DEVICE_FN nancast::nancast_traced nancast::nancast_scene::trace(                      \
-        const nancast_ray& nancast_r) const {                                                     \
-        return trace_with<nancast_code>(nancast_r);                                               \
-    }

@@ -26,5 +26,10 @@
 
 #ifndef NANCAST_ASSEMBLED
 // Compiled without nancast, as by plain nvcc or an editor, a Scene casts with the built-in test.
-NANCAST_DEFINE_SCENE_CASTS(nancast::ChosenBuiltIn)
+NANCAST_DEVICE_FN bool nancast::Scene::occluded(const Ray& ray) const {
+    return occluded_with<ChosenBuiltIn>(ray);
+}
+NANCAST_DEVICE_FN nancast::TracedSurface nancast::Scene::trace(const Ray& ray) const {
+    return trace_with<ChosenBuiltIn>(ray);
+}
 #endif
