@@ -9,7 +9,7 @@ protected:
     /// The cpu takes over with a note, and `--device gpu` fails for the same reason. Returns it.
     std::string reason_on(const Words& settings) const {
         const std::string error = device_error(render(settings, {"--device", "gpu"}));
-        const std::string reason = error.substr(error.find(' ') + 1);
+        std::string reason = error.substr(error.find(' ') + 1);
         const Outcome outcome = render(settings, {"--json"});
         EXPECT_EQ(outcome.status, 0);
         EXPECT_EQ(outcome.err, "note: the GPU is not used: " + reason);
