@@ -3,6 +3,8 @@
 #include <span>
 #include <string_view>
 
+#include "base/error.h"
+
 namespace nancast {
 
 /// A file compiled into the program by `nancast_embed`. A NUL follows each view.
@@ -18,6 +20,12 @@ inline const EmbeddedFile* find_embedded(EmbeddedFiles files, std::string_view n
         if (file.name == name) return &file;
     }
     return nullptr;
+}
+
+inline std::string_view embedded_contents(EmbeddedFiles files, std::string_view name) {
+    const EmbeddedFile* file = find_embedded(files, name);
+    if (file == nullptr) fail("this program was built without {}", name);
+    return file->contents;
 }
 
 }  // namespace nancast

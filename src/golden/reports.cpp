@@ -133,8 +133,8 @@ std::string html_report(const SuiteRun& run) {
 </html>
 )",
                        escape_markup(run.suite.string()), run.summary(),
-                       find_embedded(report_files(), "report.css")->contents, sections,
-                       find_embedded(report_files(), "report.js")->contents);
+                       embedded_contents(report_files(), "report.css"), sections,
+                       embedded_contents(report_files(), "report.js"));
 }
 
 std::string escape_markup(std::string_view text) {

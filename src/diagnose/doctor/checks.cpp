@@ -133,7 +133,7 @@ void require_right_sums(ExclusiveSum<T> scan, const char* type) {
 }  // namespace
 
 std::string_view check_source(std::string_view name) {
-    return find_embedded(embedded_checks(), fmt::format("{}.cu", name))->contents;
+    return embedded_contents(embedded_checks(), fmt::format("{}.cu", name));
 }
 
 ToolchainCheck check_cell_index(std::string_view source, bool debug, bool on_gpu) {

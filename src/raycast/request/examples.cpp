@@ -148,7 +148,7 @@ std::optional<std::string> example_mesh_text(std::string_view name) {
 }
 
 std::string_view example_fix(std::string_view name) {
-    return find_embedded(embedded_examples(), fmt::format("{}.fix", fault_of(name).name))->contents;
+    return embedded_contents(embedded_examples(), fmt::format("{}.fix", fault_of(name).name));
 }
 
 }  // namespace nancast

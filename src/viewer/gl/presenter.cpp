@@ -49,7 +49,7 @@ std::string glsl_constants() {
 
 void attach_shader(GLuint program, GLenum stage, std::string_view file,
                    const std::string& defines) {
-    std::string source(find_embedded(shader_files(), file)->contents);
+    std::string source(embedded_contents(shader_files(), file));
     source.insert(source.find('\n') + 1, defines + "#line 2\n");
     const GLuint shader = glCreateShader(stage);
     const char* text = source.c_str();

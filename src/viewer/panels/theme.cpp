@@ -17,7 +17,7 @@ void add_font(std::string_view name, float pixels) {
     // Latin, Greek and Cyrillic, for paths and comments; punctuation, arrows and shapes.
     static constexpr ImWchar ranges[] = {0x20,   0x17f,  0x391,  0x45f,  0x2010, 0x2026, 0x2190,
                                          0x2195, 0x25a0, 0x25cf, 0xfffd, 0xfffd, 0};
-    const std::string_view bytes = find_embedded(font_files(), name)->contents;
+    const std::string_view bytes = embedded_contents(font_files(), name);
     ImFontConfig config;
     config.FontDataOwnedByAtlas = false;
     config.OversampleH = 2;

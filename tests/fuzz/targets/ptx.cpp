@@ -36,8 +36,7 @@ void fuzz_ptx(std::string_view input) {
 }
 
 const ptx::Module& debug_seed_module() {
-    static const ptx::Module module =
-        ptx::parse(find_embedded(ptx_seed_files(), "debug.ptx")->contents);
+    static const ptx::Module module = ptx::parse(embedded_contents(ptx_seed_files(), "debug.ptx"));
     return module;
 }
 
