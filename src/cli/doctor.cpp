@@ -10,7 +10,7 @@
 #include "cuda/card.h"
 
 #if NANCAST_VIEWER
-#include "viewer/probe.h"
+#include "viewer/viewer.h"
 #endif
 
 namespace nancast {

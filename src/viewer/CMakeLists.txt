@@ -25,6 +25,6 @@ target_include_directories(nancast_glad SYSTEM PUBLIC ${glad}/include)
 
 nancast_module(viewer nancast_golden nancast_glad PkgConfig::IMGUI)
 target_include_directories(nancast_viewer SYSTEM PRIVATE ${GLFW_INCLUDE_DIR})
-target_compile_definitions(nancast_viewer PRIVATE GLFW_INCLUDE_NONE)
+target_compile_definitions(nancast_viewer PRIVATE GLFW_INCLUDE_NONE IMGUI_DEFINE_MATH_OPERATORS)
 nancast_embed(nancast_viewer shader_files ${PROJECT_SOURCE_DIR}/shaders present.vert present.frag)
 nancast_embed(nancast_viewer font_files ${CMAKE_CURRENT_BINARY_DIR}/fonts ${fonts})

@@ -2,11 +2,11 @@
 
 #include "raycast/code/kernel_report.h"
 #include "raycast/picture.h"
-#include "raydebug/frames.h"
 
 namespace nancast::viewer {
 namespace {
 
+constexpr Rgb8 hidden_color{255, 152, 32};
 constexpr double milliseconds_to_stand = 150;
 
 Image<Rgba8> marks_of(WatchedFrame& watched, Show show) {

@@ -10,8 +10,6 @@
 
 namespace nancast::viewer {
 
-constexpr Rgb8 hidden_color{255, 152, 32};
-
 /// The device that diagnoses a shot, and its job there. The emulator stands in for the cpu device.
 std::pair<Device&, Job> diagnosis_of(Workspace& workspace, const Shot& shot);
 
@@ -59,7 +57,7 @@ private:
     Stopwatch standing_;
     bool is_due_ = false;
     Analysis last_;
-    Texture marks_{Texture::Format::rgba8};
+    Texture marks_{{GL_RGBA8, sizeof(Rgba8)}};
     Worker worker_;
 };
 

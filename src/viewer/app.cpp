@@ -1,13 +1,15 @@
 #include "viewer/app.h"
 
+#include <backends/imgui_impl_glfw.h>
+#include <backends/imgui_impl_opengl3.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "raycast/request/options.h"
-#include "viewer/panels/actions.h"
 
 namespace nancast {
 namespace viewer {
@@ -25,12 +27,7 @@ std::unique_ptr<Window> open_window(Workspace& workspace, const ViewerOptions& o
         auto window = std::make_unique<Window>();
         // A mistake on the command line is better told there than in a window.
         workspace.job_for(options.request);
-        const float scale = options.ui_scale.value_or(window->desktop_scale());
-        const Size desktop = window->desktop_size();
-        window->open(
-            options.window.value_or(Size{std::min(int(1760 * scale), desktop.width * 19 / 20),
-                                         std::min(int(940 * scale), desktop.height * 9 / 10)}),
-            true);
+        window->open(options.window, options.ui_scale, true);
         return window;
     } catch (const Error& error) {
         if (error.kind() == ErrorKind::input) throw;
@@ -46,6 +43,15 @@ std::string title_of(const Request& request) {
     return title + "nancast";
 }
 
+/// Newer releases of Dear ImGui spread a burst of events over many frames.
+bool has_waiting_events() {
+#if IMGUI_VERSION_NUM >= 18700
+    return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+    return false;
+#endif
+}
+
 }  // namespace
 
 App& App::open(Workspace& workspace, const ViewerOptions& options) {
@@ -59,12 +65,15 @@ App& App::open(Workspace& workspace, const ViewerOptions& options) {
 App::App(std::unique_ptr<Window> window, Workspace& workspace, const ViewerOptions& options)
     : options_(options),
       window_(std::move(window)),
-      interface_(*window_, options.ui_scale),
-      session_(workspace, options, Window::wake),
-      frames_owed_(frames_to_settle) {}
-
-void App::invalidate() {
-    frames_owed_ = std::max(frames_owed_, 1);
+      session_(workspace, options),
+      frames_owed_(frames_to_settle) {
+    IMGUI_CHECKVERSION();
+    ImGui::CreateContext();
+    ImGui::GetIO().IniFilename = nullptr;
+    ImGui::GetIO().LogFilename = nullptr;
+    ImGui_ImplGlfw_InitForOpenGL(window_->handle(), true);
+    if (!ImGui_ImplOpenGL3_Init("#version 330 core")) fail_device("Dear ImGui can't use OpenGL");
+    ImGui_ImplOpenGL3_CreateDeviceObjects();
 }
 
 bool App::step() {
@@ -77,8 +86,7 @@ bool App::step() {
         session_.notice = {};
         invalidate();
     }
-    if (const auto& mouse = input.dragged_to)
-        follow_drag(session_, ui_, {(*mouse)[0], (*mouse)[1]});
+    if (input.dragged_to) follow_drag(session_, ui_, *input.dragged_to);
     if (on_drag) on_drag();
     try {
         // New text needs a second frame to be laid out, which the next band brings anyway.
@@ -94,15 +102,39 @@ bool App::step() {
     } else if (frames_owed_ > 0) {
         --frames_owed_;
         draw(input, since_input);
-        if (Interface::has_waiting_events()) frames_owed_ = frames_to_settle;
+        if (has_waiting_events()) frames_owed_ = frames_to_settle;
     }
     if (std::exchange(ui_.wants_restart, false)) restart();
     write_state();
-    return !ui_.wants_quit && !window_->should_close();
+    return !ui_.wants_quit && glfwWindowShouldClose(window_->handle()) == 0;
+}
+
+void App::begin_frame() {
+    // X11 measures a window in pixels and has a content scale; Wayland has denser pixels instead.
+    const float density = std::max(1.0F, std::round(float(window_->framebuffer_size().width) /
+                                                    float(std::max(window_->size().width, 1))));
+    float content_scale = 1;
+    glfwGetWindowContentScale(window_->handle(), &content_scale, nullptr);
+    const float scale = options_.ui_scale.value_or(content_scale / density);
+    if (scale != scale_ || density != density_) {
+        scale_ = scale;
+        density_ = density;
+#if IMGUI_VERSION_NUM >= 19200
+        // These releases draw glyphs on demand, at the framebuffer's density.
+        apply_theme(scale, 1);
+#else
+        apply_theme(scale, density);
+        ImGui_ImplOpenGL3_DestroyFontsTexture();
+        ImGui_ImplOpenGL3_CreateFontsTexture();
+#endif
+    }
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplGlfw_NewFrame();
+    ImGui::NewFrame();
 }
 
 void App::draw(const Input& input, Stopwatch since_input) {
-    interface_.begin_frame();
+    begin_frame();
     for (const char32_t pressed : input.keys) press_key(session_, ui_, pressed);
     keys_ += input.keys.size();
     if (on_click) on_click();
@@ -118,15 +150,16 @@ void App::draw(const Input& input, Stopwatch since_input) {
     const double wait = since_input.lap();
 
     if (session_.picture().shot) presenter_.draw(framebuffer, presentation_of(session_, ui_));
-    window_->flush();
+    glFlush();
     draw_marks(session_, ui_);
     draw_magnifier(session_, ui_);
-    interface_.end_frame();
+    ImGui::Render();
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     if (on_frame) {
-        window_->finish();
+        glFinish();
         on_frame({panels, wait, since_input.lap()});
     }
-    window_->swap();
+    glfwSwapBuffers(window_->handle());
     if (on_frame) window_->finish_swap();
     window_->set_title(title_of(session_.loader.wanted()));
     ++frames_;
@@ -137,7 +170,7 @@ void App::write_state() {
     std::string text = state();
     if (text == written_state_) return;
     // A reader must find the screen as the state describes it.
-    window_->finish();
+    glFinish();
     write_file(options_.state_file, text);
     written_state_ = std::move(text);
 }
@@ -150,8 +183,7 @@ void App::restart() {
     const auto add = [&](std::string_view option, const auto& value) {
         words.push_back(fmt::format("--{}={}", option, value));
     };
-    for (std::string& word : command_words(session_.request_to_resume()))
-        words.push_back(std::move(word));
+    std::ranges::copy(command_words(session_.request_to_resume()), std::back_inserter(words));
     add("window", fmt::format("{}x{}", size.width, size.height));
     add("exposure", controls.exposure);
     if (controls.against) add("against", variant_name(*controls.against));

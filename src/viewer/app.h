@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewer/gl/interface.h"
+#include "viewer/gl/window.h"
 #include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
@@ -24,7 +24,7 @@ public:
     bool step();
 
     /// Makes the next `step` draw.
-    void invalidate();
+    void invalidate() { frames_owed_ = std::max(frames_owed_, 1); }
 
     bool is_idle() const { return frames_owed_ == 0 && !session_.busy() && !ui_.png_to_save; }
 
@@ -45,19 +45,20 @@ public:
 private:
     App(std::unique_ptr<Window> window, Workspace& workspace, const ViewerOptions& options);
 
+    void begin_frame();
     void draw(const Input& input, Stopwatch since_input);
     void write_state();
     void restart();
 
     ViewerOptions options_;
     std::unique_ptr<Window> window_;
-    Interface interface_;
     Presenter presenter_;
     Session session_;
     UiState ui_;
+    float scale_ = 0, density_ = 0;  ///< Those for which the theme was built.
     uint64_t frames_ = 0;
     uint64_t keys_ = 0;
-    int frames_owed_ = 0;
+    int frames_owed_;
     std::string written_state_;
 };
 

@@ -23,7 +23,7 @@ __device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene&)
 class Measurement {
 public:
     explicit Measurement(App& app) : app_(app), session_(app.session()) {
-        app.window().set_vsync(false);
+        glfwSwapInterval(0);
         app.ui().magnifier = false;
         app.on_frame = [this](const FrameTimes& times) { frame_times_.push_back(times); };
         run_until([this] { return app_.is_idle(); });
@@ -167,7 +167,7 @@ nlohmann::ordered_json measure_viewer(Workspace& workspace, const ViewerOptions&
     viewer::App& app = viewer::App::open(workspace, options);
     viewer::Measurement measurement(app);
     const viewer::Picture& picture = app.session().picture();
-    const Region shown = viewer::place_picture(app.session(), app.ui()).framebuffer;
+    const Region shown = viewer::presentation_of(app.session(), app.ui()).place;
     nlohmann::ordered_json figures;
     figures["device"] = device_name(picture.shot.setup->device->kind());
     figures["renderer"] = app.window().renderer();

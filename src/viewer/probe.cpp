@@ -1,8 +1,7 @@
-#include "viewer/probe.h"
-
 #include "base/error.h"
 #include "viewer/gl/pixel_buffer.h"
 #include "viewer/gl/window.h"
+#include "viewer/viewer.h"
 
 namespace nancast {
 
@@ -10,7 +9,7 @@ DisplayProbe probe_display(bool has_gpu) {
     DisplayProbe probe;
     try {
         viewer::Window window;
-        window.open({320, 240}, false);
+        window.open(Size{320, 240}, std::nullopt, false);
         probe.window = true;
         probe.renderer = window.renderer();
         viewer::PixelBuffer buffer;

@@ -4,26 +4,18 @@
 #include <utility>
 
 #include "raydebug/compare.h"
+#include "viewer/gl/window.h"
 
 namespace nancast::viewer {
-namespace {
 
-constexpr size_t most_results = 12;
-
-}  // namespace
-
-Session::Session(Workspace& workspace, const ViewerOptions& options,
-                 const std::function<void()>& wake)
-    : Session(workspace, options, Worker::Hooks{wake, std::bind_front(&Session::lose_gpu, this)}) {}
-
-Session::Session(Workspace& workspace, const ViewerOptions& options, const Worker::Hooks& hooks)
-    : loader(workspace, std::bind_front(&Session::take_scene, this), hooks),
-      canvas(std::bind_front(&Session::take_result, this), hooks),
-      analyser(workspace, std::bind_front(&Session::take_analysis, this), hooks),
-      inspector(workspace, hooks),
-      switch_search(hooks),
+Session::Session(Workspace& workspace, const ViewerOptions& options)
+    : loader(workspace, std::bind_front(&Session::take_scene, this), hooks()),
+      canvas(std::bind_front(&Session::take_result, this), hooks()),
+      analyser(workspace, std::bind_front(&Session::take_analysis, this), hooks()),
+      switch_search(hooks()),
       workspace_(workspace),
-      saver_(hooks),
+      explainer_(hooks()),
+      saver_(hooks()),
       first_request_(options.request),
       device_(options.request.device) {
     controls.variant = options.request.variant;
@@ -35,13 +27,17 @@ Session::Session(Workspace& workspace, const ViewerOptions& options, const Worke
     if (options.pixel) select(*options.pixel);
 }
 
+Worker::Hooks Session::hooks() {
+    return {glfwPostEmptyEvent, std::bind_front(&Session::lose_gpu, this)};
+}
+
 bool Session::update(double patience) {
     if (first_request_ && viewport.area() > 0)
         open(*std::exchange(first_request_, std::nullopt), true);
     const bool was_busy = busy();
     bool has_news = false;
-    for (Worker* worker : {&loader.worker(), &canvas.worker(), &analyser.worker(),
-                           &inspector.worker(), &switch_search, &saver_}) {
+    for (Worker* worker : {&loader.worker(), &canvas.worker(), &analyser.worker(), &explainer_,
+                           &switch_search, &saver_}) {
         has_news |= worker->collect();
     }
 
@@ -61,8 +57,8 @@ bool Session::update(double patience) {
 }
 
 bool Session::busy() const {
-    return first_request_ || loader.busy() || canvas.busy() || analyser.busy() ||
-           inspector.is_explaining() || switch_search.busy() || is_saving();
+    return first_request_ || loader.busy() || canvas.busy() || analyser.busy() || is_explaining() ||
+           switch_search.busy() || is_saving();
 }
 
 /// Until its own variant is ready, a side goes on with the last one that was.
@@ -106,7 +102,17 @@ void Session::update_selection() {
     if (selection->shot && !same_rays(selection->shot.job, shot.job)) return;
     selection->shot = shot;
     selection->against = against;
-    inspector.explain(shot, selection->pixel, against);
+
+    const auto answer = std::make_shared<Inspected>(Inspected{shot, selection->pixel});
+    explainer_.start(
+        [this, answer, against](const auto&) -> Worker::Finish {
+            answer->explain(workspace_, against);
+            return [this, answer] { inspected = std::move(*answer); };
+        },
+        [this, answer](const Error& error) {
+            answer->error = error.what();
+            inspected = std::move(*answer);
+        });
 }
 
 void Session::select(PixelPosition pixel, size_t side) {
@@ -115,7 +121,8 @@ void Session::select(PixelPosition pixel, size_t side) {
 
 void Session::deselect() {
     selection.reset();
-    inspector.forget();
+    explainer_.cancel();
+    inspected.reset();
 }
 
 void Session::select_next_spot(bool backward) {
@@ -169,6 +176,7 @@ void Session::take_result(const Picture& finished) {
         *known = result;
         return;
     }
+    constexpr size_t most_results = 12;
     if (results.size() == most_results) results.erase(results.begin());
     results.push_back(result);
 }
@@ -193,7 +201,7 @@ bool Session::is_comparing() const {
 }
 
 size_t Session::front_side() const {
-    return is_comparing() && controls.compare_mode == CompareMode::flip && controls.flipped;
+    return is_comparing() && controls.blend == Blend::single && controls.flipped;
 }
 
 const Analysis* Session::current_analysis() const {
@@ -201,9 +209,9 @@ const Analysis* Session::current_analysis() const {
     return analysis.shot && analysis.shot == canvas.attempt(0) ? &analysis : nullptr;
 }
 
-const std::vector<Spot>& Session::spots() const {
-    const Analysis* analysis = current_analysis();
-    if (analysis == nullptr || analysis->hidden_spots.empty()) return picture().spots;
+const std::vector<Spot>& Session::spots(size_t side) const {
+    const Analysis* analysis = side == 0 ? current_analysis() : nullptr;
+    if (analysis == nullptr || analysis->hidden_spots.empty()) return picture(side).spots;
     return controls.show_hidden || controls.show == Show::origin ? analysis->hidden_spots
                                                                  : analysis->spots;
 }

@@ -4,19 +4,17 @@
 
 #include "viewer/analysis.h"
 #include "viewer/canvas.h"
-#include "viewer/inspector.h"
+#include "viewer/inspected.h"
 #include "viewer/loader.h"
 #include "viewer/viewer.h"
 
 namespace nancast::viewer {
 
-enum class CompareMode { split, flip, difference };
-
 /// What the panels set. The session follows it.
 struct Controls {
     Variant variant;
     std::optional<Variant> against;  ///< Side B.
-    CompareMode compare_mode = CompareMode::split;
+    Blend blend = Blend::split;
     float split = 0.5F;
     bool flipped = false;
 
@@ -63,7 +61,7 @@ struct Notice {
 /// The viewer's state, apart from its layout. Only the UI thread touches it.
 class Session {
 public:
-    Session(Workspace& workspace, const ViewerOptions& options, const std::function<void()>& wake);
+    Session(Workspace& workspace, const ViewerOptions& options);
 
     /// Takes results and starts work; waits up to `patience` milliseconds for a quick picture.
     /// True if there is news to draw.
@@ -106,11 +104,12 @@ public:
 
     /// Null unless it is of the picture on show.
     const Analysis* current_analysis() const;
-    const std::vector<Spot>& spots() const;
+    const std::vector<Spot>& spots(size_t side = 0) const;
 
     void select(PixelPosition pixel, size_t side = 0);
     void select_next_spot(bool backward);
     void deselect();
+    bool is_explaining() const { return explainer_.busy() && !explainer_.is_cancelled(); }
 
     /// Fills `switch_effects`, unless `switch_search` is cancelled first.
     void search_switches(const Shot& shot);
@@ -130,6 +129,7 @@ public:
     Size viewport;  ///< In framebuffer pixels.
     std::vector<VariantResult> results;
     std::optional<Selection> selection;
+    std::optional<Inspected> inspected;  ///< The last answer stays until the next one is ready.
     SwitchEffects switch_effects;
     Notice notice;
     std::string gpu_fault;  ///< Once set, the emulator stands in for the GPU.
@@ -137,12 +137,10 @@ public:
     Loader loader;
     Canvas canvas;
     Analyser analyser;
-    Inspector inspector;
     Worker switch_search;
 
 private:
-    Session(Workspace& workspace, const ViewerOptions& options, const Worker::Hooks& hooks);
-
+    Worker::Hooks hooks();
     void open(Request request, bool is_new_scene);
     void take_scene(const Setup& setup, bool is_new_scene);
     void take_result(const Picture& picture);
@@ -156,6 +154,7 @@ private:
 
     Workspace& workspace_;
     std::deque<Save> saves_;
+    Worker explainer_;
     Worker saver_;
     std::optional<Request> first_request_;  ///< Opened once the viewport is known.
     std::optional<Setup> scene_;

@@ -1,11 +1,26 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
+#include "base/same_float.h"
 #include "raycast/code/kernel_code.h"
 #include "raycast/device.h"
 
 namespace nancast::viewer {
+
+/// Whether each pixel has the same ray in both.
+inline bool same_rays(const Job& a, const Job& b) {
+    return a.size == b.size && a.rays == b.rays && a.camera.eye == b.camera.eye &&
+           a.camera.target == b.camera.target && a.camera.up == b.camera.up &&
+           a.camera.fov == b.camera.fov;
+}
+
+/// Whether the two differ in nothing but their variant and their view.
+inline bool same_scene(const Job& a, const Job& b) {
+    return a.model == b.model && a.kernel == b.kernel && a.ao == b.ao && same_rays(a, b) &&
+           std::ranges::equal(a.params, b.params, same_bits);
+}
 
 /// The files of a request as they were read once, ready to run under one variant.
 struct Setup {
@@ -21,16 +36,14 @@ struct Shot {
     Job job;
 
     explicit operator bool() const { return setup != nullptr; }
-    bool operator==(const Shot& other) const;
+    bool operator==(const Shot& other) const {
+        return setup == other.setup && job.show == other.job.show && same_scene(job, other.job);
+    }
 
     /// The variant that really runs: the cpu device never contracts.
-    Variant variant() const;
+    Variant variant() const {
+        return setup->device->kind() == DeviceKind::cpu ? host_variant(job.variant) : job.variant;
+    }
 };
-
-/// Whether each pixel has the same ray in both.
-bool same_rays(const Job& a, const Job& b);
-
-/// Whether the two differ in nothing but their variant and their view.
-bool same_scene(const Job& a, const Job& b);
 
 }  // namespace nancast::viewer

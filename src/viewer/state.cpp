@@ -9,33 +9,26 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json pair_json(int x, int y) {
-    return Json::array({x, y});
-}
-
 Json picture_json(const Session& session, const Picture& picture) {
     if (!picture.shot) return nullptr;
-    Json json;
-    json["device"] = device_name(picture.shot.setup->device->kind());
-    json["variant"] = variant_name(picture.shot.variant());
-    json["size"] = pair_json(picture.shot.job.size.width, picture.shot.job.size.height);
-    json["show"] = show_name(picture.shot.job.show);
-    json["rows"] = picture.layer.rows;
-    json["hit"] = picture.counts.hit;
-    json["nan"] = picture.counts.nan;
-    json["inf"] = picture.counts.inf;
-    json["arguments"] = command_words(session.request_for(picture.shot));
-    return json;
+    const Job& job = picture.shot.job;
+    return {{"device", device_name(picture.shot.setup->device->kind())},
+            {"variant", variant_name(picture.shot.variant())},
+            {"size", {job.size.width, job.size.height}},
+            {"show", show_name(job.show)},
+            {"rows", picture.layer.rows},
+            {"hit", picture.counts.hit},
+            {"nan", picture.counts.nan},
+            {"inf", picture.counts.inf},
+            {"arguments", command_words(session.request_for(picture.shot))}};
 }
 
 Json inspected_json(const std::optional<Inspected>& inspected) {
     if (!inspected) return nullptr;
-    Json json;
-    json["pixel"] = pair_json(inspected->pixel.x, inspected->pixel.y);
-    json["triangle"] = inspected->triangle();
-    json["findings"] = findings_json(inspected->explanation.findings);
-    json["error"] = inspected->error;
-    return json;
+    return {{"pixel", {inspected->pixel.x, inspected->pixel.y}},
+            {"triangle", inspected->triangle()},
+            {"findings", findings_json(inspected->explanation.findings)},
+            {"error", inspected->error}};
 }
 
 }  // namespace
@@ -49,10 +42,10 @@ std::string App::state() const {
     json["frames"] = frames_;
     json["keys"] = keys_;
     json["passes"] = session_.canvas.steps();
-    json["window"] = pair_json(window_->size().width, window_->size().height);
+    json["window"] = {window_->size().width, window_->size().height};
     json["minimised"] = window_->is_minimised();
     json["mouse"] =
-        ImGui::IsMousePosValid() ? pair_json(int(io.MousePos.x), int(io.MousePos.y)) : nullptr;
+        ImGui::IsMousePosValid() ? Json{int(io.MousePos.x), int(io.MousePos.y)} : nullptr;
     json["mouse_down"] = ImGui::IsAnyMouseDown();
     json["typing"] = io.WantTextInput;
     json["picture"] = picture_json(session_, session_.picture());
@@ -62,7 +55,7 @@ std::string App::state() const {
     json["reason_for_copy"] = session_.canvas.reason_for_copy();
     json["hidden"] = analysis != nullptr ? Json(analysis->counts.hidden) : nullptr;
     json["findings"] = analysis != nullptr ? findings_json(analysis->diagnosis.findings) : nullptr;
-    json["explanation"] = inspected_json(session_.inspector.inspected());
+    json["explanation"] = inspected_json(session_.inspected);
     json["responsible"] = session_.switch_effects.responsible;
     json["magnifier"] = ui_.readings;
     json["tried"] = Json::object();

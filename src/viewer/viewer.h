@@ -1,10 +1,9 @@
-// The interactive viewer, as its command sees it.
+// The interactive viewer, as the commands see it.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "raycast/request/workspace.h"
 
@@ -37,5 +36,15 @@ ViewerOutcome run_viewer(Workspace& workspace, const ViewerOptions& options);
 /// As with `run_viewer`, `workspace` must outlive the call.
 nlohmann::ordered_json measure_viewer(Workspace& workspace, const ViewerOptions& options,
                                       int frames);
+
+struct DisplayProbe {
+    bool window = false;   ///< One opens, with OpenGL 3.3.
+    std::string renderer;  ///< OpenGL's name for it.
+    bool interop = false;  ///< CUDA can write its buffers.
+    std::string reason;    ///< Why `window`, or else `interop`, is false.
+};
+
+/// Opens a hidden window and closes it again. Throws no Error.
+DisplayProbe probe_display(bool has_gpu);
 
 }  // namespace nancast

@@ -1,13 +1,11 @@
 // Defines the GLFW functions that the viewer and Dear ImGui call, as forwards to a library that is
 // opened at run time. Linking it would keep every command from starting on a server with no X.
-#include "viewer/gl/glfw_library.h"
-
-#include <GLFW/glfw3.h>
 #include <dlfcn.h>
 
 #include <tuple>
 
 #include "base/error.h"
+#include "viewer/gl/window.h"
 
 namespace nancast::viewer {
 namespace {
@@ -38,34 +36,25 @@ void open_glfw() {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define NANCAST_SIGNATURE(name) nancast::viewer::Signature<decltype(name)>
-#define NANCAST_PARAMETERS_0(name)
-#define NANCAST_PARAMETERS_1(name) NANCAST_SIGNATURE(name)::Parameter<0> a
-#define NANCAST_PARAMETERS_2(name) \
-    NANCAST_PARAMETERS_1(name), NANCAST_SIGNATURE(name)::Parameter<1> b
-#define NANCAST_PARAMETERS_3(name) \
-    NANCAST_PARAMETERS_2(name), NANCAST_SIGNATURE(name)::Parameter<2> c
-#define NANCAST_PARAMETERS_4(name) \
-    NANCAST_PARAMETERS_3(name), NANCAST_SIGNATURE(name)::Parameter<3> d
-#define NANCAST_PARAMETERS_5(name) \
-    NANCAST_PARAMETERS_4(name), NANCAST_SIGNATURE(name)::Parameter<4> e
-#define NANCAST_ARGUMENTS_0
-#define NANCAST_ARGUMENTS_1 a
-#define NANCAST_ARGUMENTS_2 a, b
-#define NANCAST_ARGUMENTS_3 a, b, c
-#define NANCAST_ARGUMENTS_4 a, b, c, d
-#define NANCAST_ARGUMENTS_5 a, b, c, d, e
+#define NANCAST_PARAMETER(name, index) NANCAST_SIGNATURE(name)::Parameter<index> p##index
+#define NANCAST_ARGUMENT(name, index) p##index
+#define NANCAST_LIST_0(item, name)
+#define NANCAST_LIST_1(item, name) item(name, 0)
+#define NANCAST_LIST_2(item, name) NANCAST_LIST_1(item, name), item(name, 1)
+#define NANCAST_LIST_3(item, name) NANCAST_LIST_2(item, name), item(name, 2)
+#define NANCAST_LIST_4(item, name) NANCAST_LIST_3(item, name), item(name, 3)
+#define NANCAST_LIST_5(item, name) NANCAST_LIST_4(item, name), item(name, 4)
 
 #define NANCAST_FORWARD(name, count)                                                       \
-    NANCAST_SIGNATURE(name)::Result name(NANCAST_PARAMETERS_##count(name)) {               \
+    NANCAST_SIGNATURE(name)::Result name(NANCAST_LIST_##count(NANCAST_PARAMETER, name)) {  \
         static const auto real =                                                           \
             reinterpret_cast<decltype(&name)>(dlsym(nancast::viewer::glfw_handle, #name)); \
-        return real(NANCAST_ARGUMENTS_##count);                                            \
+        return real(NANCAST_LIST_##count(NANCAST_ARGUMENT, name));                         \
     }
 
 NANCAST_FORWARD(glfwCreateStandardCursor, 1)
 NANCAST_FORWARD(glfwCreateWindow, 5)
 NANCAST_FORWARD(glfwDestroyCursor, 1)
-NANCAST_FORWARD(glfwDestroyWindow, 1)
 NANCAST_FORWARD(glfwGetClipboardString, 1)
 NANCAST_FORWARD(glfwGetCursorPos, 3)
 NANCAST_FORWARD(glfwGetError, 1)

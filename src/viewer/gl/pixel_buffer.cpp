@@ -1,7 +1,5 @@
 #include "viewer/gl/pixel_buffer.h"
 
-#include <glad/gl.h>
-
 #include <utility>
 
 #include "base/error.h"
@@ -66,7 +64,7 @@ void PixelBuffer::abandon() {
     const Size kept = size();
     // A kernel may still be writing the old buffer, and freeing it would wait for that kernel.
     [[maybe_unused]] const auto leaked = std::pair(shared_.release(), texture_.release());
-    texture_ = std::make_unique<Texture>(Texture::Format::pixel);
+    texture_ = std::make_unique<Texture>(format);
     texture_->resize(kept);
 }
 
@@ -83,7 +81,7 @@ void PixelBuffer::copy_from(const PixelBuffer& rows, int first_row) {
 // Through a second buffer: a driver moves one that is read often out of the GPU's memory.
 Image<Pixel> PixelBuffer::read(Region region) const {
     Image<Pixel> image({region.width, region.height});
-    Texture gathered(Texture::Format::pixel);
+    Texture gathered(format);
     gathered.resize(image.size);
     const auto width = size_t(region.width);
     for (size_t row = 0; row < size_t(region.height); ++row) {

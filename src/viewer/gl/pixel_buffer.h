@@ -44,9 +44,11 @@ public:
     const std::string& interop_failure() const { return interop_failure_; }
 
 private:
+    static constexpr Texture::Format format{GL_RGBA32UI, sizeof(Pixel)};
+
     void stop_sharing();
 
-    std::unique_ptr<Texture> texture_ = std::make_unique<Texture>(Texture::Format::pixel);
+    std::unique_ptr<Texture> texture_ = std::make_unique<Texture>(format);
     std::unique_ptr<SharedBuffer> shared_;
     std::string interop_failure_;
     PixelTarget mapped_;

@@ -1,7 +1,5 @@
 #include "viewer/gl/presenter.h"
 
-#include <glad/gl.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -74,13 +72,8 @@ Presenter::Presenter() {
     write_steps(linear_steps_, Show::normal);
 }
 
-Presenter::~Presenter() {
-    for (const auto& [defines, program] : programs_) glDeleteProgram(program);
-    glDeleteVertexArrays(1, &vertex_array_);
-}
-
 // Software OpenGL pays for every branch, taken or not, so each case has a program of its own.
-unsigned Presenter::program_for(const Presentation& p) {
+GLuint Presenter::program_for(const Presentation& p) {
     const std::string defines = fmt::format(
         "#define MODE {}\n#define REFINING {:d}\n#define OVERLAY {:d}\n#define SHRUNK {:d}\n",
         int(p.blend), !p.finished(), p.overlay != nullptr, p.place.width < p.a->size().width);

@@ -24,6 +24,7 @@ struct Layer {
     bool finished() const { return rows == size().height; }
 };
 
+/// How two pictures are shown. `single` is one at a time.
 enum class Blend { single, split, difference };
 
 struct Presentation {
@@ -41,13 +42,10 @@ struct Presentation {
     int split_x() const { return place.x + int(std::lround(split * float(place.width))); }
 };
 
-/// Runs the GLSL of shaders/.
+/// Runs the GLSL of shaders/. Its programs last as long as the OpenGL context.
 class Presenter {
 public:
     Presenter();
-    Presenter(const Presenter&) = delete;
-    Presenter& operator=(const Presenter&) = delete;
-    ~Presenter();
 
     void clear(Size framebuffer, Rgb8 color);
     void draw(Size framebuffer, const Presentation& presentation);
@@ -56,12 +54,12 @@ public:
     Image<Rgb8> capture(Presentation presentation);
 
 private:
-    unsigned program_for(const Presentation& presentation);
+    GLuint program_for(const Presentation& presentation);
 
-    unsigned vertex_array_ = 0;
+    GLuint vertex_array_ = 0;
     std::map<std::string, unsigned> programs_;  ///< By their defines.
-    Texture srgb_steps_{Texture::Format::two_floats};
-    Texture linear_steps_{Texture::Format::two_floats};
+    Texture srgb_steps_{{GL_RG32F, 2 * sizeof(float)}};
+    Texture linear_steps_{{GL_RG32F, 2 * sizeof(float)}};
 };
 
 }  // namespace nancast::viewer

@@ -1,25 +1,11 @@
 #include "viewer/gl/texture.h"
 
-#include <glad/gl.h>
-
 #include <algorithm>
 
 #include "base/error.h"
-#include "raycast/kernel/frame.h"
 
 namespace nancast::viewer {
 namespace {
-
-struct TexelLayout {
-    GLenum stored;
-    size_t bytes;
-};
-
-TexelLayout texel_layout(Texture::Format format) {
-    if (format == Texture::Format::pixel) return {GL_RGBA32UI, sizeof(Pixel)};
-    if (format == Texture::Format::rgba8) return {GL_RGBA8, sizeof(Rgba8)};
-    return {GL_RG32F, 2 * sizeof(float)};
-}
 
 [[noreturn]] void fail_to_hold(Size size) {
     fail("OpenGL can't hold a {}x{} picture; `nancast render` can", size.width, size.height);
@@ -52,10 +38,9 @@ void Texture::resize(Size size) {
         if (size.area() > most_texels()) fail_to_hold(size);
         // Registering with CUDA is slow, so leave room for a window that is being dragged larger.
         capacity_ = std::min(size.area() + size.area() / 4, most_texels());
-        const TexelLayout layout = texel_layout(format_);
         glGetError();
         glBindBuffer(GL_TEXTURE_BUFFER, buffer_);
-        glBufferData(GL_TEXTURE_BUFFER, GLsizeiptr(capacity_ * layout.bytes), nullptr,
+        glBufferData(GL_TEXTURE_BUFFER, GLsizeiptr(capacity_ * format_.bytes), nullptr,
                      GL_DYNAMIC_DRAW);
         if (glGetError() != GL_NO_ERROR) {
             capacity_ = 0;
@@ -63,7 +48,7 @@ void Texture::resize(Size size) {
             fail_to_hold(size);
         }
         bind(0);
-        glTexBuffer(GL_TEXTURE_BUFFER, layout.stored, buffer_);
+        glTexBuffer(GL_TEXTURE_BUFFER, format_.stored, buffer_);
     }
     size_ = size;
 }
@@ -71,8 +56,7 @@ void Texture::resize(Size size) {
 void Texture::write(Size size, const void* texels) {
     resize(size);
     glBindBuffer(GL_TEXTURE_BUFFER, buffer_);
-    glBufferSubData(GL_TEXTURE_BUFFER, 0, GLsizeiptr(size.area() * texel_layout(format_).bytes),
-                    texels);
+    glBufferSubData(GL_TEXTURE_BUFFER, 0, GLsizeiptr(size.area() * format_.bytes), texels);
 }
 
 void Texture::bind(int unit) const {

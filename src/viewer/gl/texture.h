@@ -1,5 +1,7 @@
 #pragma once
 
+#include <glad/gl.h>
+
 #include "image/image.h"
 
 namespace nancast::viewer {
@@ -11,7 +13,10 @@ struct Rgba8 {
 /// A buffer texture: GLSL reads its rows, top first, where they lie, so nothing is uploaded.
 class Texture {
 public:
-    enum class Format { pixel, rgba8, two_floats };
+    struct Format {
+        GLenum stored;
+        size_t bytes;
+    };
 
     explicit Texture(Format format);
     Texture(const Texture&) = delete;
@@ -22,7 +27,7 @@ public:
     static size_t most_texels();
 
     Size size() const { return size_; }
-    unsigned buffer() const { return buffer_; }
+    GLuint buffer() const { return buffer_; }
 
     /// Whether `resize` would keep the buffer's storage.
     bool has_room_for(Size size) const { return size.area() <= capacity_; }
@@ -35,8 +40,8 @@ public:
 
 private:
     Format format_;
-    unsigned name_ = 0;
-    unsigned buffer_ = 0;
+    GLuint name_ = 0;
+    GLuint buffer_ = 0;
     size_t capacity_ = 0;
     Size size_;
 };

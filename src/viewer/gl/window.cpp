@@ -1,13 +1,12 @@
 #include "viewer/gl/window.h"
 
-#include <GLFW/glfw3.h>
 #include <glad/gl.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "base/error.h"
-#include "viewer/gl/glfw_library.h"
 
 namespace nancast::viewer {
 namespace {
@@ -26,21 +25,11 @@ Input& input_of(GLFWwindow* window) {
 }
 
 std::optional<char32_t> silent_key(int code, int scancode, int modifiers) {
-    switch (code) {
-        case GLFW_KEY_ESCAPE:
-            return key::escape;
-        case GLFW_KEY_F1:
-            return key::f1;
-        case GLFW_KEY_LEFT:
-            return key::left;
-        case GLFW_KEY_RIGHT:
-            return key::right;
-        case GLFW_KEY_UP:
-            return key::up;
-        case GLFW_KEY_DOWN:
-            return key::down;
-        default:
-            break;
+    constexpr std::pair<int, char32_t> named[] = {
+        {GLFW_KEY_ESCAPE, key::escape}, {GLFW_KEY_F1, key::f1}, {GLFW_KEY_LEFT, key::left},
+        {GLFW_KEY_RIGHT, key::right},   {GLFW_KEY_UP, key::up}, {GLFW_KEY_DOWN, key::down}};
+    for (const auto& [known, pressed] : named) {
+        if (code == known) return pressed;
     }
     if ((modifiers & GLFW_MOD_CONTROL) == 0) return std::nullopt;
     const char* name = glfwGetKeyName(code, scancode);
@@ -53,6 +42,18 @@ bool is_set(const char* variable) {
     return value != nullptr && *value != '\0';
 }
 
+Size default_window_size(std::optional<float> ui_scale) {
+    Size desktop;
+    float scale = 1;
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &desktop.width, &desktop.height);
+        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    }
+    if (desktop.area() == 0) desktop = {1920, 1080};
+    return {std::min(int(1760 * ui_scale.value_or(scale)), desktop.width * 19 / 20),
+            std::min(int(940 * ui_scale.value_or(scale)), desktop.height * 9 / 10)};
+}
+
 }  // namespace
 
 Window::Window() {
@@ -62,39 +63,23 @@ Window::Window() {
 }
 
 Window::~Window() {
-    if (handle_ != nullptr) glfwDestroyWindow(handle_);
-    glfwTerminate();
+    glfwTerminate();  // It destroys the window too.
 }
 
-Size Window::desktop_size() const {
-    Size size;
-    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
-        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &size.width, &size.height);
-    }
-    return size.area() > 0 ? size : Size{1920, 1080};
-}
-
-float Window::desktop_scale() const {
-    float scale = 1;
-    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
-        glfwGetMonitorContentScale(monitor, &scale, nullptr);
-    }
-    return scale;
-}
-
-void Window::open(Size size, bool visible) {
+void Window::open(std::optional<Size> size, std::optional<float> scale, bool visible) {
+    const auto [width, height] = size.value_or(default_window_size(scale));
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
-    handle_ = glfwCreateWindow(size.width, size.height, "nancast", nullptr, nullptr);
+    handle_ = glfwCreateWindow(width, height, "nancast", nullptr, nullptr);
     if (handle_ == nullptr) fail_device("the display offers no OpenGL 3.3: {}", glfw_error());
     glfwMakeContextCurrent(handle_);
     if (gladLoadGL(glfwGetProcAddress) == 0) fail_device("OpenGL's functions won't load");
     glfwSetWindowSizeLimits(handle_, 320, 240, GLFW_DONT_CARE, GLFW_DONT_CARE);
-    set_vsync(true);
+    glfwSwapInterval(1);
     listen();
     measure();
 }
@@ -108,7 +93,7 @@ void Window::listen() {
         for (const int button :
              {GLFW_MOUSE_BUTTON_LEFT, GLFW_MOUSE_BUTTON_RIGHT, GLFW_MOUSE_BUTTON_MIDDLE}) {
             if (glfwGetMouseButton(window, button) == GLFW_PRESS)
-                input.dragged_to = {float(x), float(y)};
+                input.dragged_to = ImVec2(float(x), float(y));
         }
     });
     glfwSetCursorEnterCallback(handle_, notice);
@@ -124,13 +109,12 @@ void Window::listen() {
     glfwSetCharCallback(handle_, [](GLFWwindow* window, unsigned character) {
         input_of(window).keys += static_cast<char32_t>(character);
     });
-    glfwSetKeyCallback(handle_,
-                       [](GLFWwindow* window, int code, int scancode, int action, int modifiers) {
-                           Input& input = input_of(window);
-                           if (action == GLFW_RELEASE) return;
-                           if (const auto pressed = silent_key(code, scancode, modifiers))
-                               input.keys += *pressed;
-                       });
+    const auto on_key = [](GLFWwindow* window, int code, int scancode, int action, int modifiers) {
+        Input& input = input_of(window);
+        if (action == GLFW_RELEASE) return;
+        if (const auto pressed = silent_key(code, scancode, modifiers)) input.keys += *pressed;
+    };
+    glfwSetKeyCallback(handle_, on_key);
     glfwSetDropCallback(handle_, [](GLFWwindow* window, int count, const char** paths) {
         std::vector<Path>& dropped = input_of(window).dropped;
         dropped.insert(dropped.end(), paths, paths + count);
@@ -149,40 +133,14 @@ void Window::measure() {
         glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) != 0 || framebuffer_size_.area() == 0;
 }
 
-float Window::content_scale() const {
-    float scale = 1;
-    glfwGetWindowContentScale(handle_, &scale, nullptr);
-    return scale;
-}
-
-bool Window::should_close() const {
-    return glfwWindowShouldClose(handle_) != 0;
-}
-
 void Window::set_title(const std::string& title) {
     if (title == title_) return;
     title_ = title;
     glfwSetWindowTitle(handle_, title.c_str());
 }
 
-void Window::set_vsync(bool on) {
-    glfwSwapInterval(on ? 1 : 0);
-}
-
-void Window::swap() {
-    glfwSwapBuffers(handle_);
-}
-
-void Window::flush() {
-    glFlush();
-}
-
-void Window::finish() {
-    glFinish();
-}
-
 void Window::finish_swap() {
-    finish();
+    glFinish();
     // An X server answers in turn.
     glfwGetWindowSize(handle_, nullptr, nullptr);
 }
@@ -195,10 +153,6 @@ Input Window::wait(double seconds) {
     }
     if (input_.resized) measure();
     return std::exchange(input_, {});
-}
-
-void Window::wake() {
-    glfwPostEmptyEvent();
 }
 
 }  // namespace nancast::viewer

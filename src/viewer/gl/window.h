@@ -1,6 +1,8 @@
 #pragma once
 
-#include <array>
+#include <GLFW/glfw3.h>
+#include <imgui.h>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,9 +10,10 @@
 #include "base/file.h"
 #include "image/image.h"
 
-struct GLFWwindow;
-
 namespace nancast::viewer {
+
+/// Must come before any GLFW call. Fails if the library isn't installed.
+void open_glfw();
 
 /// Keys that type nothing. Their values follow Unicode's, so that one number stands for any key.
 namespace key {
@@ -29,9 +32,8 @@ constexpr char32_t control(char letter) {
 /// What has happened since the last look.
 struct Input {
     bool any = false;
-    bool resized = false;  ///< Or minimised, or brought back.
-    std::optional<std::array<float, 2>>
-        dragged_to;       ///< Where the mouse last was with a button down.
+    bool resized = false;              ///< Or minimised, or brought back.
+    std::optional<ImVec2> dragged_to;  ///< Where the mouse last was with a button down.
     std::u32string keys;  ///< Characters as the keyboard's layout types them, and those of `key`.
     std::vector<Path> dropped;
 };
@@ -45,11 +47,8 @@ public:
     Window& operator=(const Window&) = delete;
     ~Window();
 
-    /// The room for a window on the first monitor, and how much larger things should be there.
-    Size desktop_size() const;
-    float desktop_scale() const;
-
-    void open(Size size, bool visible);
+    /// With no `size`, it suits the first monitor, at `scale` or else at that monitor's own.
+    void open(std::optional<Size> size, std::optional<float> scale, bool visible);
 
     GLFWwindow* handle() const { return handle_; }
     std::string renderer() const;
@@ -59,27 +58,13 @@ public:
     Size framebuffer_size() const { return framebuffer_size_; }
     bool is_minimised() const { return is_minimised_; }
 
-    float content_scale() const;
-    bool should_close() const;
-
     void set_title(const std::string& title);
-    void set_vsync(bool on);
-    void swap();
-
-    /// Sets OpenGL going on what it has been asked so far.
-    void flush();
-
-    /// Waits until OpenGL has done all that it was asked to.
-    void finish();
 
     /// Waits until the display server has taken the last swap, which may be a copy.
     void finish_swap();
 
-    /// Returns at the first event, at `wake`, or after `seconds`.
+    /// Returns at the first event, which `glfwPostEmptyEvent` makes too, or after `seconds`.
     Input wait(double seconds);
-
-    /// Safe from any thread.
-    static void wake();
 
 private:
     void listen();

@@ -1,6 +1,3 @@
-#include "viewer/panels/actions.h"
-
-#include <cmath>
 #include <utility>
 
 #include "base/text.h"
@@ -8,6 +5,7 @@
 #include "image/png.h"
 #include "raycast/request/options.h"
 #include "raydebug/reproducer.h"
+#include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
 namespace {

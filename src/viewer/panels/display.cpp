@@ -13,25 +13,30 @@ ImU32 plain_ink(Vec3 color) {
     return ink_of(display_color({color, 0}, {Show::normal}));
 }
 
+void legend_entry(ImU32 color, std::string_view meaning) {
+    swatch(ImGui::GetCursorScreenPos(), color);
+    ImGui::Dummy(em(0.75F, 1));
+    ImGui::SameLine();
+    paragraph(meaning);
+}
+
 void ramp(Vec3 (*color_at)(float), const std::string& low, const std::string& high) {
     constexpr int steps = 32;
     const ImVec2 at = ImGui::GetCursorScreenPos();
-    const float width = ImGui::GetContentRegionAvail().x;
+    const ImVec2 size{ImGui::GetContentRegionAvail().x, em(0.8F)};
+    ImDrawList& canvas = *ImGui::GetWindowDrawList();
     for (int i = 0; i < steps; ++i) {
         const float from = float(i) / steps;
         const float to = float(i + 1) / steps;
         const ImU32 left = plain_ink(color_at(from));
         const ImU32 right = plain_ink(color_at(to));
-        ImGui::GetWindowDrawList()->AddRectFilledMultiColor({at.x + from * width, at.y},
-                                                            {at.x + to * width, at.y + em(0.8F)},
-                                                            left, right, right, left);
+        canvas.AddRectFilledMultiColor(at + size * ImVec2(from, 0), at + size * ImVec2(to, 1), left,
+                                       right, right, left);
     }
-    ImGui::Dummy({width, em(0.8F)});
-    const float start = ImGui::GetCursorPosX();
+    ImGui::Dummy(size);
     text(low, ink::dim);
     ImGui::SameLine();
-    ImGui::SetCursorPosX(start + width - ImGui::CalcTextSize(high.c_str()).x);
-    text(high, ink::dim);
+    right_aligned(high, ink::dim);
 }
 
 void channel_legend(const char* red, const char* green, const char* blue) {
@@ -170,7 +175,8 @@ void display_panel(Session& session, UiState& ui) {
     name_widget("legend");
     ImGui::Separator();
     const auto toggle = [](const char* label, bool& value, const char* help) {
-        checkbox(label, value);
+        ImGui::Checkbox(label, &value);
+        name_widget(label);
         tooltip(help);
     };
     toggle("Highlight NaN and Inf", controls.highlight, "NaN in magenta and Inf in cyan (H)");

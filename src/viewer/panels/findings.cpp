@@ -13,15 +13,12 @@ bool count_tile(const char* label, const std::string& figure, ImU32 color, bool 
                 float width) {
     const ImVec2 at = ImGui::GetCursorScreenPos();
     ImGui::PushStyleColor(ImGuiCol_Button, ink::well);
-    ImGui::PushID(label);
-    const bool pressed = ImGui::Button("", {width, em(3)});
-    ImGui::PopID();
+    const bool pressed = ImGui::Button(fmt::format("##{}", label).c_str(), {width, em(3)});
     ImGui::PopStyleColor();
     name_widget(fmt::format("count {}", label));
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
-    canvas.AddText(font(Face::bold), em(1), {at.x + em(0.6F), at.y + em(0.4F)}, color,
-                   figure.c_str());
-    canvas.AddText({at.x + em(0.6F), at.y + em(1.55F)}, ink::dim, label);
+    canvas.AddText(font(Face::bold), em(1), at + em(0.6F, 0.4F), color, figure.c_str());
+    canvas.AddText(at + em(0.6F, 1.55F), ink::dim, label);
     if (is_chosen)
         canvas.AddRect(at, ImGui::GetItemRectMax(), ink::hidden, ImGui::GetStyle().FrameRounding);
     return pressed;
@@ -76,14 +73,61 @@ void finding_row(Session& session, const Finding& finding, size_t index) {
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
     const auto faded = [](ImU32 color) { return ImGui::GetColorU32(color); };
     const float size_width = ImGui::CalcTextSize(size.c_str()).x;
-    canvas.AddRectFilled(
-        {at.x, at.y + em(0.125F)}, {at.x + em(0.75F), at.y + em(0.875F)},
-        faded(by_origin ? ink_of(finding.color) : ink_of_flags(flag_of(finding.symptom))), 2);
+    swatch(at, faded(by_origin ? ink_of(finding.color) : ink_of_flags(flag_of(finding.symptom))));
     canvas.AddText({at.x + indent, at.y}, faded(ink::link),
                    tail_that_fits(place, width - indent - size_width - em(0.5F)).c_str());
     canvas.AddText({at.x + width - size_width, at.y}, faded(ink::dim), size.c_str());
     canvas.AddText(nullptr, 0, {at.x + indent, at.y + em(1.15F)}, faded(ink::text),
                    finding.summary.c_str(), nullptr, width - indent);
+}
+
+/// A button for each switch, which flips it.
+void switch_buttons(const char* lead, const std::vector<std::string>& names,
+                    const Variant& searched, Variant& current) {
+    if (names.empty()) return;
+    ImGui::PushID(lead);
+    ImGui::AlignTextToFramePadding();
+    text(lead, ink::dim);
+    for (const std::string& name : names) {
+        for (const Variant& flip : find_switch(name)->flips_of(searched)) {
+            const std::string setting = find_switch(name)->setting_in(flip);
+            same_line_if_room(setting);
+            if (choice_button(setting, current == flip))
+                current = current == flip ? searched : flip;
+            tooltip("Click to try it, and again to go back");
+        }
+    }
+    ImGui::PopID();
+}
+
+void search_in_progress(Worker& search) {
+    ImGui::AlignTextToFramePadding();
+    text(search.is_cancelled() ? "Stopping…" : "Flipping each switch in turn…", ink::dim);
+    if (search.is_cancelled()) return;
+    same_line_if_room("Cancel");
+    if (button("Cancel", 0, "cancel search")) search.cancel();
+}
+
+void responsible_section(Session& session) {
+    const SwitchEffects& found = session.switch_effects;
+    const Shot& shot = session.picture().shot;
+    const bool is_of_this_code = found.shot && shot && found.shot.job.kernel == shot.job.kernel &&
+                                 found.shot.job.model == shot.job.model;
+    if (session.switch_search.busy()) return search_in_progress(session.switch_search);
+    if (is_of_this_code) {
+        const Variant searched = found.shot.variant();
+        if (!found.error.empty()) {
+            paragraph(found.error, ink::error);
+        } else if (found.responsible.empty()) {
+            paragraph("No single switch changes which pixels have a NaN.", ink::dim);
+        }
+        switch_buttons("Changes the NaNs:", found.responsible, searched, session.controls.variant);
+        switch_buttons("Changes values:", found.changes_values, searched, session.controls.variant);
+    }
+    if (!shot || (!shot.job.kernel && session.analyser.last().diagnosis.findings.empty())) return;
+    if (is_of_this_code && same_scene(found.shot.job, shot.job)) return;
+    if (button("Which switch is responsible?")) session.search_switches(shot);
+    tooltip("Renders this picture with each switch flipped, as `nancast compare` does");
 }
 
 void first_steps(const Session& session) {
@@ -137,7 +181,7 @@ void findings_panel(Session& session) {
     }
     ImGui::PopStyleVar();
 
-    responsible_panel(session);
+    responsible_section(session);
     if (session.selection) return;
     if (was_clean) first_steps(session);
     if (!findings.empty()) paragraph("Click a finding or a pixel for its explanation.", ink::dim);

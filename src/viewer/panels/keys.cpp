@@ -4,7 +4,7 @@
 
 #include "raycast/request/options.h"
 #include "viewer/gl/window.h"
-#include "viewer/panels/actions.h"
+#include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
 namespace {
@@ -18,9 +18,9 @@ void step_selection(Session& session, int dx, int dy) {
         session.selection->side);
 }
 
-void compare_by(Controls& controls, CompareMode comparison) {
+void compare_by(Controls& controls, Blend blend) {
     if (!controls.against) toggle_comparison(controls);
-    controls.compare_mode = comparison;
+    controls.blend = blend;
 }
 
 void step_preset(Controls& controls) {
@@ -34,10 +34,7 @@ using HelpRow = std::pair<const char*, const char*>;
 void help_section(const char* title, std::initializer_list<HelpRow> rows) {
     heading(title);
     for (const auto& [keys, meaning] : rows) {
-        const float start = ImGui::GetCursorPosX();
-        text(keys, ink::link);
-        ImGui::SameLine();
-        ImGui::SetCursorPosX(start + em(7));
+        row_label(keys, 7, ink::link);
         paragraph(meaning);
     }
 }
@@ -68,11 +65,11 @@ void press_key(Session& session, UiState& ui, char32_t pressed) {
         case 'r': if (session.has_camera()) session.reset_camera(); break;
         case 'v': step_preset(controls); break;
         case 'c': toggle_comparison(controls); break;
-        case 's': compare_by(controls, CompareMode::split); break;
-        case 'd': compare_by(controls, CompareMode::difference); break;
+        case 's': compare_by(controls, Blend::split); break;
+        case 'd': compare_by(controls, Blend::difference); break;
         case ' ':
-            controls.flipped = controls.compare_mode != CompareMode::flip || !controls.flipped;
-            compare_by(controls, CompareMode::flip);
+            controls.flipped = controls.blend != Blend::single || !controls.flipped;
+            compare_by(controls, Blend::single);
             break;
         case 'h': controls.highlight = !controls.highlight; break;
         case 'x': controls.show_hidden = !controls.show_hidden; break;

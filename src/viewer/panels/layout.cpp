@@ -1,51 +1,109 @@
+// Where each panel goes, and the status bar.
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "raycast/request/options.h"
 #include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
 namespace {
 
-bool begin_tab(const char* label, bool brings_forward) {
+using Body = std::function<void()>;
+
+constexpr ImGuiWindowFlags unscrolled =
+    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
+void fixed_window(const char* name, const Bounds& bounds, ImVec2 padding, ImGuiWindowFlags flags,
+                  const Body& body) {
+    ImGui::SetNextWindowPos({bounds[0], bounds[1]});
+    ImGui::SetNextWindowSize({bounds[2] - bounds[0], bounds[3] - bounds[1]});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
+    ImGui::Begin(name, nullptr,
+                 flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
+                     ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
+                     ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::PopStyleVar();
+    body();
+    ImGui::End();
+    ImGui::PopStyleVar();
+}
+
+void tab(const char* label, bool brings_forward, const Body& body) {
     const bool shown =
         ImGui::BeginTabItem(label, nullptr, brings_forward ? ImGuiTabItemFlags_SetSelected : 0);
     name_widget(label);
-    return shown;
+    if (!shown) return;
+    body();
+    ImGui::EndTabItem();
 }
 
 void controls_sidebar(Session& session, UiState& ui) {
     scene_panel(session, ui);
     ImGui::Spacing();
     if (!ImGui::BeginTabBar("controls")) return;
-    if (begin_tab("Variants", false)) {
-        variants_panel(session);
-        ImGui::EndTabItem();
-    }
-    if (begin_tab("Display", std::exchange(ui.wants_display_tab, false))) {
-        display_panel(session, ui);
-        ImGui::EndTabItem();
-    }
+    tab("Variants", false, [&] { variants_panel(session); });
+    tab("Display", std::exchange(ui.wants_display_tab, false), [&] { display_panel(session, ui); });
     ImGui::EndTabBar();
 }
 
-void findings_divider(UiState& ui, const Bounds& bounds) {
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
-    begin_fixed("divider", bounds, ImGuiWindowFlags_NoScrollbar);
-    ImGui::PopStyleVar();
-    ImGui::InvisibleButton("divider", ImGui::GetWindowSize());
-    name_widget("divider");
-    if (ImGui::IsItemHovered() || ImGui::IsItemActive())
-        ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-    if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
-        const float width = ImGui::GetIO().DisplaySize.x;
-        ui.findings_width =
-            std::clamp(width - ImGui::GetMousePos().x, em(14), std::max(em(14), width / 2)) / em(1);
+void findings_divider(UiState& ui) {
+    const bool is_held = drag_handle("divider", ImGui::GetWindowSize());
+    if (!is_held || !ImGui::IsMouseDragging(ImGuiMouseButton_Left)) return;
+    const float width = ImGui::GetIO().DisplaySize.x;
+    ui.findings_width =
+        std::clamp(width - ImGui::GetMousePos().x, em(14), std::max(em(14), width / 2)) / em(1);
+}
+
+void status_bar(const Session& session) {
+    const Picture& picture = session.picture();
+    const auto next_part = [] {
+        ImGui::SameLine(0, em(0.6F));
+        text("·", ink::dim);
+        ImGui::SameLine(0, em(0.6F));
+    };
+    if (const Shot& shot = picture.shot) {
+        const Device& device = *shot.setup->device;
+        text(fmt::format("{} ({})", device_name(device.kind()), device.description()));
+        next_part();
+        text(variant_name(shot.variant()));
+        if (shot.variant() != shot.job.variant)
+            tooltip(
+                "The cpu device never contracts a multiply and an add, so this is what ran. "
+                "The emulator does.");
+        next_part();
+        const Size size = shot.job.size;
+        text(fmt::format("{}x{}{}", size.width, size.height,
+                         picture.finished() ? " in " + duration_text(picture.milliseconds) : ""));
+        next_part();
+        const std::string& reason = session.canvas.reason_for_copy();
+        text(reason.empty() ? "zero-copy: the kernel writes into the PBO"
+                            : "copied into the PBO: " + reason,
+             ink::dim);
+        name_widget("path");
+        tooltip(reason);
     }
-    ImGui::End();
+    const std::string activity = activity_of(session);
+    if (activity.empty()) return;
+    const ImVec2 corner = ImGui::GetWindowPos() + ImVec2(ImGui::GetWindowWidth() - em(0.3F), 0);
+    plate_text(*ImGui::GetWindowDrawList(), corner, {1, 0}, activity, ink::warning);
 }
 
 }  // namespace
+
+std::string activity_of(const Session& session) {
+    const Picture& picture = session.picture();
+    if (session.loader.busy()) return session.loader.is_reading() ? "Loading…" : "Compiling…";
+    if (session.canvas.busy() && !session.canvas.is_quick()) {
+        const Layer& layer = (picture.finished() ? session.picture(1) : picture).layer;
+        return fmt::format("Refining… {}%", 100 * layer.rows / layer.size().height);
+    }
+    if (session.switch_search.busy()) return "Flipping switches…";
+    if (session.is_saving()) return "Working…";
+    if (session.is_explaining()) return "Explaining…";
+    return session.analyser.is_watching() ? "Looking for origins…" : "";
+}
 
 void draw_panels(Session& session, UiState& ui) {
     widget_places().clear();
@@ -59,31 +117,26 @@ void draw_panels(Session& session, UiState& ui) {
     ui.stage = {left, top, right, bottom};
 
     ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetStyleColorVec4(ImGuiCol_MenuBarBg));
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.75F), em(0.5F)});
-    begin_fixed("menu", {0, 0, window.x, top},
-                ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
-    menu_bar(session, ui);
-    ImGui::End();
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.75F), em(0.3F)});
-    begin_fixed("status", {0, bottom, window.x, window.y},
-                ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
-    status_bar(session);
-    ImGui::End();
-    ImGui::PopStyleVar(2);
+    fixed_window("menu", {0, 0, window.x, top}, em(0.75F, 0.5F), unscrolled,
+                 [&] { menu_bar(session, ui); });
+    fixed_window("status", {0, bottom, window.x, window.y}, em(0.75F, 0.3F), unscrolled,
+                 [&] { status_bar(session); });
     ImGui::PopStyleColor();
 
     if (ui.sidebars) {
-        begin_fixed("controls", {0, top, left, bottom});
-        controls_sidebar(session, ui);
-        ImGui::End();
-        findings_divider(ui, {right, top, right + em(0.3F), bottom});
-        begin_fixed("findings", {right + em(0.3F), top, window.x, bottom});
-        messages_panel(session, ui);
-        findings_panel(session);
-        explanation_panel(session, ui);
-        ImGui::End();
+        const ImVec2 padding = ImGui::GetStyle().WindowPadding;
+        fixed_window("controls", {0, top, left, bottom}, padding, 0,
+                     [&] { controls_sidebar(session, ui); });
+        fixed_window("divider", {right, top, right + em(0.3F), bottom}, {}, unscrolled,
+                     [&] { findings_divider(ui); });
+        fixed_window("findings", {right + em(0.3F), top, window.x, bottom}, padding, 0, [&] {
+            messages_panel(session, ui);
+            findings_panel(session);
+            explanation_panel(session, ui);
+        });
     }
-    stage_panel(session, ui);
+    fixed_window("stage", ui.stage, {}, unscrolled | ImGuiWindowFlags_NoBackground,
+                 [&] { stage_panel(session, ui); });
     help_panel(ui);
     ui.dialog.draw();
 }

@@ -69,13 +69,13 @@ void draw_magnifier(Session& session, UiState& ui) {
     ImVec2 from{left + margin, bottom - margin - extent.y};
     const ImVec2 mouse = ImGui::GetMousePos();
     if (mouse.x < from.x + extent.x + em(1) && mouse.y > from.y - em(1)) from.y = top + margin;
-    widget_places()["magnifier"] = {from.x, from.y, from.x + extent.x, from.y + extent.y};
+    name_area("magnifier", from, from + extent);
 
     ImDrawList& canvas = *ImGui::GetForegroundDrawList();
-    canvas.AddRectFilled(from, {from.x + extent.x, from.y + extent.y}, ink::plate, em(0.3F));
+    canvas.AddRectFilled(from, from + extent, ink::plate, em(0.3F));
+    const ImVec2 middle = from + ImVec2(1, 1) * (margin + magnifier_reach * cell);
     const auto corner_of = [&](int x, int y) {
-        return ImVec2{from.x + margin + float(x - centre.x + magnifier_reach) * cell,
-                      from.y + margin + float(y - centre.y + magnifier_reach) * cell};
+        return middle + ImVec2(float(x - centre.x), float(y - centre.y)) * cell;
     };
     for (int y = region.y; y < region.y + region.height; ++y) {
         for (int x = region.x; x < region.x + region.width; ++x) {
@@ -86,10 +86,8 @@ void draw_magnifier(Session& session, UiState& ui) {
             canvas.AddRectFilled(corner_of(x, y), corner_of(x + 1, y + 1), ink_of(color));
         }
     }
-    canvas.AddRect(corner_of(centre.x, centre.y), corner_of(centre.x + 1, centre.y + 1),
-                   IM_COL32_BLACK, 0, 0, 3);
-    canvas.AddRect(corner_of(centre.x, centre.y), corner_of(centre.x + 1, centre.y + 1),
-                   IM_COL32_WHITE);
+    canvas.AddRect(middle, middle + ImVec2(cell, cell), IM_COL32_BLACK, 0, 0, 3);
+    canvas.AddRect(middle, middle + ImVec2(cell, cell), IM_COL32_WHITE);
 
     ImVec2 at{from.x + grid + 2 * margin, from.y + margin};
     const Pixel& pixel = pixels.at(centre.x - region.x, centre.y - region.y);

@@ -12,6 +12,7 @@ namespace {
 constexpr size_t most_markers = 64;
 constexpr ImU32 outline_ink = IM_COL32(0, 0, 0, 200);
 constexpr ImU32 triangle_ink = IM_COL32(255, 226, 92, 255);
+const ImVec2 line_shift{0.5F, 0.5F};  ///< Dear ImGui moves a line's ends by this much.
 
 /// Between `left` and `right`, in the window.
 void draw_markers(ImDrawList& canvas, const std::vector<Spot>& spots, const Placement& place,
@@ -29,8 +30,8 @@ void draw_markers(ImDrawList& canvas, const std::vector<Spot>& spots, const Plac
             continue;
         canvas.AddCircle(at, radius, outline_ink, 0, em(0.28F));
         canvas.AddCircle(at, radius, IM_COL32_WHITE, 0, em(0.12F));
-        widget_places()[fmt::format("marker {}", drawn.size())] = {at.x - radius, at.y - radius,
-                                                                   at.x + radius, at.y + radius};
+        const ImVec2 reach{radius, radius};
+        name_area(fmt::format("marker {}", drawn.size()), at - reach, at + reach);
         drawn.push_back(at);
         if (drawn.size() == most_markers) return;
     }
@@ -47,23 +48,18 @@ void draw_triangle(ImDrawList& canvas, const Job& job, int triangle, const Place
             if (!ends) continue;
             const ImVec2 from = place.point((*ends)[0].x, (*ends)[0].y);
             const ImVec2 to = place.point((*ends)[1].x, (*ends)[1].y);
-            // ImGui moves a line's ends by half a pixel.
-            canvas.AddLine({from.x - 0.5F, from.y - 0.5F}, {to.x - 0.5F, to.y - 0.5F}, color,
-                           em(width));
-            widget_places()[fmt::format("triangle edge {}", i)] = {from.x, from.y, to.x, to.y};
+            canvas.AddLine(from - line_shift, to - line_shift, color, em(width));
+            name_area(fmt::format("triangle edge {}", i), from, to);
         }
     }
 }
 
 void draw_crosshair(ImDrawList& canvas, PixelPosition pixel, const Placement& place) {
-    const ImVec2 at = place.point(pixel.x + 0.5, pixel.y + 0.5);
+    const ImVec2 at = place.point(pixel.x + 0.5, pixel.y + 0.5) - line_shift;
     const float gap = place.pixel.x / 2 + em(0.25F);
     for (const auto& [color, width] : {std::pair{outline_ink, 0.25F}, {IM_COL32_WHITE, 0.12F}}) {
         for (const ImVec2 way : {ImVec2{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
-            const auto along = [&](float distance) {
-                return ImVec2{at.x - 0.5F + way.x * distance, at.y - 0.5F + way.y * distance};
-            };
-            canvas.AddLine(along(gap), along(gap + em(0.7F)), color, em(width));
+            canvas.AddLine(at + way * gap, at + way * (gap + em(0.7F)), color, em(width));
         }
     }
 }
@@ -71,7 +67,7 @@ void draw_crosshair(ImDrawList& canvas, PixelPosition pixel, const Placement& pl
 void draw_selection(ImDrawList& canvas, const Session& session, const Placement& place) {
     if (!session.selection) return;
     const Job& job = session.picture().shot.job;
-    const std::optional<Inspected>& inspected = session.inspector.inspected();
+    const std::optional<Inspected>& inspected = session.inspected;
     if (inspected && inspected->shot.job.model == job.model && !job.rays &&
         inspected->triangle() != no_triangle) {
         draw_triangle(canvas, job, inspected->triangle(), place);
@@ -101,19 +97,17 @@ void draw_comparison(ImDrawList& canvas, const Session& session, const UiState& 
     };
     const auto [left, top, right, bottom] = ui.stage;
     const ImVec2 corner{left + em(0.5F), top + em(0.5F)};
-    if (controls.compare_mode == CompareMode::flip)
+    if (controls.blend == Blend::single)
         return plate_text(canvas, corner, {0, 0}, label(controls.flipped) + "  (Space flips)");
     plate_text(canvas, corner, {0, 0}, label(0));
     plate_text(canvas, {right - em(0.5F), corner.y}, {1, 0}, label(1));
-    if (controls.compare_mode == CompareMode::difference)
-        return draw_difference_legend(canvas, corner);
+    if (controls.blend == Blend::difference) return draw_difference_legend(canvas, corner);
     const ImVec2 grip{split, (top + bottom) / 2};
     canvas.AddRectFilled({split - 1, top}, {split + 1, bottom}, IM_COL32_WHITE);
     canvas.AddCircleFilled(grip, em(0.75F), IM_COL32_WHITE);
     for (const float way : {-1.0F, 1.0F}) {
-        canvas.AddTriangleFilled({grip.x + way * em(0.55F), grip.y},
-                                 {grip.x + way * em(0.15F), grip.y + way * em(0.3F)},
-                                 {grip.x + way * em(0.15F), grip.y - way * em(0.3F)}, ink::well);
+        canvas.AddTriangleFilled(grip + em(0.55F, 0) * way, grip + em(0.15F, 0.3F) * way,
+                                 grip + em(0.15F, -0.3F) * way, ink::well);
     }
 }
 
@@ -146,17 +140,14 @@ void draw_marks(const Session& session, const UiState& ui) {
     const auto [left, top, right, bottom] = ui.stage;
     canvas.PushClipRect({left, top}, {right, bottom});
     if (session.picture().shot) {
-        const Placement place = place_picture(session, ui);
         const Presentation shown = presentation_of(session, ui);
+        const Placement place(shown);
         const bool shows_only_b = shown.a == shown.b;
-        const float split = shown.blend == Blend::split
-                                ? float(shown.split_x()) / ImGui::GetIO().DisplayFramebufferScale.x
-                            : shows_only_b ? left
-                                           : right;
+        const float split = shown.blend == Blend::split ? place.split : shows_only_b ? left : right;
         if (session.controls.markers) {
             draw_markers(canvas, session.spots(), place, left, split);
             if (session.is_comparing())
-                draw_markers(canvas, session.picture(1).spots, place,
+                draw_markers(canvas, session.spots(1), place,
                              shown.blend == Blend::difference ? left : split, right);
         }
         draw_selection(canvas, session, place);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "raycast/request/examples.h"
-#include "viewer/panels/actions.h"
+#include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
 namespace {

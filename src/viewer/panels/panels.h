@@ -1,4 +1,4 @@
-// The window's parts, one file each. They read the session and set its controls.
+// The window's parts. They read the session and set its controls.
 #pragma once
 
 #include "viewer/panels/file_dialog.h"
@@ -9,13 +9,13 @@ namespace nancast::viewer {
 
 /// Where the picture lies in the window.
 struct Placement {
-    Region framebuffer{};
-    ImVec2 corner;
-    ImVec2 pixel;  ///< The size on screen of one of the picture's pixels.
+    explicit Placement(const Presentation& shown);
 
-    ImVec2 point(double x, double y) const {
-        return {corner.x + float(x) * pixel.x, corner.y + float(y) * pixel.y};
-    }
+    ImVec2 corner, end;
+    ImVec2 pixel;  ///< The size on screen of one of the picture's pixels.
+    float split;   ///< The x at which B starts.
+
+    ImVec2 point(double x, double y) const { return corner + ImVec2(float(x), float(y)) * pixel; }
 };
 
 /// A mouse button that is held down on the picture.
@@ -58,10 +58,7 @@ void variants_panel(Session& session);
 void display_panel(Session& session, UiState& ui);
 void messages_panel(Session& session, UiState& ui);
 void findings_panel(Session& session);
-void responsible_panel(Session& session);
 void explanation_panel(Session& session, UiState& ui);
-void source_panel(const Inspected& inspected, const CodeLine& marked, UiState& ui);
-void status_bar(const Session& session);
 void help_panel(UiState& ui);
 
 /// Takes the mouse over the picture.
@@ -70,7 +67,6 @@ void stage_panel(Session& session, UiState& ui);
 /// Needs no frame of Dear ImGui's, so the picture can be rendered while the panels are laid out.
 void follow_drag(Session& session, UiState& ui, ImVec2 mouse);
 
-Placement place_picture(const Session& session, const UiState& ui);
 Presentation presentation_of(const Session& session, const UiState& ui);
 void draw_marks(const Session& session, const UiState& ui);
 void draw_magnifier(Session& session, UiState& ui);
@@ -86,5 +82,22 @@ std::string short_place(const CodeLine& place);
 
 /// The colour that stands for the gravest of `flags`.
 ImU32 ink_of_flags(U32 flags);
+
+// What a button and a key both do.
+
+void ask_for_mesh(Session& session, UiState& ui);
+void ask_for_kernel(Session& session, UiState& ui);
+
+// Each of these needs a picture, and says so if there is none.
+void ask_to_save_png(Session& session, UiState& ui);
+void ask_to_export_reproducer(Session& session, UiState& ui);
+void ask_to_add_test(Session& session, UiState& ui);
+void copy_render_command(Session& session);
+
+/// Saves `ui.png_to_save`, if the picture has been finished since.
+void save_waiting_png(Session& session, UiState& ui, Presenter& presenter);
+
+/// Starts a comparison with the variant most likely to differ, or ends one.
+void toggle_comparison(Controls& controls);
 
 }  // namespace nancast::viewer

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "raycast/request/examples.h"
 #include "raycast/request/options.h"
-#include "viewer/panels/actions.h"
+#include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
 namespace {
@@ -19,8 +19,7 @@ FileClick file_field(const std::string& label, const Path& file, const std::stri
     tooltip(help);
     const std::string name = tail_that_fits(file.empty() ? otherwise : file.filename().string(),
                                             width - 2 * style.FramePadding.x);
-    ImGui::GetWindowDrawList()->AddText({at.x + style.FramePadding.x, at.y + style.FramePadding.y},
-                                        ink::text, name.c_str());
+    ImGui::GetWindowDrawList()->AddText(at + style.FramePadding, ink::text, name.c_str());
     if (file.empty()) return click;
     ImGui::SameLine(0, style.ItemInnerSpacing.x);
     if (button("×", ImGui::GetFrameHeight(), "close " + label)) click = FileClick::close;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <imgui.h>
+#include <imgui_internal.h>  // Older releases keep ImVec2's operators here.
 
 #include "image/image.h"
 
@@ -33,6 +34,9 @@ ImFont* font(Face face);
 
 /// A length in lines of text, so that layouts follow the scale.
 float em(float lines);
+inline ImVec2 em(float x, float y) {
+    return {em(x), em(y)};
+}
 
 inline ImU32 ink_of(Rgb8 color) {
     return IM_COL32(color.r, color.g, color.b, 255);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "viewer/panels/actions.h"
+#include "viewer/panels/panels.h"
 
 namespace nancast::viewer {
 namespace {
@@ -87,23 +87,20 @@ void comparison_controls(Session& session) {
     }
     if (!controls.against) return;
     const float width = share_of_line(3);
-    const auto mode = [&](const char* label, CompareMode comparison, const char* help) {
-        if (choice_button(label, controls.compare_mode == comparison, width))
-            controls.compare_mode = comparison;
+    const auto mode = [&](const char* label, Blend blend, const char* help) {
+        if (choice_button(label, controls.blend == blend, width)) controls.blend = blend;
         tooltip(help);
     };
-    mode("split", CompareMode::split, "A on the left and B on the right; drag the line (S)");
+    mode("split", Blend::split, "A on the left and B on the right; drag the line (S)");
     ImGui::SameLine();
-    mode("flip", CompareMode::flip, "One at a time; Space flips");
+    mode("flip", Blend::single, "One at a time; Space flips");
     ImGui::SameLine();
-    mode("difference", CompareMode::difference, "Colours each pixel that differs in any bit (D)");
+    mode("difference", Blend::difference, "Colours each pixel that differs in any bit (D)");
 }
 
 void right_aligned_cell(const std::string& words, ImU32 color) {
     ImGui::TableNextColumn();
-    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
-                         ImGui::CalcTextSize(words.c_str()).x);
-    text(words, color);
+    right_aligned(words, color);
 }
 
 void result_row(Session& session, const VariantResult& result) {

@@ -1,7 +1,6 @@
 #include "viewer/panels/widgets.h"
 
 #include <fmt/core.h>
-#include <imgui_internal.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,11 +12,12 @@ std::map<std::string, Bounds>& widget_places() {
     return places;
 }
 
-void name_widget(std::string_view name) {
-    if (!ImGui::IsItemVisible()) return;
-    const ImVec2 from = ImGui::GetItemRectMin();
-    const ImVec2 to = ImGui::GetItemRectMax();
+void name_area(std::string_view name, ImVec2 from, ImVec2 to) {
     widget_places()[std::string(name)] = {from.x, from.y, to.x, to.y};
+}
+
+void name_widget(std::string_view name) {
+    if (ImGui::IsItemVisible()) name_area(name, ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
 }
 
 void text(std::string_view words, ImU32 color, Face face) {
@@ -56,11 +56,17 @@ void heading(std::string_view words) {
     text(words, ink::text, Face::bold);
 }
 
+void right_aligned(const std::string& words, ImU32 color) {
+    const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words.c_str()).x;
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + spare);
+    text(words, color);
+}
+
 void tooltip(std::string_view words) {
     if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
     if (ImGui::IsAnyMouseDown()) return;
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.6F), em(0.5F)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, em(0.6F, 0.5F));
     ImGui::BeginTooltip();
     ImGui::PushTextWrapPos(em(24));
     text(words);
@@ -89,10 +95,12 @@ bool choice_button(const std::string& label, bool chosen, float width) {
     return pressed;
 }
 
-bool checkbox(const char* label, bool& value) {
-    const bool changed = ImGui::Checkbox(label, &value);
-    name_widget(label);
-    return changed;
+bool drag_handle(const char* name, ImVec2 size) {
+    ImGui::InvisibleButton(name, size);
+    name_widget(name);
+    if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+        ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    return ImGui::IsItemActive();
 }
 
 bool begin_combo(const std::string& name, const std::string& current) {
@@ -108,11 +116,16 @@ bool combo_item(const std::string& label, bool chosen) {
     return pressed;
 }
 
-void field(std::string_view label, float width) {
+void row_label(std::string_view label, float width, ImU32 color) {
     const float start = ImGui::GetCursorPosX();
+    text(label, color);
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(start + em(width));
+}
+
+void field(std::string_view label, float width) {
     ImGui::AlignTextToFramePadding();
-    text(label, ink::dim);
-    ImGui::SameLine(start + em(width));
+    row_label(label, width);
     ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
@@ -127,35 +140,17 @@ void same_line_if_room(const std::string& label) {
     if (width > ImGui::GetContentRegionAvail().x) ImGui::NewLine();
 }
 
-void legend_entry(ImU32 color, std::string_view meaning) {
-    const ImVec2 at = ImGui::GetCursorScreenPos();
-    ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + em(0.125F)},
-                                              {at.x + em(0.75F), at.y + em(0.875F)}, color, 2);
-    ImGui::Dummy({em(0.75F), em(1)});
-    ImGui::SameLine();
-    paragraph(meaning);
+void swatch(ImVec2 at, ImU32 color) {
+    ImGui::GetWindowDrawList()->AddRectFilled(at + em(0, 0.125F), at + em(0.75F, 0.875F), color, 2);
 }
 
 void plate_text(ImDrawList& canvas, ImVec2 at, ImVec2 pivot, const std::string& words, ImU32 color,
                 float wrap_width) {
-    const ImVec2 margin{em(0.5F), em(0.3F)};
-    const ImVec2 extent = ImGui::CalcTextSize(words.c_str(), nullptr, false, wrap_width);
-    const ImVec2 size{extent.x + 2 * margin.x, extent.y + 2 * margin.y};
+    const ImVec2 margin = em(0.5F, 0.3F);
+    const ImVec2 size = ImGui::CalcTextSize(words.c_str(), nullptr, false, wrap_width) + margin * 2;
     const ImVec2 from{std::floor(at.x - pivot.x * size.x), std::floor(at.y - pivot.y * size.y)};
-    canvas.AddRectFilled(from, {from.x + size.x, from.y + size.y}, ink::plate, em(0.25F));
-    canvas.AddText(nullptr, 0, {from.x + margin.x, from.y + margin.y}, color, words.c_str(),
-                   nullptr, wrap_width);
-}
-
-void begin_fixed(const char* name, const Bounds& bounds, ImGuiWindowFlags flags) {
-    ImGui::SetNextWindowPos({bounds[0], bounds[1]});
-    ImGui::SetNextWindowSize({bounds[2] - bounds[0], bounds[3] - bounds[1]});
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
-    ImGui::Begin(name, nullptr,
-                 flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
-                     ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus |
-                     ImGuiWindowFlags_NoFocusOnAppearing);
-    ImGui::PopStyleVar();
+    canvas.AddRectFilled(from, from + size, ink::plate, em(0.25F));
+    canvas.AddText(nullptr, 0, from + margin, color, words.c_str(), nullptr, wrap_width);
 }
 
 bool begin_modal(const char* name, bool open, float width) {
@@ -164,10 +159,10 @@ bool begin_modal(const char* name, bool open, float width) {
     if (open) ImGui::GetCurrentContext()->DimBgRatio = 1;
     const ImVec2 window = ImGui::GetIO().DisplaySize;
     const float fitted = std::min(em(width), window.x);
-    ImGui::SetNextWindowPos({window.x / 2, window.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowPos(window / 2, ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::SetNextWindowSizeConstraints({fitted, 0}, {fitted, window.y});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, em(0.4F));
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(1.2F), em(1)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, em(1.2F, 1));
     const bool shown = ImGui::BeginPopupModal(
         name, nullptr,
         ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);

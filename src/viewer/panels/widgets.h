@@ -15,6 +15,7 @@ using Bounds = std::array<float, 4>;
 
 /// The named widgets that this frame shows, for `--state`.
 std::map<std::string, Bounds>& widget_places();
+void name_area(std::string_view name, ImVec2 from, ImVec2 to);
 
 /// Names the last widget.
 void name_widget(std::string_view name);
@@ -22,6 +23,7 @@ void name_widget(std::string_view name);
 void text(std::string_view words, ImU32 color = ink::text, Face face = Face::plain);
 void paragraph(std::string_view words, ImU32 color = ink::text, Face face = Face::plain);
 void heading(std::string_view words);
+void right_aligned(const std::string& words, ImU32 color);
 
 /// For the last widget.
 void tooltip(std::string_view words);
@@ -32,11 +34,15 @@ bool button(const std::string& label, float width = 0, std::string_view name = {
 /// A button that is highlighted while it is the chosen one of its row.
 bool choice_button(const std::string& label, bool chosen, float width = 0);
 
-bool checkbox(const char* label, bool& value);
+/// An unseen strip that is dragged sideways. True while it is held.
+bool drag_handle(const char* name, ImVec2 size);
 
 /// If it returns true, add the items and pair it with `ImGui::EndCombo`.
 bool begin_combo(const std::string& name, const std::string& current);
 bool combo_item(const std::string& label, bool chosen);
+
+/// A label, and then room on the line for what it describes, `width` ems from its start.
+void row_label(std::string_view label, float width, ImU32 color = ink::dim);
 
 /// A label, and then room for one widget that fills the line.
 void field(std::string_view label, float width = 5.5F);
@@ -47,15 +53,12 @@ float share_of_line(int count);
 /// Stays on the line if a button with this label fits there.
 void same_line_if_room(const std::string& label);
 
-/// A coloured square, and its meaning.
-void legend_entry(ImU32 color, std::string_view meaning);
+/// A coloured square on the line of text that starts at `at`.
+void swatch(ImVec2 at, ImU32 color);
 
 /// Text on a dark plate, with the plate's `pivot` (0 to 1 each way) at `at`.
 void plate_text(ImDrawList& canvas, ImVec2 at, ImVec2 pivot, const std::string& words,
                 ImU32 color = ink::text, float wrap_width = 0);
-
-/// Begins a window that the layout places. Always pair it with `ImGui::End`.
-void begin_fixed(const char* name, const Bounds& bounds, ImGuiWindowFlags flags = 0);
 
 /// Begins a centred dialog while `open`. If it returns true, pair it with `ImGui::EndPopup`.
 bool begin_modal(const char* name, bool open, float width);

@@ -1,4 +1,4 @@
-#include "viewer/inspector.h"
+#include "viewer/inspected.h"
 
 #include "base/text.h"
 #include "viewer/analysis.h"
@@ -47,31 +47,11 @@ PixelFacts Inspected::facts() const {
                  : PixelFacts{};
 }
 
-void Inspector::explain(const Shot& shot, PixelPosition pixel,
-                        const std::optional<Variant>& against) {
-    const auto answer = std::make_shared<Inspected>();
-    answer->shot = shot;
-    answer->pixel = pixel;
-    const auto finish = [this, answer] { inspected_ = std::move(*answer); };
-    worker_.start(
-        [this, answer, against, finish](const auto&) -> Worker::Finish {
-            const auto [device, job] = diagnosis_of(workspace_, answer->shot);
-            answer->explanation = explain_pixel(device, job, answer->pixel);
-            if (against)
-                answer->explanation.divergence =
-                    find_divergence(device, job, answer->pixel, *against);
-            add_sources(*answer);
-            return finish;
-        },
-        [answer, finish](const Error& error) {
-            answer->error = error.what();
-            finish();
-        });
-}
-
-void Inspector::forget() {
-    worker_.cancel();
-    inspected_.reset();
+void Inspected::explain(Workspace& workspace, const std::optional<Variant>& against) {
+    const auto [device, job] = diagnosis_of(workspace, shot);
+    explanation = explain_pixel(device, job, pixel);
+    if (against) explanation.divergence = find_divergence(device, job, pixel, *against);
+    add_sources(*this);
 }
 
 }  // namespace nancast::viewer
