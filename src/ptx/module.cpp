@@ -1,6 +1,7 @@
 #include "ptx/module.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace nancast::ptx {
@@ -19,31 +20,22 @@ uint32_t index_named(const std::vector<Item>& items, std::string_view name) {
 
 }  // namespace
 
-Operand Operand::of(Kind kind, uint32_t index) {
-    Operand operand;
-    operand.kind = kind;
-    operand.index = index;
-    return operand;
-}
-
-Operand Operand::immediate(uint64_t bits, Type literal) {
-    Operand operand = of(Kind::immediate, 0);
-    operand.value = bits;
-    operand.literal = literal;
-    return operand;
-}
-
-Operand Operand::group(Kind kind, std::vector<Operand> elements) {
-    Operand operand = of(kind, 0);
-    operand.elements = std::move(elements);
-    return operand;
-}
-
 Operand Operand::at(int64_t offset) const {
     Operand operand = *this;
     operand.address = true;
     operand.value += static_cast<uint64_t>(offset);
     return operand;
+}
+
+uint64_t literal_bits(const Operand& immediate, Type type) {
+    if (immediate.literal == Type::f64 && type == Type::f32) {
+        return std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(immediate.value)));
+    }
+    if (immediate.literal == Type::f32 && type == Type::f64) {
+        const auto narrow = std::bit_cast<float>(static_cast<uint32_t>(immediate.value));
+        return std::bit_cast<uint64_t>(static_cast<double>(narrow));
+    }
+    return immediate.value;
 }
 
 Instruction::Instruction(std::string_view mnemonic, std::vector<Operand> operands,
@@ -100,11 +92,6 @@ uint32_t Module::find_function(std::string_view name) const {
 
 uint32_t Module::find_variable(std::string_view name) const {
     return index_named(variables, name);
-}
-
-const Section* Module::find_section(std::string_view name) const {
-    const uint32_t index = index_named(sections, name);
-    return index == no_index ? nullptr : &sections[index];
 }
 
 std::pair<const Section*, uint64_t> Module::find_in_sections(const std::string& symbol) const {

@@ -32,11 +32,15 @@ struct Operand {
         text,             ///< A piece that names nothing. `index` into Module::specials.
     };
 
-    static Operand of(Kind kind, uint32_t index);
+    static Operand of(Kind kind, uint32_t index) { return {.kind = kind, .index = index}; }
     static Operand reg(uint32_t index) { return of(Kind::reg, index); }
     static Operand label(uint32_t index) { return of(Kind::label, index); }
-    static Operand immediate(uint64_t bits, Type literal = Type::s64);
-    static Operand group(Kind kind, std::vector<Operand> elements);
+    static Operand immediate(uint64_t bits, Type literal = Type::s64) {
+        return {.kind = Kind::immediate, .literal = literal, .value = bits};
+    }
+    static Operand group(Kind kind, std::vector<Operand> elements) {
+        return {.kind = kind, .elements = std::move(elements)};
+    }
 
     /// `[this + offset]`
     Operand at(int64_t offset = 0) const;
@@ -50,13 +54,16 @@ struct Operand {
     bool address = false;      ///< In brackets.
     uint32_t index = 0;
     uint64_t value = 0;  ///< An immediate's bits; otherwise the byte offset added.
-    std::vector<Operand> elements;
+    std::vector<Operand> elements = {};
 };
 
 /// The elements of a vector, pair or list, or else the operand alone.
 inline std::span<const Operand> parts_of(const Operand& operand) {
     return operand.elements.empty() ? std::span(&operand, 1) : std::span(operand.elements);
 }
+
+/// An immediate's bits as an operand of that type: float literals of the other width convert.
+uint64_t literal_bits(const Operand& immediate, Type type);
 
 /// Operands are in PTX's order, the destination first, with three normal forms:
 /// a label is {label}; a call is {list of results, callee, list of arguments}, the lists holding
@@ -103,9 +110,8 @@ struct Variable {
     std::string name;
     std::string linkage;  ///< "", ".visible", ".weak", ".extern" or ".common".
     Space space = Space::global;
-    Type type = Type::b8;  ///< `none` for a .texref, .samplerref or .surfref.
-    std::string
-        attributes;  ///< What is only kept: ".attribute(.managed)", ".ptr .global", ".texref".
+    Type type = Type::b8;    ///< `none` for a .texref, .samplerref or .surfref.
+    std::string attributes;  ///< Only kept: ".attribute(.managed)", ".ptr .global", ".texref".
     uint32_t alignment = 1;
     bool is_array = false;
     uint64_t count = 1;  ///< 0 for `name[]`. A vector or an array of arrays is one flat array.
@@ -158,10 +164,9 @@ struct Module {
     /// Compiled with -G.
     bool is_debug() const { return target.find("debug") != std::string::npos; }
 
-    /// Each gives `no_index`, or null, for an unknown name.
+    /// Each gives `no_index` for an unknown name.
     uint32_t find_function(std::string_view name) const;
     uint32_t find_variable(std::string_view name) const;
-    const Section* find_section(std::string_view name) const;
 
     /// The section that has this name or this label, and the offset there; or null.
     std::pair<const Section*, uint64_t> find_in_sections(const std::string& symbol) const;

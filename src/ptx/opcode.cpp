@@ -1,8 +1,7 @@
 #include "ptx/opcode.h"
 
 #include <algorithm>
-#include <utility>
-#include <vector>
+#include <optional>
 
 #include "base/text.h"
 
@@ -10,51 +9,44 @@ namespace nancast::ptx {
 namespace {
 
 /// The names of an enum's values, in their order.
+template <class Enum>
 class Names {
 public:
     explicit Names(std::string_view words) : names_(split(words, ' ')) {}
 
-    /// -1 if absent.
-    int find(std::string_view name) const {
+    std::optional<Enum> find(std::string_view name) const {
         const auto found = std::ranges::find(names_, name);
-        return found == names_.end() ? -1 : static_cast<int>(found - names_.begin());
+        if (found == names_.end()) return std::nullopt;
+        return static_cast<Enum>(found - names_.begin());
     }
 
-    template <class Enum>
-    Enum value_or_first(std::string_view name) const {
-        return static_cast<Enum>(std::max(find(name), 0));
-    }
-
-    template <class Enum>
-    std::string_view operator[](Enum value) const {
-        return names_[static_cast<size_t>(value)];
-    }
+    std::string_view operator[](Enum value) const { return names_[static_cast<size_t>(value)]; }
 
 private:
     std::vector<std::string_view> names_;
 };
 
 struct Vocabulary {
-    Names types{"? pred b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 f32 f64"};
-    Names spaces{"generic global local shared const param"};
-    Names ops{
+    Names<Type> types{"? pred b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f16 f16x2 f32 f64"};
+    Names<Space> spaces{"generic global local shared const param"};
+    Names<Op> ops{
         "? ? ? add sub mul mad fma div rem abs neg min max copysign "
         "rcp sqrt rsqrt sin cos lg2 ex2 tanh "
         "addc subc madc mul24 mad24 sad dp4a popc clz bfind brev bfe bfi prmt "
         "and or xor not cnot lop3 shl shr shf set setp selp slct testp mov cvt cvta isspacep "
         "ld ldu st atom red prefetch membar fence nanosleep "
         "bra brx call ret exit trap bar barrier shfl vote match redux activemask"};
-    Names roundings{"? rn rz rm rp"};
-    Names integral_roundings{"? rni rzi rmi rpi"};
-    Names compares{"? eq ne lt le gt ge equ neu ltu leu gtu geu num nan"};
-    Names unsigned_compares{"? ? ? lo ls hi hs"};
-    Names flags{
+    Names<Rounding> roundings{"? rn rz rm rp"};
+    Names<Rounding> integral_roundings{"? rni rzi rmi rpi"};
+    Names<Compare> compares{"? eq ne lt le gt ge equ neu ltu leu gtu geu num nan"};
+    Names<Compare> unsigned_compares{"? ? ? lo ls hi hs"};
+    Names<Flag> flags{
         "ftz sat approx full lo hi wide cc uni to NaN shiftamt l r wrap clamp "
         "sync warp red up down bfly idx all any ballot "
         "finite infinite number notanumber normal subnormal "
         "add min max inc dec cas exch and or xor popc volatile"};
     /// Caching and ordering: these change no value.
-    Names hints{
+    Names<int> hints{
         "nc ca cg cs lu cv wb wt weak relaxed acquire release acq_rel sc cta gpu gl sys aligned "
         "noftz L1 L2 L2::64B L2::128B L2::256B L1::evict_normal L1::evict_first L1::evict_last "
         "L1::evict_unchanged L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last"};
@@ -74,20 +66,20 @@ void read_modifier(Opcode& opcode, std::string_view word) {
         opcode.source_type = type;
     } else if (const Space space = space_named(word); space != Space::generic) {
         opcode.space = space;
-    } else if (words.roundings.find(word) > 0) {
-        opcode.rounding = words.roundings.value_or_first<Rounding>(word);
-    } else if (compares && words.compares.find(word) > 0) {
-        opcode.compare = words.compares.value_or_first<Compare>(word);
-    } else if (compares && words.unsigned_compares.find(word) > 0) {
-        opcode.compare = words.unsigned_compares.value_or_first<Compare>(word);
+    } else if (const auto rounding = words.roundings.find(word)) {
+        opcode.rounding = *rounding;
+    } else if (const auto compare = words.compares.find(word); compare && compares) {
+        opcode.compare = *compare;
+    } else if (const auto alias = words.unsigned_compares.find(word); alias && compares) {
+        opcode.compare = *alias;
     } else if (word == "v2" || word == "v4" || word == "v8") {
         opcode.elements = static_cast<uint8_t>(word[1] - '0');
-    } else if (words.integral_roundings.find(word) > 0) {
-        opcode.rounding = words.integral_roundings.value_or_first<Rounding>(word);
+    } else if (const auto integral = words.integral_roundings.find(word)) {
+        opcode.rounding = *integral;
         set_flag(Flag::integral);
-    } else if (const int flag = words.flags.find(word); flag >= 0) {
-        set_flag(static_cast<Flag>(flag));
-    } else if (words.hints.find(word) < 0) {
+    } else if (const auto flag = words.flags.find(word)) {
+        set_flag(*flag);
+    } else if (!words.hints.find(word)) {
         set_flag(Flag::unknown);
     }
 }
@@ -96,7 +88,7 @@ void read_modifier(Opcode& opcode, std::string_view word) {
 
 Opcode::Opcode(std::string_view mnemonic) : text(mnemonic) {
     const std::vector<std::string_view> words = split(mnemonic, '.');
-    op = vocabulary().ops.value_or_first<Op>(words[0]);
+    op = vocabulary().ops.find(words[0]).value_or(Op::unknown);
     for (size_t i = 1; i < words.size(); ++i) read_modifier(*this, words[i]);
     const bool takes_two_types = op == Op::cvt || op == Op::set || op == Op::slct || op == Op::dp4a;
     const bool is_modelled = op != Op::unknown && !has(Flag::unknown) && type != Type::b128 &&
@@ -112,13 +104,13 @@ void Opcode::make_unknown() {
 }
 
 Type type_named(std::string_view name) {
-    return vocabulary().types.value_or_first<Type>(name);
+    return vocabulary().types.find(name).value_or(Type::none);
 }
 
 Space space_named(std::string_view name) {
     if (name == "shared::cta") return Space::shared;
     if (name == "param::entry" || name == "param::func") return Space::param;
-    return vocabulary().spaces.value_or_first<Space>(name);
+    return vocabulary().spaces.find(name).value_or(Space::generic);
 }
 
 std::string_view name_of(Type type) {

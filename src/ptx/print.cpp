@@ -9,6 +9,12 @@
 namespace nancast::ptx {
 namespace {
 
+std::string joined(const auto& items, std::string_view separator, const auto& text_of) {
+    std::vector<std::string> texts(items.size());
+    std::ranges::transform(items, texts.begin(), text_of);
+    return join(texts, separator);
+}
+
 std::string offset_text(uint64_t offset) {
     return offset == 0 ? "" : fmt::format("+{}", static_cast<int64_t>(offset));
 }
@@ -48,8 +54,8 @@ std::string declaration(const Variable& variable, std::string_view name) {
     std::string text = variable.linkage.empty() ? "" : variable.linkage + " ";
     text += fmt::format(".{} ", name_of(variable.space));
     const std::string attributes = variable.attributes.empty() ? "" : variable.attributes + " ";
-    const bool is_pointer =
-        attributes.starts_with(".ptr");  // ptxas takes this one only after the type.
+    // ptxas takes .ptr only after the type.
+    const bool is_pointer = attributes.starts_with(".ptr");
     if (!is_pointer) text += attributes;
     if (variable.type != Type::none) {
         if (variable.is_array || variable.alignment > size_of(variable.type)) {
@@ -102,13 +108,11 @@ public:
         : module_(module), function_(function) {}
 
     std::string header() const {
+        const auto declared = [&](uint32_t i) {
+            return declaration(function_.variables[i], function_.variables[i].name);
+        };
         const auto parameters = [&](const std::vector<uint32_t>& indices) {
-            std::vector<std::string> texts;
-            texts.reserve(indices.size());
-            for (const uint32_t i : indices) {
-                texts.push_back(declaration(function_.variables[i], function_.variables[i].name));
-            }
-            return "(" + join(texts, ", ") + ")";
+            return "(" + joined(indices, ", ", declared) + ")";
         };
         return fmt::format("{} {} {} {} {}{}", function_.linkage,
                            function_.is_kernel ? ".entry" : ".func", function_.attributes,
@@ -182,19 +186,14 @@ private:
     }
 
     std::string prototype(const Operand& list) const {
-        std::vector<std::string> texts;
-        texts.reserve(list.elements.size());
-        for (const Operand& item : list.elements) {
-            texts.push_back(declaration(function_.variables[item.index], "_"));
-        }
-        return "(" + join(texts, ", ") + ")";
+        const auto unnamed = [&](const Operand& item) {
+            return declaration(function_.variables[item.index], "_");
+        };
+        return "(" + joined(list.elements, ", ", unnamed) + ")";
     }
 
     std::string list_text(const std::vector<Operand>& operands, std::string_view separator) const {
-        std::vector<std::string> texts;
-        texts.reserve(operands.size());
-        for (const Operand& operand : operands) texts.push_back(operand_text(operand));
-        return join(texts, separator);
+        return joined(operands, separator, [&](const Operand& item) { return operand_text(item); });
     }
 
     std::string operand_text(const Operand& operand) const {

@@ -1,6 +1,7 @@
 #include "ptx/debug/dwarf.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 namespace nancast::ptx::dwarf {
@@ -168,8 +169,8 @@ void set_attribute(const Module& module, Entry& entry, uint64_t name, AttributeV
 }  // namespace
 
 std::vector<Entry> read_entries(const Module& module) {
-    const Section* info = module.find_section(".debug_info");
-    const Section* abbreviations = module.find_section(".debug_abbrev");
+    const Section* info = module.find_in_sections(".debug_info").first;
+    const Section* abbreviations = module.find_in_sections(".debug_abbrev").first;
     if (info == nullptr || abbreviations == nullptr) return {};
     const auto table = read_abbreviations(*abbreviations);
 

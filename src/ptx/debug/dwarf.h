@@ -1,8 +1,6 @@
 // The tree of entries in a -G module's .debug_info, with the attributes that nancast uses.
 #pragma once
 
-#include <optional>
-
 #include "ptx/module.h"
 
 namespace nancast::ptx::dwarf {

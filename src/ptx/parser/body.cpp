@@ -1,11 +1,8 @@
-#include "ptx/parser/body.h"
-
 #include <algorithm>
 #include <utility>
 
-#include "base/error.h"
+#include "ptx/parser/grammar.h"
 #include "ptx/parser/locations.h"
-#include "ptx/parser/operands.h"
 
 namespace nancast::ptx {
 namespace {
@@ -259,8 +256,7 @@ private:
     Scopes scopes_;
     LocationReader locations_;
     std::vector<Function> prototypes_;
-    std::vector<Instruction>
-        result_stores_;  ///< Of results in registers; they precede each return.
+    std::vector<Instruction> result_stores_;  ///< Of results in registers, before each return.
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
-#include "ptx/parser/constants.h"
-
 #include <algorithm>
 #include <bit>
 #include <optional>
+
+#include "ptx/parser/grammar.h"
 
 namespace nancast::ptx {
 namespace {

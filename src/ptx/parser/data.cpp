@@ -1,13 +1,10 @@
-#include "ptx/parser/data.h"
-
 #include <algorithm>
 #include <bit>
 #include <functional>
 #include <numeric>
 #include <utility>
 
-#include "base/error.h"
-#include "ptx/parser/constants.h"
+#include "ptx/parser/grammar.h"
 
 namespace nancast::ptx {
 namespace {
@@ -108,17 +105,6 @@ void keep_attribute(Tokens& tokens, std::string& attributes) {
 }
 
 }  // namespace
-
-uint64_t literal_bits(const Operand& immediate, Type type) {
-    if (immediate.literal == Type::f64 && type == Type::f32) {
-        return std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(immediate.value)));
-    }
-    if (immediate.literal == Type::f32 && type == Type::f64) {
-        const auto narrow = std::bit_cast<float>(static_cast<uint32_t>(immediate.value));
-        return std::bit_cast<uint64_t>(static_cast<double>(narrow));
-    }
-    return immediate.value;
-}
 
 bool starts_variables(const Tokens& tokens) {
     return tokens.is_directive() && space_named(tokens.peek().substr(1)) != Space::generic;

@@ -4,7 +4,7 @@
 #include <string>
 #include <tuple>
 
-#include "ptx/parser/constants.h"
+#include "ptx/parser/grammar.h"
 
 namespace nancast::ptx {
 

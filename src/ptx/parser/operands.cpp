@@ -1,8 +1,6 @@
-#include "ptx/parser/operands.h"
-
 #include <optional>
 
-#include "ptx/parser/constants.h"
+#include "ptx/parser/grammar.h"
 
 namespace nancast::ptx {
 namespace {

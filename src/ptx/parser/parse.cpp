@@ -1,10 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/error.h"
-#include "ptx/module.h"
-#include "ptx/parser/body.h"
-#include "ptx/parser/data.h"
+#include "ptx/parser/grammar.h"
 
 namespace nancast::ptx {
 namespace {
