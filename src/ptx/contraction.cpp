@@ -4,13 +4,51 @@
 #include <set>
 #include <utility>
 
-#include "ptx/folding.h"
 #include "ptx/fusion.h"
 #include "ptx/normalise.h"
 #include "ptx/semantics/numbers.h"
 
 namespace nancast::ptx {
 namespace {
+
+double exact_value(Op op, double x) {
+    // clang-format off
+    switch (op) {
+        case Op::div:
+        case Op::rcp: return 1 / x;
+        case Op::sqrt: return std::sqrt(x);
+        case Op::rsqrt: return 1 / std::sqrt(x);
+        case Op::sin: return std::sin(x);
+        case Op::cos: return std::cos(x);
+        case Op::lg2: return std::log2(x);
+        case Op::ex2: return std::exp2(x);
+        default: return NAN;
+    }
+    // clang-format on
+}
+
+/// ptxas works out an .approx function of a literal itself, rounded correctly, which is not what
+/// the GPU would give. This does the same, and so a division by a literal becomes a product.
+void fold_approximations(Function& function) {
+    const ControlFlow flow(function);
+    const Definitions definitions(function, flow);
+    for (uint32_t i = 0; i < function.body.size(); ++i) {
+        Instruction& instruction = function.body[i];
+        if (!is_approximate(instruction) || instruction.type != Type::f32 ||
+            instruction.operands.size() < 2)
+            continue;
+        const std::optional<Operand> literal =
+            definitions.literal_behind(i, instruction.operands.back());
+        if (!literal) continue;
+        const auto x = from_bits<float>(literal_bits(*literal, Type::f32));
+        const auto result = static_cast<float>(exact_value(instruction.op, x));
+        // An instruction that makes a NaN or an Inf is left alone, so that a report can name it.
+        if (!std::isnormal(x) || !std::isnormal(result)) continue;
+        instruction.operands.back() = Operand::immediate(bits_of(result), Type::f32);
+        const char* product = instruction.has(Flag::ftz) ? "mul.ftz.f32" : "mul.f32";
+        static_cast<Opcode&>(instruction) = Opcode(instruction.op == Op::div ? product : "mov.f32");
+    }
+}
 
 /// "add.ftz.f32" and "fma" give "fma.rn.ftz.f32".
 std::string rounded_name(const Instruction& instruction, const std::string& name) {

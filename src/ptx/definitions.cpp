@@ -57,6 +57,21 @@ uint32_t Definitions::only_writer(uint32_t reader, uint32_t reg) const {
     return writers.size() == 1 ? writers[0] : no_index;
 }
 
+std::optional<Operand> Definitions::literal_behind(uint32_t reader, const Operand& operand) const {
+    constexpr int most_moves = 8;
+    const Operand* value = &operand;
+    for (int moves = 0; moves < most_moves && value->is_reg(); ++moves) {
+        reader = only_writer(reader, value->index);
+        if (reader == no_index) return std::nullopt;
+        const Instruction& move = function_.body[reader];
+        if (move.op != Op::mov || move.is_guarded() || move.operands.size() != 2 ||
+            !move.operands[0].is_reg())
+            return std::nullopt;
+        value = &move.operands[1];
+    }
+    return value->kind == Operand::Kind::immediate ? std::optional(*value) : std::nullopt;
+}
+
 bool Definitions::may_be_unwritten(uint32_t reg) const {
     const auto writes_in = [&](uint32_t begin, uint32_t end) {
         const auto next = std::ranges::lower_bound(writers_[reg], begin);

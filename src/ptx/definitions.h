@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ptx/control_flow.h"
@@ -27,6 +27,9 @@ public:
     uint32_t only_writer(uint32_t reg) const {
         return writers_[reg].size() == 1 ? writers_[reg][0] : no_index;
     }
+
+    /// The literal that an instruction's operand is, or that moves have put in its register.
+    std::optional<Operand> literal_behind(uint32_t reader, const Operand& operand) const;
 
     /// Whether some path from the function's start reads it before it writes it.
     bool may_be_unwritten(uint32_t reg) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "ptx/folding.h"
 #include "ptx/semantics/evaluate.h"
 
 namespace nancast::ptx {
@@ -106,7 +105,7 @@ private:
                              product.type == Type::f32 && product.operands.size() == 3 &&
                              product.operands[0].is_reg();
         const auto is_literal = [&](size_t i) {
-            return literal_behind(function_, definitions_, index, product.operands[i]).has_value();
+            return definitions_.literal_behind(index, product.operands[i]).has_value();
         };
         return (divides || (product.op == Op::mul && may_contract(product))) &&
                !product.is_guarded() && !product.has(Flag::sat) &&
@@ -164,8 +163,7 @@ private:
             if (forwards(test, Type::f32))
                 return depth < max_moves && has_sign_test(reader, depth + 1);
             const auto is_zero = [&](size_t i) {
-                const auto literal =
-                    literal_behind(function_, definitions_, reader, test.operands[i]);
+                const auto literal = definitions_.literal_behind(reader, test.operands[i]);
                 return literal && (literal->value == 0 || literal->value == 1U << 31);
             };
             return test.op == Op::setp && test.operands.size() >= 3 &&

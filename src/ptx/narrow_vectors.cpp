@@ -70,7 +70,7 @@ private:
     uint32_t only_reader(uint32_t writer) const {
         const Operand& result = body_[writer].operands[0];
         if (!result.is_reg() || definitions_.writer_count(result.index) != 1) return no_index;
-        const std::vector<uint32_t> readers = definitions_.readers(writer, result.index);
+        const std::vector<uint32_t>& readers = definitions_.readers(result.index);
         const bool is_only = readers.size() == 1 && readers[0] > writer &&
                              flow_.block_of[readers[0]] == flow_.block_of[writer];
         return is_only ? readers[0] : no_index;
@@ -85,8 +85,7 @@ private:
 
     /// Whether the register can be read later in place of now.
     bool is_stable(uint32_t reader, const Operand& reg) const {
-        return reg.is_reg() && definitions_.writer_count(reg.index) == 1 &&
-               definitions_.only_writer(reader, reg.index) < reader;
+        return reg.is_reg() && definitions_.only_writer(reg.index) < reader;
     }
 
     void make_vector(uint32_t index, std::vector<Operand> parts) {
@@ -103,15 +102,14 @@ private:
         if (const uint32_t move = only_reader(load);
             move != no_index && moves_halves(body_[move], 0)) {
             const std::vector<Operand>& halves = body_[move].operands[0].elements;
-            if (definitions_.writer_count(halves[0].index) +
-                    definitions_.writer_count(halves[1].index) !=
-                2)
-                return;
+            for (const Operand& half : halves) {
+                if (definitions_.writer_count(half.index) != 1) return;
+            }
             make_vector(load, halves);
             changes_[move] = {};
             return;
         }
-        const std::vector<uint32_t> readers = definitions_.readers(load, word);
+        const std::vector<uint32_t>& readers = definitions_.readers(word);
         const auto narrows_a_byte = [&](uint32_t reader) {
             return extracted_byte(body_[reader]) < 4 && only_reader(reader) != no_index &&
                    has_form(body_[only_reader(reader)], "cvt.u16.u32", 2);

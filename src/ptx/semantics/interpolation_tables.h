@@ -1,12 +1,24 @@
 // Fitted to the results of an sm_90 card, by least squares on each segment. The conformance
 // tests hold the tables to the card that they run on.
-#include "ptx/semantics/interpolation.h"
+#pragma once
+
+#include <cstdint>
+#include <span>
 
 namespace nancast::ptx {
-namespace {
+
+struct Segment {
+    int32_t constant, linear, quadratic;
+};
+
+struct Interpolation {
+    std::span<const Segment> segments;
+    int constant_shift, linear_shift, quadratic_shift;
+    int64_t bias;
+};
 
 // clang-format off
-constexpr Segment reciprocal_segments[] = {
+inline constexpr Segment reciprocal_segments[] = {  // 1 / x on [1, 2).
     {67108864,-65534,1013}, {66588642,-64522,989}, {66076422,-63533,966}, {65572021,-62567,945},
     {65075262,-61622,923}, {64585976,-60699,902}, {64103992,-59797,883}, {63629146,-58914,863},
     {63161284,-58051,845}, {62700254,-57207,827}, {62245905,-56381,809}, {61798091,-55572,791},
@@ -40,7 +52,7 @@ constexpr Segment reciprocal_segments[] = {
     {34636835,-17458,140}, {34497732,-17318,138}, {34359741,-17180,137}, {34222849,-17043,135},
     {34087044,-16908,133}, {33952313,-16775,132}, {33818641,-16643,131}, {33686019,-16513,130},
 };
-constexpr Segment reciprocal_root_segments[] = {
+inline constexpr Segment reciprocal_root_segments[] = {  // 1 / sqrt(x) on [1, 2), then on [2, 4).
     {67108862,-65531,754}, {66590638,-64024,725}, {66084240,-62575,698}, {65589220,-61179,672},
     {65105161,-59835,648}, {64631662,-58539,625}, {64168346,-57289,603}, {63714854,-56083,582},
     {63270844,-54919,562}, {62835987,-53794,543}, {62409973,-52708,526}, {61992512,-51657,508},
@@ -74,7 +86,7 @@ constexpr Segment reciprocal_root_segments[] = {
     {34654868,-18049,112}, {34511369,-17826,110}, {34369640,-17607,107}, {34229641,-17393,105},
     {34091339,-17183,103}, {33954698,-16977,101}, {33819688,-16775,99}, {33686280,-16578,97},
 };
-constexpr Segment root_segments[] = {
+inline constexpr Segment root_segments[] = {  // sqrt(x), likewise.
     {33554432,65535,-506}, {33815560,65029,-494}, {34074687,64534,-482}, {34331858,64051,-472},
     {34587117,63578,-461}, {34840506,63116,-452}, {35092065,62664,-443}, {35341834,62221,-434},
     {35589850,61787,-424}, {35836149,61363,-417}, {36080767,60947,-408}, {36323738,60539,-399},
@@ -108,7 +120,7 @@ constexpr Segment root_segments[] = {
     {64977878,67686,-282}, {65248058,67404,-275}, {65517123,67128,-273}, {65785088,66854,-269},
     {66051966,66584,-266}, {66317769,66318,-264}, {66582512,66054,-261}, {66846206,65794,-259},
 };
-constexpr Segment exponential_segments[] = {
+inline constexpr Segment exponential_segments[] = {  // 2^x on [0, 1).
     {33554435,22713,494}, {33919818,22960,501}, {34289182,23210,506}, {34662565,23463,511},
     {35040018,23718,518}, {35421577,23977,521}, {35807292,24238,527}, {36197209,24502,532},
     {36591372,24768,541}, {36989825,25038,546}, {37392616,25311,551}, {37799797,25586,559},
@@ -126,7 +138,7 @@ constexpr Segment exponential_segments[] = {
     {61539104,41655,909}, {62209220,42109,917}, {62886634,42568,925}, {63571424,43031,938},
     {64263672,43500,946}, {64963458,43973,959}, {65670863,44452,969}, {66385972,44936,980},
 };
-constexpr Segment logarithm_segments[] = {
+inline constexpr Segment logarithm_segments[] = {  // log2(x) on [1, 2).
     {7,47272,-727}, {1501082,46545,-705}, {2979248,45840,-685}, {4435178,45156,-665},
     {5869541,44492,-646}, {7282962,43847,-627}, {8676044,43221,-610}, {10049363,42612,-592},
     {11403483,42020,-576}, {12738917,41444,-559}, {14056184,40884,-544}, {15355769,40339,-530},
@@ -144,7 +156,7 @@ constexpr Segment logarithm_segments[] = {
     {60860399,25213,-209}, {61663869,25004,-204}, {62460730,24799,-201}, {63251080,24598,-199},
     {64035037,24399,-195}, {64812691,24204,-192}, {65584149,24012,-189}, {66349508,23823,-186},
 };
-constexpr Segment sine_segments[] = {
+inline constexpr Segment sine_segments[] = {  // The first quarter of a turn.
     {0,25737,-14}, {1646926,25730,-48}, {3292872,25706,-76}, {4936828,25668,-110},
     {6577812,25613,-137}, {8214836,25544,-171}, {9846906,25459,-201}, {11473052,25358,-229},
     {13092282,25243,-262}, {14703632,25112,-292}, {16306120,24966,-322}, {17898788,24805,-352},
@@ -164,13 +176,11 @@ constexpr Segment sine_segments[] = {
 };
 // clang-format on
 
-}  // namespace
-
-const Interpolation reciprocal_table{reciprocal_segments, 14, 0, 1, 4046};
-const Interpolation reciprocal_root_table{reciprocal_root_segments, 14, 0, 2, 16383};
-const Interpolation root_table{root_segments, 15, 0, 1, 32767};
-const Interpolation exponential_table{exponential_segments, 15, 2, 2, 24456};
-const Interpolation logarithm_table{logarithm_segments, 14, 2, 3, 3348};
-const Interpolation sine_table{sine_segments, 14, 3, 3, 0};
+inline constexpr Interpolation reciprocal_table{reciprocal_segments, 14, 0, 1, 4046};
+inline constexpr Interpolation reciprocal_root_table{reciprocal_root_segments, 14, 0, 2, 16383};
+inline constexpr Interpolation root_table{root_segments, 15, 0, 1, 32767};
+inline constexpr Interpolation exponential_table{exponential_segments, 15, 2, 2, 24456};
+inline constexpr Interpolation logarithm_table{logarithm_segments, 14, 2, 3, 3348};
+inline constexpr Interpolation sine_table{sine_segments, 14, 3, 3, 0};
 
 }  // namespace nancast::ptx
