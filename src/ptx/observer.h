@@ -19,9 +19,6 @@ struct Extent {
     uint64_t size = 0;
 };
 
-/// The extent that a generic pointer names.
-Extent resolve_generic(uint64_t address, uint64_t size);
-
 /// An operand and its bits. Vectors and pairs are flattened. A predicate is 0 or 1, after any `!`.
 /// For an address, the bits are those of its base, without the offset.
 struct Value {

@@ -8,6 +8,10 @@
 
 namespace nancast::ptx {
 
+constexpr uint64_t aligned_up(uint64_t value, uint64_t alignment) {
+    return (value + alignment - 1) / alignment * alignment;
+}
+
 /// A generic address is the address within a space plus that space's window.
 constexpr uint64_t window_of(Space space) {
     return space <= Space::global ? 0 : uint64_t{static_cast<uint8_t>(space)} << 56;

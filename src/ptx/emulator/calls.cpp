@@ -2,17 +2,12 @@
 
 #include "base/error.h"
 #include "ptx/emulator/handlers.h"
-#include "ptx/emulator/warp.h"
 
 namespace nancast::ptx {
 namespace {
 
 constexpr size_t max_call_depth = 1024;
-
-uint64_t frame_start(uint64_t end_of_caller) {
-    constexpr uint64_t alignment = 32;
-    return (end_of_caller + alignment - 1) / alignment * alignment;
-}
+constexpr uint64_t frame_alignment = 32;
 
 template <class Word>
 void move_rows(std::span<Row<Word>> rows, std::vector<Row<Word>>& saved, bool saves) {
@@ -83,9 +78,10 @@ std::vector<Copy> Warp::transfer(const Frame& caller, const Frame& callee, bool 
 const Operation* Warp::enter(Frame frame) {
     const Routine& routine = block_.executable.routines[frame.function];
     frame.first_waiting = waiting_.size();
-    frame.depot = frames_.empty() ? depot_stack : frame_start(frames_.back().depot_end);
-    frame.parameters =
-        frames_.empty() ? parameter_stack : frame_start(frames_.back().parameters_end);
+    frame.depot =
+        frames_.empty() ? depot_stack : aligned_up(frames_.back().depot_end, frame_alignment);
+    frame.parameters = frames_.empty() ? parameter_stack
+                                       : aligned_up(frames_.back().parameters_end, frame_alignment);
     frame.depot_end = frame.depot + routine.depot_size;
     frame.parameters_end = frame.parameters + routine.parameter_size;
     if (frames_.size() == max_call_depth || frame.depot_end - depot_stack > stack_limit ||

@@ -1,5 +1,4 @@
 #include "ptx/emulator/handlers.h"
-#include "ptx/emulator/warp.h"
 
 namespace nancast::ptx {
 namespace {

@@ -1,10 +1,7 @@
 #include <algorithm>
 
 #include "ptx/emulator/handlers.h"
-#include "ptx/emulator/ranks.h"
 #include "ptx/emulator/rows.h"
-#include "ptx/emulator/warp.h"
-#include "ptx/parser/data.h"
 
 namespace nancast::ptx {
 namespace {
@@ -13,8 +10,8 @@ bool accesses_memory(Op op) {
     return op == Op::ld || op == Op::ldu || op == Op::st || op == Op::atom || op == Op::red;
 }
 
-bool takes_carry(Op op) {
-    return op == Op::addc || op == Op::subc || op == Op::madc;
+bool runs(const Instruction& instruction) {
+    return instruction.op != Op::label && instruction.op != Op::pragma;
 }
 
 /// The type of the `index`th source, which a literal there takes on.
@@ -42,23 +39,14 @@ public:
 
     void decode() {
         assign_rows();
-        std::vector<Operation>& code = executable_.code;
-        const size_t first_table = executable_.tables.size();
-        routine_.entry = static_cast<uint32_t>(code.size());
-        std::vector<uint32_t> starts;
-        for (uint32_t block = 0; block < flow_.blocks.size(); ++block) {
-            starts.push_back(static_cast<uint32_t>(code.size()));
-            decode_block(block);
+        routine_.entry = static_cast<uint32_t>(executable_.code.size());
+        // A block has an operation for each instruction that runs, and one that ends it.
+        uint32_t start = routine_.entry;
+        for (const Block& block : flow_.blocks) {
+            starts_.push_back(start++);
+            for (uint32_t i = block.begin; i < block.end; ++i) start += runs(function_.body[i]);
         }
-        // So far each edge's target is a block's number. Make it the block's first operation.
-        for (Operation& operation : std::span(code).subspan(routine_.entry)) {
-            const bool has_table = operation.instruction && operation.instruction->op == Op::brx;
-            if (!has_table) operation.taken.target = starts[operation.taken.target];
-            operation.onward.target = starts[operation.onward.target];
-        }
-        for (std::vector<Edge>& table : std::span(executable_.tables).subspan(first_table)) {
-            for (Edge& edge : table) edge.target = starts[edge.target];
-        }
+        for (uint32_t block = 0; block < flow_.blocks.size(); ++block) decode_block(block);
     }
 
 private:
@@ -93,7 +81,7 @@ private:
     }
 
     Edge edge(uint32_t from, uint32_t to) const {
-        return {ranks_.of_edge(from, to), to, ranks_.repeats(from, to)};
+        return {ranks_.of_edge(from, to), starts_[to], ranks_.repeats(from, to)};
     }
 
     Edge edge(uint32_t from, const Operand& label) const {
@@ -109,7 +97,7 @@ private:
         for (uint32_t i = flow_.blocks[block].begin; i < flow_.blocks[block].end; ++i) {
             const Instruction& instruction = function_.body[i];
             end.site.instruction = i;
-            if (instruction.op == Op::label || instruction.op == Op::pragma) continue;
+            if (!runs(instruction)) continue;
             Operation operation;
             operation.instruction = &instruction;
             operation.site = end.site;
@@ -172,9 +160,7 @@ private:
         if (op == Op::bar || op == Op::barrier)
             executable_.has_barrier |= !instruction.has(Flag::warp);
         if (op >= Op::bar) return collective_handler(operation);
-        const Handler scalar = scalar_handler(operation);
-        const Handler vector = scalar ? vector_handler(operation) : nullptr;
-        return vector ? vector : scalar;
+        return arithmetic_handler(operation);
     }
 
     bool decode_operands(Operation& operation) {
@@ -274,14 +260,18 @@ private:
     RowAllocator& rows_;
     ControlFlow flow_;
     Ranks ranks_;
+    std::vector<uint32_t> starts_;  ///< By block, into Executable::code.
     std::vector<Slot> slots_;
     std::map<std::pair<uint32_t, uint64_t>, Slot> frame_slots_;
 };
 
 }  // namespace
 
-void decode(Executable& executable, uint32_t function, RowAllocator& rows) {
-    Decoder(executable, function, rows).decode();
+void decode(Executable& executable) {
+    RowAllocator rows(executable);
+    for (uint32_t i = 0; i < executable.routines.size(); ++i) {
+        if (executable.module.functions[i].is_defined) Decoder(executable, i, rows).decode();
+    }
 }
 
 }  // namespace nancast::ptx

@@ -5,17 +5,12 @@
 #include <utility>
 
 #include "base/error.h"
-#include "ptx/emulator/rows.h"
 
 namespace nancast::ptx {
 namespace {
 
 constexpr uint64_t max_module_bytes = 1 << 28;
 constexpr uint64_t max_shared_bytes = 1 << 20;
-
-uint64_t aligned_up(uint64_t value, uint64_t alignment) {
-    return (value + alignment - 1) / alignment * alignment;
-}
 
 /// cudaMalloc's alignment, which also leaves a gap between variables.
 uint64_t host_alignment(const Variable& variable) {
@@ -39,11 +34,8 @@ Executable::Executable(std::shared_ptr<const Module> source)
     : owner(std::move(source)), module(*owner) {
     lay_out_module();
     routines.resize(module.functions.size());
-    RowAllocator rows(*this);
-    for (uint32_t i = 0; i < routines.size(); ++i) {
-        lay_out(module.functions[i], routines[i]);
-        if (module.functions[i].is_defined) decode(*this, i, rows);
-    }
+    for (uint32_t i = 0; i < routines.size(); ++i) lay_out(module.functions[i], routines[i]);
+    decode(*this);
     reset_variables();
 }
 

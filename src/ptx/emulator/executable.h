@@ -120,9 +120,7 @@ private:
     uint64_t address_of(const Reference& reference) const;
 };
 
-class RowAllocator;
-
-/// Appends the function's operations to the code, and completes its routine.
-void decode(Executable& executable, uint32_t function, RowAllocator& rows);
+/// Turns each function into operations, and completes its routine.
+void decode(Executable& executable);
 
 }  // namespace nancast::ptx

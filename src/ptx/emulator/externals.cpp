@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <cstdio>
 
 #include "base/error.h"
 #include "ptx/emulator/handlers.h"
-#include "ptx/emulator/warp.h"
 
 namespace nancast::ptx {
 namespace {
@@ -57,7 +55,7 @@ private:
 
     uint64_t take_value(uint32_t size) {
         ++values_taken_;
-        next_value_ = (next_value_ + size - 1) / size * size + size;
+        next_value_ = aligned_up(next_value_, size) + size;
         return load(next_value_ - size, size);
     }
 

@@ -1,18 +1,13 @@
 #pragma once
 
-#include "ptx/emulator/executable.h"
+#include "ptx/emulator/warp.h"
 
 namespace nancast::ptx {
 
 // Each `_handler` function takes an operation whose slots are decoded. It gives the function that
 // runs the operation, or null if it has none.
 
-/// Arithmetic, one lane at a time, by `evaluate`; also packing and address conversion.
-Handler scalar_handler(const Operation& operation);
-
-/// The same results for the commonest operations, from the processor's vector instructions.
-Handler vector_handler(const Operation& operation);
-
+Handler arithmetic_handler(const Operation& operation);
 Handler memory_handler(const Operation& operation);
 
 /// Shuffles, votes and barriers.

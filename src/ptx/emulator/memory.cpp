@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "ptx/emulator/handlers.h"
-#include "ptx/emulator/warp.h"
 
 namespace nancast::ptx {
 namespace {

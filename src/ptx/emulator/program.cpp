@@ -8,7 +8,6 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "ptx/emulator/handlers.h"
-#include "ptx/emulator/trace.h"
 
 namespace nancast::ptx {
 namespace {
@@ -139,6 +138,72 @@ private:
     Stopwatch clock_;
     std::mutex mutex_;
     std::optional<Stop> stop_;
+};
+
+/// Shows an observer the steps of a warp that has one lane.
+class Tracer {
+public:
+    Tracer(Warp& warp, Observer& observer) : warp_(warp), observer_(observer) {}
+
+    /// Runs one operation. False once the thread has ended.
+    bool advance() {
+        const Operation& operation = *warp_.next();
+        if (!operation.instruction) return warp_.advance(1);
+        const Instruction& instruction = *operation.instruction;
+        describe(operation);
+        observer_.before(step_);
+        if (instruction.op == Op::call || instruction.op == Op::ret || instruction.op == Op::exit) {
+            observer_.after(step_);
+            return warp_.advance(1);
+        }
+        warp_.advance(1);
+        release_barrier({&warp_, 1});
+        if (step_.executes && instruction.has_destination()) {
+            collect(std::span(instruction.operands).first(1),
+                    std::span(operation.results).first(operation.result_count), step_.results);
+        }
+        observer_.after(step_);
+        return warp_.next() != nullptr;
+    }
+
+private:
+    void describe(const Operation& operation) {
+        if (callers_.size() != warp_.call_depth()) callers_ = warp_.callers();
+        step_.site = operation.site;
+        step_.instruction = operation.instruction;
+        step_.callers = callers_;
+        step_.executes =
+            operation.run == Warp::run_unsupported || warp_.lanes_where(operation.guard) != 0;
+        step_.sources.clear();
+        step_.results.clear();
+        step_.memory.reset();
+        if (!step_.executes) return;
+        const std::span operands(operation.instruction->operands);
+        collect(operands.subspan(operation.instruction->has_destination() ? 1 : 0),
+                std::span(operation.sources).first(operation.source_count), step_.sources);
+        if (operation.access_size > 0) {
+            const uint64_t address = warp_.address(operation, warp_.first_active());
+            const Space space = space_of(address);
+            step_.memory = Extent{space, address - window_of(space), operation.access_size};
+        }
+    }
+
+    void collect(std::span<const Operand> operands, std::span<const Slot> slots,
+                 std::vector<Value>& values) const {
+        for (const Operand& operand : operands) {
+            for (const Operand& part : parts_of(operand)) {
+                if (values.size() == slots.size()) return;
+                const Slot slot = slots[values.size()];
+                values.push_back(
+                    {&part, slot.is_used() ? warp_.read(slot, warp_.first_active()) : 0});
+            }
+        }
+    }
+
+    Warp& warp_;
+    Observer& observer_;
+    Step step_;
+    std::vector<Site> callers_;
 };
 
 }  // namespace

@@ -45,14 +45,13 @@ BlockState::BlockState(const Executable& executable, const Launch& launch)
                               bytes_at(launch.arguments[i]), false, false, parameter.name});
     }
     shared[0].size = std::min<uint64_t>(launch.dynamic_shared_bytes, segment_size);
-    const auto padded = [](const Region& region) { return (region.size + 15) / 16 * 16; };
     size_t total = 0;
-    for (const Region& region : shared) total += padded(region);
+    for (const Region& region : shared) total += aligned_up(region.size, 16);
     shared_bytes.resize(total);
     total = 0;
     for (Region& region : shared) {
         region.data = shared_bytes.data() + total;
-        total += padded(region);
+        total += aligned_up(region.size, 16);
     }
 }
 
@@ -109,10 +108,6 @@ void Place::store(size_t offset, uint32_t size, uint64_t bits) const {
     const auto words = std::bit_cast<std::array<uint32_t, 2>>(bits);
     std::memcpy(at(offset), &words[0], std::min(size, 4U));
     if (size == 8) std::memcpy(at(offset + 4), &words[1], 4);
-}
-
-Extent resolve_generic(uint64_t address, uint64_t size) {
-    return {space_of(address), address - window_of(space_of(address)), size};
 }
 
 }  // namespace nancast::ptx

@@ -8,7 +8,11 @@
 
 namespace nancast::ptx {
 
-/// Source operands' bits, in order. For addc, subc and madc the carry follows them.
+inline bool takes_carry(Op op) {
+    return op == Op::addc || op == Op::subc || op == Op::madc;
+}
+
+/// Source operands' bits, in order. A carry follows them.
 using Sources = std::array<uint64_t, 6>;
 
 struct Results {
