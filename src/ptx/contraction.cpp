@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "ptx/fusion.h"
 #include "ptx/normalise.h"

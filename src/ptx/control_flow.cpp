@@ -1,7 +1,6 @@
 #include "ptx/control_flow.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace nancast::ptx {
 namespace {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "ptx/module.h"
 
 namespace nancast::ptx {

@@ -1,7 +1,6 @@
 #include "ptx/definitions.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace nancast::ptx {
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <vector>
-
 #include "ptx/definitions.h"
 
 namespace nancast::ptx {

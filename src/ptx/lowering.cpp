@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "ptx/normalise.h"
 #include "ptx/semantics/evaluate.h"

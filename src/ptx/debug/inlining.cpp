@@ -1,7 +1,6 @@
 #include "ptx/debug/inlining.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace nancast::ptx {
 namespace {

@@ -1,5 +1,4 @@
 #include <tuple>
-#include <utility>
 
 #include "ptx/emulator/handlers.h"
 

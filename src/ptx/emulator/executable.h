@@ -2,8 +2,6 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
-#include <vector>
 
 #include "ptx/emulator.h"
 #include "ptx/emulator/addresses.h"

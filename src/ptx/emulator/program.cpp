@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <utility>
 
 #include "base/error.h"
 #include "base/parallel.h"

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <map>
-#include <vector>
 
 #include "base/error.h"
 #include "ptx/control_flow.h"

@@ -1,5 +1,3 @@
-#include <map>
-
 #include "ptx/emulator/executable.h"
 
 namespace nancast::ptx {

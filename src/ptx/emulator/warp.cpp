@@ -1,7 +1,6 @@
 #include "ptx/emulator/warp.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/error.h"
 

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "ptx/emulator/executable.h"
 #include "ptx/observer.h"

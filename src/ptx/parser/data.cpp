@@ -2,7 +2,6 @@
 #include <bit>
 #include <functional>
 #include <numeric>
-#include <utility>
 
 #include "ptx/parser/grammar.h"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
 #include <tuple>
 
 #include "ptx/parser/grammar.h"
