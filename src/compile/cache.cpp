@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/hash.h"
 
 namespace nancast {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, first_bytes, extern_functions, stack_bytes)
+
 namespace {
 
 constexpr std::string_view entry_extension = ".nancast-kernel";
 
 /// In every key. Raise it when the same input should no longer give what entries hold.
-constexpr std::string_view cache_generation = "3";
+constexpr std::string_view cache_generation = "4";
 
 /// Each field is its length, a colon, and its bytes.
 void put_field(std::string& record, std::string_view field) {
@@ -61,13 +65,15 @@ std::optional<CompilerOutput> DiskCache::find(const std::string& key) const {
         return std::nullopt;
     }
     std::string_view record = bytes;
-    std::string sum, status;
+    std::string sum, status, outline;
     CompilerOutput output;
     if (!take_field(record, sum) || sum != checksum(key, record)) return std::nullopt;
-    for (std::string* field : {&status, &output.log, &output.ptx, &output.cubin, &output.folder}) {
+    for (std::string* field :
+         {&status, &output.log, &output.ptx, &output.cubin, &output.folder, &outline}) {
         if (!take_field(record, *field)) return std::nullopt;
     }
     output.compiled = status == "compiled";
+    output.outline = nlohmann::json::parse(outline);
     last_write_time(path_of(key), std::filesystem::file_time_type::clock::now(), error);
     return output;
 }
@@ -79,6 +85,7 @@ void DiskCache::store(const std::string& key, const CompilerOutput& output) cons
     for (const std::string* field : {&output.log, &output.ptx, &output.cubin, &output.folder}) {
         put_field(body, *field);
     }
+    put_field(body, nlohmann::json(output.outline).dump());
     put_field(head, checksum(key, body));
     try {
         make_folder(folder_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -9,8 +10,18 @@
 
 namespace nancast {
 
+/// What is asked of a user's PTX before it runs. It is kept, so that a cached cubin needs no parse.
+struct Outline {
+    std::map<std::string, int> first_bytes;  ///< Of each initialised scalar variable, by its name.
+    std::vector<std::string> extern_functions;
+    /// For each thread: all the locals and 4 KB of calls, or 0 if there is no call. The driver sees
+    /// to that only if ptxas can add up the frames, which recursion and function pointers prevent.
+    size_t stack_bytes = 0;
+};
+
 struct CompilerOutput : cuda::NvrtcOutput {
     std::string folder{};  ///< The compiler's working folder, which its line tables have.
+    Outline outline{};
 };
 
 /// Never fails: a damaged entry is a miss, and a folder that can't be written keeps nothing.

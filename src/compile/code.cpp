@@ -47,6 +47,26 @@ std::string given_name(const Code& code, const Path& file) {
     return is_users && main_file.is_absolute() ? normal.native() : relative;
 }
 
+Outline outline_of(const ptx::Module& module) {
+    Outline outline;
+    for (const ptx::Variable& variable : module.variables) {
+        if (variable.is_array || variable.bytes.empty()) continue;
+        outline.first_bytes[variable.name] = variable.bytes[0];
+    }
+    size_t locals = 0;
+    bool calls = false;
+    for (const ptx::Function& function : module.functions) {
+        if (function.linkage == ".extern") outline.extern_functions.push_back(function.name);
+        calls =
+            calls || std::ranges::count(function.body, ptx::Op::call, &ptx::Instruction::op) > 0;
+        for (const ptx::Variable& variable : function.variables) {
+            if (variable.space == ptx::Space::local) locals += variable.size();
+        }
+    }
+    outline.stack_bytes = calls ? locals + 4096 : 0;
+    return outline;
+}
+
 }  // namespace
 
 std::shared_ptr<const Code> Code::of_ptx(std::string ptx, std::string cubin) {
@@ -83,6 +103,7 @@ std::shared_ptr<const Code> Code::rewrite(ptx::Module module, std::string_view l
     code->key = key + " " + std::string(label);
     code->arch = arch;
     code->source = source;
+    code->outline = outline;
     code->rewritten = std::make_shared<const ptx::Module>(std::move(module));
     return code;
 }
@@ -104,19 +125,20 @@ Code compile(const Source& source, const std::string& arch, Stage stage) {
         if (auto whole = cache.find(code.key); whole && whole->compiled) output = std::move(whole);
     }
     code.from_disk_cache = output.has_value();
-    if (!output) {
+    CompilerOutput& own = code;
+    if (output) {
+        own = std::move(*output);
+    } else {
         const bool stops_at_ptx = stage == Stage::ptx && arch.starts_with("sm_");
         input.options.push_back("-arch=" + (stops_at_ptx ? "compute_" + arch.substr(3) : arch));
         std::error_code no_folder;
-        output = {cuda::run_nvrtc(input), std::filesystem::current_path(no_folder)};
+        own = {cuda::run_nvrtc(input), std::filesystem::current_path(no_folder)};
         // A header saved while the compiler ran leaves an output that is not the key's.
-        if (includes.complete && includes_of(source).digest == includes.digest) {
-            cache.store(own_key, *output);
-        } else {
-            code.key = content_hash(output->ptx);
-        }
+        const bool fits_key = includes.complete && includes_of(source).digest == includes.digest;
+        if (!fits_key) code.key = content_hash(code.ptx);
+        if (code.compiled && source.user) code.outline = outline_of(*code.module());
+        if (fits_key) cache.store(own_key, own);
     }
-    static_cast<CompilerOutput&>(code) = std::move(*output);
 
     for (Diagnostic& found : parse_diagnostics(code.log)) {
         if (found.file.empty() || source.owner_of(found.file) == FileOwner::user) {

@@ -66,10 +66,7 @@ void fail_to_compile(const Code& code, std::string_view how) {
 }
 
 void require_bodies(const Code& code) {
-    const std::shared_ptr<const ptx::Module> module = code.module();
-    for (const ptx::Function& function : module->functions) {
-        const std::string& name = function.name;
-        if (function.linkage != ".extern") continue;
+    for (const std::string& name : code.outline.extern_functions) {
         const std::string shown = demangled(name);
         const bool is_given = name == "vprintf" || name == "malloc" || name == "free" ||
                               name.starts_with("__") || shown.starts_with("nancast::");

@@ -1,6 +1,7 @@
 // The executor that runs PTX on the CPU.
+#include <sys/mman.h>
+
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/error.h"
 #include "base/recent.h"
@@ -104,12 +105,13 @@ private:
         using Kind = Buffer::Kind;
         void* address = const_cast<void*>(buffer.data);
         if (buffer.kind != Kind::input && buffer.kind != Kind::lent) {
-            // calloc maps a large block page by page, so replaying one thread pays for no frame.
-            // The block is aligned as the GPU's are, which wide loads and stores rely on.
-            size_t room = buffer.size + alignment;
-            address = owned_.emplace_back(std::calloc(room, 1), std::free).get();
-            if (address == nullptr) throw std::bad_alloc();
-            std::align(alignment, buffer.size, address, room);
+            // Pages are mapped as they are touched, so replaying one thread pays for no whole
+            // frame. They are also aligned, which wide loads and stores rely on.
+            const size_t bytes = std::max<size_t>(buffer.size, 1);
+            address =
+                mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            if (address == MAP_FAILED) throw std::bad_alloc();
+            owned_.emplace_back(address, [bytes](void* pages) { munmap(pages, bytes); });
             if (buffer.kind == Kind::copied) std::memcpy(address, buffer.data, buffer.size);
         }
         addresses.push_back(address);
@@ -135,8 +137,7 @@ private:
         return arguments;
     }
 
-    static constexpr size_t alignment = 256;
-    std::vector<std::unique_ptr<void, void (*)(void*)>> owned_;
+    std::vector<std::shared_ptr<void>> owned_;
 };
 
 class Emulator final : public Executor {

@@ -17,49 +17,26 @@
 namespace nancast {
 namespace {
 
-/// Each thread's stack must hold all the locals and 4 KB of calls. The driver sees to that itself
-/// only if ptxas can add up the frames, which recursion and function pointers prevent.
-size_t stack_bytes(const ptx::Module& module) {
-    size_t bytes = 4096;
-    bool calls = false;
-    for (const ptx::Function& function : module.functions) {
-        calls =
-            calls || std::ranges::count(function.body, ptx::Op::call, &ptx::Instruction::op) > 0;
-        for (const ptx::Variable& variable : function.variables) {
-            if (variable.space == ptx::Space::local) bytes += variable.size();
-        }
-    }
-    return calls ? bytes : 0;
-}
-
 /// The driver finishes the compilation unless there is a cubin for this card.
-cuda::Module module_of(const Code& code) {
+std::shared_ptr<const cuda::Module> module_of(const Code& code) {
     if (!code.cubin.empty() && (code.arch.empty() || code.arch == cuda::card().arch)) {
-        return cuda::Module(code.cubin);
+        return std::make_shared<cuda::Module>(code.cubin);
     }
     const std::shared_ptr<const ptx::Module> module = code.module();
     const int driver = cuda::driver_release();
     const std::string newest = cuda::ptx_version_of(driver);
     if (strverscmp(module->version.c_str(), newest.c_str()) <= 0) {
-        return cuda::Module(code.rewritten ? ptx::print(*module) : code.ptx);
+        return std::make_shared<cuda::Module>(code.rewritten ? ptx::print(*module) : code.ptx);
     }
     // A driver refuses PTX by its version number, though little code needs a new version's
     // features.
     ptx::Module lowered = *module;
     lowered.version = newest;
-    return cuda::Module(
+    return std::make_shared<cuda::Module>(
         ptx::print(lowered),
         fmt::format(". It is PTX {}, and the driver reads up to {}. Update the driver, or run {}",
                     module->version, newest, cuda::nvrtc_advice(driver)));
 }
-
-struct LoadedCode {
-    explicit LoadedCode(const Code& code)
-        : module(module_of(code)), stack(code.source.user ? stack_bytes(*code.module()) : 0) {}
-
-    cuda::Module module;
-    size_t stack;
-};
 
 /// Memory that runs have given back. Allocating and freeing take longer than a frame does.
 class BufferPool {
@@ -95,13 +72,13 @@ public:
     void prepare(const Code& code) override { load(code); }
     std::unique_ptr<Run> run(const Workload& workload, const std::stop_token& abandon) override;
 
-    std::shared_ptr<const LoadedCode> load(const Code& code) {
+    std::shared_ptr<const cuda::Module> load(const Code& code) {
         const auto number = [](const std::string& name) { return std::stoi(name.substr(3)); };
         if (!code.arch.empty() && number(code.arch) > number(arch())) {
             fail_device("--arch {} is too new for this {} GPU; --device emulator can run it",
                         code.arch, arch());
         }
-        return loaded_.get(code.key, [&] { return std::make_shared<const LoadedCode>(code); });
+        return loaded_.get(code.key, [&] { return module_of(code); });
     }
 
     BufferPool pool;
@@ -111,7 +88,7 @@ public:
     GpuScans scans;
 
 private:
-    Recent<std::string, std::shared_ptr<const LoadedCode>> loaded_{64};
+    Recent<std::string, std::shared_ptr<const cuda::Module>> loaded_{64};
 };
 
 class GpuRun final : public Run {
@@ -122,13 +99,13 @@ public:
     }
 
     void perform(const Workload& workload) {
-        const std::shared_ptr<const LoadedCode> code = gpu_.load(*workload.code);
+        const std::shared_ptr<const cuda::Module> module = gpu_.load(*workload.code);
         for (const Buffer& buffer : workload.buffers) addresses.push_back(place(buffer));
         const std::lock_guard lock(gpu_.turn);
-        cuda::reserve_stack(code->stack);
+        cuda::reserve_stack(workload.code->outline.stack_bytes);
         for (const Launch& launch : workload.launches) {
             for (const auto& [name, value] : launch.variables) {
-                code->module.set_variable(name, resolved(value));
+                module->set_variable(name, resolved(value));
             }
             std::vector<std::vector<std::byte>> arguments;
             std::vector<void*> pointers;
@@ -137,8 +114,8 @@ public:
             }
             if (&launch == workload.launches.data()) gpu_.timer.start();
             const ptx::Dim3 grid = launch.grid, block = launch.block;
-            code->module.launch(launch.kernel, {grid.x, grid.y, grid.z},
-                                {block.x, block.y, block.z}, pointers.data());
+            module->launch(launch.kernel, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z},
+                           pointers.data());
         }
         if (!workload.launches.empty()) milliseconds = gpu_.timer.finish(workload.timeout);
     }

@@ -17,9 +17,8 @@ constexpr std::string_view intersect_signature =
 /// Reads the `user::State` that kernel/entry.h leaves in a variable.
 bool defines_function(const Code& code, std::string_view name, std::string_view signature) {
     constexpr int right = 2, wrong = 3;
-    const std::shared_ptr<const ptx::Module> module = code.module();
-    const uint32_t index = module->find_variable(fmt::format("nancast_{}_state", name));
-    const int state = index == ptx::no_index ? 0 : module->variables[index].bytes.at(0);
+    const auto found = code.outline.first_bytes.find(fmt::format("nancast_{}_state", name));
+    const int state = found == code.outline.first_bytes.end() ? 0 : found->second;
     if (state == wrong) {
         fail("{}: {} has the wrong signature. It must be\n  {}\nIf it is a helper, rename it.",
              place_of_name(code, name), name, signature);
