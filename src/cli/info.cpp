@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "raycast/request/examples.h"
-#include "raycast/scene/demo.h"
 #include "raycast/scene/inspect.h"
 #include "raycast/scene/read.h"
+#include "raycast/scene/shapes.h"
 
 namespace nancast {
 namespace {

@@ -4,7 +4,7 @@
 #include "bench/tracing/agreement.h"
 #include "bench/tracing/peer.h"
 #include "bench/tracing/scenes.h"
-#include "raycast/scene/demo.h"
+#include "raycast/scene/shapes.h"
 #include "support/devices.h"
 #include "support/files.h"
 

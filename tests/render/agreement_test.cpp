@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "raycast/request/options.h"
-#include "raycast/scene/demo.h"
+#include "raycast/scene/shapes.h"
 #include "render/scenes.h"
 
 namespace nancast::test {

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "cuda/card.h"
 #include "raycast/request/examples.h"
-#include "raycast/scene/demo.h"
 #include "raycast/scene/read.h"
+#include "raycast/scene/shapes.h"
 
 namespace nancast {
 namespace {

@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "base/parallel.h"
-#include "raycast/scene/topology.h"
 
 namespace nancast {
 namespace {
@@ -76,15 +75,13 @@ std::optional<Place> find_bad_value(const Mesh& mesh, size_t face, ProblemKind k
 }
 
 void count_bad_values(const Mesh& mesh, Inspection& inspection) {
-    const auto set = [&](ProblemKind kind, size_t count) {
-        inspection.counts[static_cast<size_t>(kind)] = count;
-    };
-    set(ProblemKind::non_finite_vertex, count_bad(mesh.positions, is_non_finite));
-    set(ProblemKind::zero_normal, count_bad(mesh.normals.values, is_zero_vector));
-    set(ProblemKind::non_finite_normal, count_bad(mesh.normals.values, is_non_finite));
-    set(ProblemKind::non_finite_uv, count_bad(mesh.uvs.values, is_non_finite_uv));
-    set(ProblemKind::non_finite_color,
-        count_bad(mesh.colors.values, is_non_finite) + count_bad(mesh.face_colors, is_non_finite));
+    using enum ProblemKind;
+    inspection.count(non_finite_vertex) = count_bad(mesh.positions, is_non_finite);
+    inspection.count(zero_normal) = count_bad(mesh.normals.values, is_zero_vector);
+    inspection.count(non_finite_normal) = count_bad(mesh.normals.values, is_non_finite);
+    inspection.count(non_finite_uv) = count_bad(mesh.uvs.values, is_non_finite_uv);
+    inspection.count(non_finite_color) =
+        count_bad(mesh.colors.values, is_non_finite) + count_bad(mesh.face_colors, is_non_finite);
 }
 
 void inspect_faces(const Mesh& mesh, Inspection& inspection) {
@@ -112,7 +109,7 @@ void inspect_faces(const Mesh& mesh, Inspection& inspection) {
         }
         const std::lock_guard lock(mutex);
         inspection.bounds.grow(bounds);
-        inspection.counts[static_cast<size_t>(ProblemKind::zero_area)] += zero_areas;
+        inspection.count(ProblemKind::zero_area) += zero_areas;
     });
 }
 

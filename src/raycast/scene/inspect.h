@@ -43,11 +43,16 @@ struct Inspection {
     /// that no face uses count too.
     std::array<size_t, problem_kind_count> counts{};
 
+    size_t& count(ProblemKind kind) { return counts[static_cast<size_t>(kind)]; }
     size_t count(ProblemKind kind) const { return counts[static_cast<size_t>(kind)]; }
 };
 
 /// Everything that `info` lists. Edges are those of the mesh with equal positions welded.
 Inspection inspect(const Mesh& mesh);
+
+/// The part of `inspect` that finds open edges, non-manifold edges and flipped faces. A face takes
+/// part if it is finite, which `inspection` must already say, and has three different corners.
+void inspect_topology(const Mesh& mesh, Inspection& inspection);
 
 /// The place of the vertex, normal, colour or uv that gives a face its problem; for the other
 /// kinds, that of the face itself.

@@ -39,10 +39,7 @@ void PlaceTable::append(const PlaceTable& other) {
 
 Place PlaceTable::at(size_t index) const {
     if (index >= size_) return {.item = static_cast<uint32_t>(index)};
-    const auto starts_after = [](size_t wanted, const Run& run) {
-        return wanted < run.first_index;
-    };
-    const Run& run = *(std::upper_bound(runs_.begin(), runs_.end(), index, starts_after) - 1);
+    const Run& run = *(std::ranges::upper_bound(runs_, index, {}, &Run::first_index) - 1);
     const size_t offset = index - run.first_index;
     Place place = run.first;
     place.number += offset / run.elements * run.step + offset % run.elements * run.inner_step;

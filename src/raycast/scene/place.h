@@ -16,6 +16,9 @@ struct Place {
     /// and glTF from 0 in each accessor.
     uint32_t item = 0;
 
+    Place with_item(size_t index) const {
+        return {unit, number, file, static_cast<uint32_t>(index)};
+    }
     bool operator==(const Place&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "raycast/scene/camera.h"
 #include "raycast/scene/mesh.h"
 
 namespace nancast {
@@ -45,5 +46,10 @@ private:
 
     Mesh mesh_;
 };
+
+/// What every command shows when it is given no mesh: closed solids, with nothing wrong.
+Mesh demo_mesh();
+
+CameraRequest demo_camera();
 
 }  // namespace nancast

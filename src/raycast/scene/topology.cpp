@@ -1,11 +1,11 @@
-#include "raycast/scene/topology.h"
-
+// Open edges, non-manifold edges and flipped faces.
 #include <algorithm>
 #include <bit>
 #include <numeric>
 #include <span>
 
 #include "base/parallel.h"
+#include "raycast/scene/inspect.h"
 
 namespace nancast {
 namespace {
@@ -43,56 +43,46 @@ struct HalfEdge {
     U32 rises : 1;  ///< The face runs from the lower vertex to the higher.
 };
 
-class HalfEdges {
-public:
-    HalfEdges(const Mesh& mesh, const Inspection& inspection) : ends_(mesh.positions.size() + 1) {
-        const std::vector<U32> welded = weld(mesh.positions);
-        const auto for_each_side = [&](const auto& visit) {
-            for (U32 face = 0; face < mesh.faces.size(); ++face) {
-                if (inspection.face_problems[face] & mask_of(ProblemKind::non_finite_vertex))
-                    continue;
-                const U32* index = mesh.faces[face].index;
-                const U32 a = welded[index[0]], b = welded[index[1]], c = welded[index[2]];
-                if (a == b || b == c || c == a) continue;
-                for (const auto& [from, to] : {std::pair(a, b), {b, c}, {c, a}}) {
-                    visit(std::min(from, to),
-                          HalfEdge{std::max(from, to), face & 0x7fffffffU, from < to});
-                }
-            }
-        };
-        for_each_side([&](U32 lower, HalfEdge) { ++ends_[lower + 1]; });
-        std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
-        sides_.resize(ends_.back());
-        ends_.pop_back();
-        for_each_side([&](U32 lower, HalfEdge side) { sides_[ends_[lower]++] = side; });
-        parallel_ranges(ends_.size(), 1 << 14, [&](size_t begin, size_t end) {
-            for (size_t vertex = begin; vertex < end; ++vertex) {
-                std::sort(sides_.begin() + (vertex == 0 ? 0 : ends_[vertex - 1]),
-                          sides_.begin() + ends_[vertex],
-                          [](HalfEdge p, HalfEdge q) { return p.higher_vertex < q.higher_vertex; });
-            }
-        });
-    }
-
-    /// Calls `visit` with the sides that lie on each edge.
-    template <class Visit>
-    void for_each_edge(const Visit& visit) const {
-        size_t first = 0;
-        for (const size_t end : ends_) {
-            while (first < end) {
-                size_t last = first + 1;
-                while (last < end && sides_[last].higher_vertex == sides_[first].higher_vertex)
-                    ++last;
-                visit(std::span(sides_).subspan(first, last - first));
-                first = last;
+/// Calls `visit` with the sides that lie on each edge.
+template <class Visit>
+void for_each_edge(const Mesh& mesh, const Inspection& inspection, const Visit& visit) {
+    const std::vector<U32> welded = weld(mesh.positions);
+    const auto for_each_side = [&](const auto& take) {
+        for (U32 face = 0; face < mesh.faces.size(); ++face) {
+            if (inspection.face_problems[face] & mask_of(ProblemKind::non_finite_vertex)) continue;
+            const U32* index = mesh.faces[face].index;
+            const U32 a = welded[index[0]], b = welded[index[1]], c = welded[index[2]];
+            if (a == b || b == c || c == a) continue;
+            for (const auto& [from, to] : {std::pair(a, b), {b, c}, {c, a}}) {
+                take(std::min(from, to),
+                     HalfEdge{std::max(from, to), face & 0x7fffffffU, from < to});
             }
         }
-    }
+    };
+    std::vector<U32> ends(mesh.positions.size() +
+                          1);  // Of each vertex's sides, once they are filed.
+    for_each_side([&](U32 lower, HalfEdge) { ++ends[lower + 1]; });
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<HalfEdge> sides(ends.back());
+    ends.pop_back();
+    for_each_side([&](U32 lower, HalfEdge side) { sides[ends[lower]++] = side; });
+    parallel_ranges(ends.size(), 1 << 14, [&](size_t begin, size_t end) {
+        for (size_t vertex = begin; vertex < end; ++vertex) {
+            std::ranges::sort(sides.begin() + (vertex == 0 ? 0 : ends[vertex - 1]),
+                              sides.begin() + ends[vertex], {}, &HalfEdge::higher_vertex);
+        }
+    });
 
-private:
-    std::vector<U32> ends_;  // Of each vertex's sides.
-    std::vector<HalfEdge> sides_;
-};
+    size_t first = 0;
+    for (const size_t end : ends) {
+        while (first < end) {
+            size_t last = first + 1;
+            while (last < end && sides[last].higher_vertex == sides[first].higher_vertex) ++last;
+            visit(std::span(sides).subspan(first, last - first));
+            first = last;
+        }
+    }
+}
 
 /// Patches of joined faces, and which faces wind against the first face of their patch.
 class Windings {
@@ -136,7 +126,7 @@ void inspect_topology(const Mesh& mesh, Inspection& inspection) {
     std::vector<ProblemMask>& problems = inspection.face_problems;
     constexpr ProblemMask flipped = mask_of(ProblemKind::flipped_face);
     Windings windings(mesh.faces.size());
-    HalfEdges(mesh, inspection).for_each_edge([&](std::span<const HalfEdge> sides) {
+    for_each_edge(mesh, inspection, [&](std::span<const HalfEdge> sides) {
         if (sides.size() == 2) {
             // Neighbours that agree run along their edge in opposite directions.
             if (!windings.join(sides[0].face, sides[1].face, sides[0].rises == sides[1].rises)) {
@@ -146,7 +136,7 @@ void inspect_topology(const Mesh& mesh, Inspection& inspection) {
         }
         const auto kind =
             sides.size() == 1 ? ProblemKind::open_edge : ProblemKind::non_manifold_edge;
-        ++inspection.counts[static_cast<size_t>(kind)];
+        ++inspection.count(kind);
         for (const HalfEdge side : sides) problems[side.face] |= mask_of(kind);
     });
 
@@ -159,8 +149,7 @@ void inspect_topology(const Mesh& mesh, Inspection& inspection) {
     for (U32 face = 0; face < mesh.faces.size(); ++face) {
         const auto [root, opposed] = windings.find_root(face);
         if (opposed != (lead_of_opposed[root] > 0)) problems[face] |= flipped;
-        if (problems[face] & flipped)
-            ++inspection.counts[static_cast<size_t>(ProblemKind::flipped_face)];
+        if (problems[face] & flipped) ++inspection.count(ProblemKind::flipped_face);
     }
 }
 

@@ -17,9 +17,9 @@ bool is_byte_value(float value) {
 }
 
 void fill_face_colors(Mesh& mesh, size_t end, Vec3 color, Place place) {
-    if (end <= mesh.face_colors.size()) return;
-    place.item = static_cast<U32>(mesh.face_colors.size());
-    mesh.face_color_places.append(place, static_cast<U32>(end - place.item));
+    const size_t first = mesh.face_colors.size();
+    if (end <= first) return;
+    mesh.face_color_places.append(place.with_item(first), static_cast<U32>(end - first));
     mesh.face_colors.resize(end, color);
 }
 

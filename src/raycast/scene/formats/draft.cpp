@@ -1,12 +1,12 @@
 #include "raycast/scene/formats/draft.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "base/parallel.h"
 #include "base/text.h"
 #include "raycast/scene/formats/polygon.h"
-#include "raycast/scene/formats/precision.h"
 
 namespace nancast {
 namespace {
@@ -50,8 +50,62 @@ void complete_corners(Attribute<T>& attribute, const Mesh& mesh) {
 }
 
 bool all_below(const std::vector<Corners>& list, size_t size) {
-    return std::all_of(list.begin(), list.end(), [&](const Corners& c) {
+    return std::ranges::all_of(list, [&](const Corners& c) {
         return c.index[0] == no_index || std::max({c.index[0], c.index[1], c.index[2]}) < size;
+    });
+}
+
+std::vector<Vec3d> finite_sample(const std::vector<Vec3d>& points) {
+    std::vector<Vec3d> sample;
+    const size_t step = points.size() / 4096 + 1;
+    for (size_t i = 0; i < points.size(); i += step) {
+        // The jitter keeps the sample from falling on one column of a grid.
+        const Vec3d point = points[std::min(i + sample.size() % step, points.size() - 1)];
+        if (vector::is_finite(Vec3(point))) sample.push_back(point);
+    }
+    return sample;
+}
+
+/// Zero, unless rounding to floats would move vertices by more than 2^-18 of the mesh's size,
+/// stray vertices aside.
+Vec3d choose_origin(const std::vector<Vec3d>& points) {
+    const std::vector<Vec3d> sample = finite_sample(points);
+    if (sample.empty()) return {0, 0, 0};
+    Vec3d middle{0, 0, 0};
+    double size = 0;
+    double error = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        std::vector<double> values(sample.size());
+        for (size_t i = 0; i < sample.size(); ++i) values[i] = sample[i][axis];
+        std::ranges::sort(values);
+        const size_t strays = values.size() < 5 ? 0 : values.size() / 10 + 1;
+        const size_t last = values.size() - 1 - strays;
+        middle[axis] = values[values.size() / 2];
+        size = std::max(size, values[last] - values[strays]);
+        for (size_t i = strays; i <= last; ++i) {
+            error = std::max(error, std::abs(values[i] - static_cast<float>(values[i])));
+        }
+    }
+    // A mesh this small is beyond a float's range, and moving the origin would not help.
+    if (size < 1e-30 || error <= size * 0x1p-18) return {0, 0, 0};
+
+    // A round origin is easy to read, and to add back by hand.
+    const double exponent = std::floor(std::log10(size));
+    const double power = std::pow(10.0, std::abs(exponent));
+    for (int axis = 0; axis < 3; ++axis) {
+        double& value = middle[axis];
+        if (std::abs(value) <= size) value = 0;
+        value =
+            exponent < 0 ? std::round(value * power) / power : std::round(value / power) * power;
+    }
+    return middle;
+}
+
+void round_positions(const std::vector<Vec3d>& precise, Mesh& mesh) {
+    mesh.origin = choose_origin(precise);
+    mesh.positions.resize(precise.size());
+    parallel_ranges(precise.size(), 1 << 16, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) mesh.positions[i] = Vec3(precise[i] - mesh.origin);
     });
 }
 
@@ -64,12 +118,10 @@ MeshDraft::MeshDraft(const Path& path, const ReadOptions& read_options) : option
 
 void MeshDraft::add_polygon(std::span<const PolygonCorner> corners, Place place) {
     if (corners.size() < 3) {
-        return reject_face(place,
-                           fmt::format("a face has only {}", counted(corners.size(), "corner")));
+        return reject_face(place, "a face has only {}", counted(corners.size(), "corner"));
     }
     if (corners.size() > max_polygon_corners) {
-        refuse(place, fmt::format("a face is past the limit of {} corners",
-                                  with_commas(max_polygon_corners)));
+        refuse(place, "a face is past the limit of {} corners", with_commas(max_polygon_corners));
     }
     const auto first = static_cast<U32>(mesh.faces.size());
     const auto triangles = static_cast<U32>(corners.size() - 2);
@@ -77,37 +129,28 @@ void MeshDraft::add_polygon(std::span<const PolygonCorner> corners, Place place)
     append_fan(mesh.faces, corners, &PolygonCorner::position);
     append_attribute_fan(mesh.normals.corners, first, corners, &PolygonCorner::normal);
     append_attribute_fan(mesh.uvs.corners, first, corners, &PolygonCorner::uv);
-    place.item = first;
-    mesh.face_places.append(place, triangles);
+    mesh.face_places.append(place.with_item(first), triangles);
     if (triangles > 1) polygons_.push_back({first, triangles});
 }
 
 void MeshDraft::check_limits(uint64_t triangles, uint64_t vertices, Place place) const {
     if (triangles <= max_triangles && vertices <= max_vertices) return;
     const bool by_triangles = triangles > max_triangles;
-    refuse(place, fmt::format("{} {} are past the limit of {}",
-                              with_commas(by_triangles ? triangles : vertices),
-                              by_triangles ? "triangles" : "vertices",
-                              with_commas(by_triangles ? max_triangles : max_vertices)));
-}
-
-void MeshDraft::reject_face(Place place, const std::string& cause) {
-    reject(rejected_faces_, place, cause);
-}
-
-void MeshDraft::reject_attribute(Place place, const std::string& cause) {
-    reject(rejected_attributes_, place, cause);
+    refuse(place, "{} {} are past the limit of {}",
+           with_commas(by_triangles ? triangles : vertices),
+           by_triangles ? "triangles" : "vertices",
+           with_commas(by_triangles ? max_triangles : max_vertices));
 }
 
 void MeshDraft::reject(Rejects& rejects, Place place, const std::string& cause) {
-    if (!options.skip_bad) refuse(place, cause + " (--skip-bad draws the rest)");
+    if (!options.skip_bad) refuse(place, "{} (--skip-bad draws the rest)", cause);
     if (rejects.count++ == 0) rejects.first = fmt::format("{}: {}", mesh.describe(place), cause);
 }
 
 void MeshDraft::report(const Rejects& rejects, std::string_view what) {
     if (rejects.count == 0) return;
-    warn({}, fmt::format("left out {}{}, {}at {}", what, counted(rejects.count, "face"),
-                         rejects.count > 1 ? "the first " : "", rejects.first));
+    warn({}, "left out {}{}, {}at {}", what, counted(rejects.count, "face"),
+         rejects.count > 1 ? "the first " : "", rejects.first);
 }
 
 void MeshDraft::accept(const Truncation& truncation) {
@@ -126,14 +169,6 @@ std::string MeshDraft::message(Place place, std::string_view text) const {
     return fmt::format("{}: {}{}{}", mesh.name, where, where.empty() ? "" : ": ", text);
 }
 
-void MeshDraft::refuse(Place place, std::string_view cause) const {
-    throw Error(ErrorKind::input, message(place, cause));
-}
-
-void MeshDraft::warn(Place place, std::string_view text) {
-    mesh.warnings.push_back(message(place, text));
-}
-
 void MeshDraft::cut_concave_polygons() {
     parallel_ranges(polygons_.size(), 4096, [&](size_t begin, size_t end) {
         std::vector<Vec3d> points;
@@ -149,13 +184,13 @@ void MeshDraft::cut_concave_polygons() {
             const std::vector<Corners> cut = cut_polygon(points);
             if (cut.empty()) {
                 refuse(mesh.face_places.at(polygon.first_face),
-                       fmt::format("a concave face of {} corners takes too long to triangulate",
-                                   with_commas(points.size())));
+                       "a concave face of {} corners takes too long to triangulate",
+                       with_commas(points.size()));
             }
             for (auto* list : {&mesh.faces, &mesh.normals.corners, &mesh.uvs.corners}) {
                 if (list->empty()) continue;
                 const std::vector<U32> outline = outline_of(fan_in(*list));
-                std::transform(cut.begin(), cut.end(), fan_in(*list).begin(), [&](Corners c) {
+                std::ranges::transform(cut, fan_in(*list).begin(), [&](Corners c) {
                     return Corners{{outline[c.index[0]], outline[c.index[1]], outline[c.index[2]]}};
                 });
             }
@@ -169,9 +204,10 @@ Mesh MeshDraft::finish() {
         precise_positions = std::vector<Vec3d>();
     }
     if (mesh.origin != Vec3d{0, 0, 0}) {
-        warn({}, fmt::format("floats would lose the shape this far out, "
-                             "so kernels see positions relative to ({}, {}, {})",
-                             mesh.origin.x, mesh.origin.y, mesh.origin.z));
+        warn({},
+             "floats would lose the shape this far out, "
+             "so kernels see positions relative to ({}, {}, {})",
+             mesh.origin.x, mesh.origin.y, mesh.origin.z);
     }
     complete_corners(mesh.normals, mesh);
     complete_corners(mesh.colors, mesh);

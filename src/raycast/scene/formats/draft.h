@@ -47,8 +47,7 @@ struct PolygonCorner {
 
 /// The file ended early. A reader throws it between whole records, so that the draft is sound.
 class Truncation : public Error {
-public:
-    explicit Truncation(const std::string& message) : Error(ErrorKind::input, message) {}
+    using Error::Error;
 };
 
 /// A mesh while it is being read: what the readers of all formats have in common.
@@ -68,18 +67,33 @@ public:
     /// Fails if the mesh would have more than the limits allow.
     void check_limits(uint64_t triangles, uint64_t vertices, Place place) const;
 
+    // These put the file and the place before their text: "mesh.obj: line 7: ".
+    template <class... Args>
+    [[noreturn]] void refuse(Place place, fmt::format_string<Args...> cause, Args&&... args) const {
+        fail("{}", message(place, fmt::format(cause, std::forward<Args>(args)...)));
+    }
+    template <class... Args>
+    void warn(Place place, fmt::format_string<Args...> text, Args&&... args) {
+        mesh.warnings.push_back(message(place, fmt::format(text, std::forward<Args>(args)...)));
+    }
+    template <class... Args>
+    Truncation truncation(Place place, fmt::format_string<Args...> cause, Args&&... args) const {
+        return {ErrorKind::input, message(place, fmt::format(cause, std::forward<Args>(args)...))};
+    }
+
     /// A fault that `skip_bad` turns into a warning; the caller then leaves the face out.
-    void reject_face(Place place, const std::string& cause);
+    template <class... Args>
+    void reject_face(Place place, fmt::format_string<Args...> cause, Args&&... args) {
+        reject(rejected_faces_, place, fmt::format(cause, std::forward<Args>(args)...));
+    }
     /// Likewise, but the caller leaves out only the face's normals or uvs.
-    void reject_attribute(Place place, const std::string& cause);
+    template <class... Args>
+    void reject_attribute(Place place, fmt::format_string<Args...> cause, Args&&... args) {
+        reject(rejected_attributes_, place, fmt::format(cause, std::forward<Args>(args)...));
+    }
 
     /// Keeps what was read before a truncation, if `skip_bad` allows it.
     void accept(const Truncation& truncation);
-
-    /// "mesh.obj: line 7: " and then `text`.
-    std::string message(Place place, std::string_view text) const;
-    [[noreturn]] void refuse(Place place, std::string_view cause) const;
-    void warn(Place place, std::string_view text);
 
     Mesh finish();
 
@@ -92,6 +106,7 @@ private:
         U32 first_face, triangles;
     };
 
+    std::string message(Place place, std::string_view text) const;
     void reject(Rejects& rejects, Place place, const std::string& cause);
     void report(const Rejects& rejects, std::string_view what);
     void cut_concave_polygons();

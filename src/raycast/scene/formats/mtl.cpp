@@ -18,7 +18,7 @@ Path library_path(std::string_view name, const Path& folder) {
         name = name.substr(1, name.size() - 2);
     }
     std::string portable(name);
-    std::replace(portable.begin(), portable.end(), '\\', '/');
+    std::ranges::replace(portable, '\\', '/');
     return folder / portable;
 }
 
@@ -27,7 +27,7 @@ std::optional<Path> find_library(const Path& named, const Path& folder) {
     if (is_plain_file(named)) return named;
     const auto key_of = [](const Path& path) {
         std::string key = to_lower(path.filename().string());
-        std::replace(key.begin(), key.end(), ' ', '_');
+        std::ranges::replace(key, ' ', '_');
         return key;
     };
     std::error_code error;
@@ -43,7 +43,7 @@ std::optional<Path> find_library(const Path& named, const Path& folder) {
 
 /// False if the mesh has named the file before.
 bool note_file(const Path& path, Mesh& mesh) {
-    if (std::find(mesh.files.begin(), mesh.files.end(), path) != mesh.files.end()) return false;
+    if (std::ranges::count(mesh.files, path) > 0) return false;
     mesh.files.push_back(path);
     return true;
 }
@@ -53,12 +53,9 @@ std::vector<Path> find_libraries(std::string_view names, const Path& obj) {
     // The format allows several names on the line, but exporters write one name with spaces in it.
     if (const auto whole = find_library(library_path(names, folder), folder)) return {*whole};
     std::vector<Path> found;
-    if (names.find(' ') != std::string_view::npos) {
-        for (const std::string_view name : split(names, ' ')) {
-            if (const auto path = find_library(library_path(name, folder), folder)) {
-                found.push_back(*path);
-            }
-        }
+    for (const std::string_view name : split(names, ' ')) {
+        if (const auto path = find_library(library_path(name, folder), folder))
+            found.push_back(*path);
     }
     return found;
 }
@@ -68,7 +65,7 @@ std::vector<Path> find_libraries(std::string_view names, const Path& obj) {
 std::string read_obj_name(TextScanner& scanner) {
     // A name may hold #, as in 3ds Max's "Material #25".
     std::string name(scanner.rest_of_line());
-    std::replace(name.begin(), name.end(), '\t', ' ');
+    std::ranges::replace(name, '\t', ' ');
     return name;
 }
 
@@ -102,9 +99,8 @@ void load_mtl(std::string_view names, Place statement, MeshDraft& draft, ObjMate
         // If the mesh and its library were renamed together, the mesh still names the old library.
         const auto twin = find_library(Path(obj).replace_extension(".mtl"), obj.parent_path());
         if (twin) libraries.push_back(*twin);
-        draft.warn(statement,
-                   fmt::format("the material file {} is missing; {}", quoted_excerpt(names),
-                               twin ? "using " + twin->string() : "its faces are grey"));
+        draft.warn(statement, "the material file {} is missing; {}", quoted_excerpt(names),
+                   twin ? "using " + twin->string() : "its faces are grey");
     }
     for (const Path& path : libraries) {
         if (!note_file(path, draft.mesh)) continue;

@@ -71,21 +71,18 @@ private:
         Numbers numbers{};
         size_t count = 0;
         for (std::string_view word; !(word = scanner_.word()).empty(); ++count) {
-            if (count == most) scanner_.refuse(fmt::format("{} has over {} numbers", what, most));
+            if (count == most) scanner_.refuse("{} has over {} numbers", what, most);
             numbers[count] = scanner_.to_number(word);
         }
         if (count < least) {
-            scanner_.refuse(
-                fmt::format("{} has {}, and needs {}", what, counted(count, "number"), least));
+            scanner_.refuse("{} has {}, and needs {}", what, counted(count, "number"), least);
         }
         return {numbers, count};
     }
 
     Place place_of_item(size_t index) const {
         draft_.check_limits(0, index + 1, statement_);
-        Place place = statement_;
-        place.item = static_cast<uint32_t>(index + 1);
-        return place;
+        return statement_.with_item(index + 1);
     }
 
     template <class T>
@@ -116,9 +113,9 @@ private:
             totals_.emplace();
             TextScanner scanner(text_, TextScanner::Syntax::wavefront, draft_);
             for (std::string_view keyword; !(keyword = next_keyword(scanner)).empty();) {
-                for (const Kind counted_kind : {position, uv, normal}) {
-                    if (is_keyword(keyword, keywords[counted_kind])) ++(*totals_)[counted_kind];
-                }
+                if (is_keyword(keyword, "v")) ++(*totals_)[position];
+                if (is_keyword(keyword, "vt")) ++(*totals_)[uv];
+                if (is_keyword(keyword, "vn")) ++(*totals_)[normal];
                 if (is_keyword(keyword, "usemtl") || is_keyword(keyword, "mtllib")) {
                     scanner.rest_of_line();
                 }
@@ -165,8 +162,8 @@ private:
             }
             corners_.push_back({indices[position], indices[normal], indices[uv]});
         }
-        if (!faults_[0].empty()) return draft_.reject_face(statement_, faults_[0]);
-        if (!faults_[1].empty()) draft_.reject_attribute(statement_, faults_[1]);
+        if (!faults_[0].empty()) return draft_.reject_face(statement_, "{}", faults_[0]);
+        if (!faults_[1].empty()) draft_.reject_attribute(statement_, "{}", faults_[1]);
         draft_.add_polygon(corners_, statement_);
     }
 
@@ -187,22 +184,18 @@ private:
         const std::string name = to_lower(keyword);
         if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string::npos &&
             name != "curv2") {
-            scanner_.refuse(fmt::format("{} is not an OBJ statement", quoted_excerpt(keyword)));
+            scanner_.refuse("{} is not an OBJ statement", quoted_excerpt(keyword));
         }
         constexpr std::array harmless{"g",     "o",        "s",        "l",          "p",
                                       "vp",    "mg",       "usemap",   "maplib",     "lod",
                                       "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj"};
-        if (std::find(harmless.begin(), harmless.end(), name) == harmless.end() &&
-            !std::exchange(warned_of_statement_, true)) {
-            const std::string note = fmt::format(
-                "left out {} and any other statement that is not part of a polygon mesh",
-                quoted_excerpt(keyword));
-            draft_.warn(statement_, note);
+        if (std::ranges::count(harmless, name) == 0 && !std::exchange(warned_of_statement_, true)) {
+            draft_.warn(statement_,
+                        "left out {} and any other statement that is not part of a polygon mesh",
+                        quoted_excerpt(keyword));
         }
         while (!scanner_.word().empty()) continue;
     }
-
-    static constexpr std::array<std::string_view, 3> keywords{"v", "vt", "vn"};
 
     std::string_view text_;
     TextScanner scanner_;

@@ -77,7 +77,7 @@ private:
         // A repeated point or a spike has no area, and would hide which way its neighbours turn.
         if (b.lies_on(a) || b.lies_on(c) || a.lies_on(c)) return true;
         if (turn(a, b, c) <= 0) return false;
-        return std::none_of(dents_.begin(), dents_.end(), [&](U32 dent) {
+        return std::ranges::none_of(dents_, [&](U32 dent) {
             const Node& p = nodes_[dent];
             ++steps_;
             return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&

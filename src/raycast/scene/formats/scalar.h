@@ -19,6 +19,11 @@ inline bool is_real(ScalarType type) {
     return type == ScalarType::f32 || type == ScalarType::f64;
 }
 
+/// Whether a number from a file is a whole one, from 0 and below `size`.
+inline bool is_index(double number, uint64_t size) {
+    return number >= 0 && number < double(size) && number == double(int64_t(number));
+}
+
 inline double load_scalar(const char* bytes, ScalarType type,
                           std::endian order = std::endian::little) {
     switch (type) {

@@ -3,7 +3,6 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -47,9 +46,6 @@ std::optional<double> parse_non_finite(std::string_view word) {
 }
 
 }  // namespace
-
-TextScanner::TextScanner(std::string_view text, Syntax syntax, MeshDraft& draft, uint32_t file)
-    : text_(text), syntax_(syntax), draft_(draft), file_(file) {}
 
 void TextScanner::pass_line_end() {
     at_ += text_.substr(at_).starts_with("\r\n") ? 2U : 1U;
@@ -107,8 +103,8 @@ double TextScanner::to_number(std::string_view word) {
     const double value = plain ? *plain : to_odd_number(word);
     saw_point_ = saw_point_ || word.find('.') != std::string_view::npos;
     if (saw_point_ && saw_comma_) {
-        draft_.refuse(place(), fmt::format("{}: the file mixes decimal commas and decimal points",
-                                           quoted_excerpt(word)));
+        draft_.refuse(place(), "{}: the file mixes decimal commas and decimal points",
+                      quoted_excerpt(word));
     }
     return value;
 }
@@ -124,60 +120,55 @@ double TextScanner::to_odd_number(std::string_view word) {
     if (comma != std::string::npos) {
         if (comma + 1 == text.size() || text.find_first_of(",.", comma + 1) != std::string::npos ||
             text.find('.') != std::string::npos) {
-            const char* rule =
-                "a comma may stand only for the decimal point, and spaces separate numbers";
             draft_.refuse(place(),
-                          fmt::format("{} is not a number: {}", quoted_excerpt(word), rule));
+                          "{} is not a number: a comma may stand only for the decimal point, "
+                          "and spaces separate numbers",
+                          quoted_excerpt(word));
         }
         text[comma] = '.';
     }
     std::optional<double> value = parse_non_finite(text);
     if (!value && !text.starts_with('-')) {
-        std::replace(text.begin(), text.end(), 'd', 'e');  // Fortran's 1.5D+02.
+        std::ranges::replace(text, 'd', 'e');  // Fortran's 1.5D+02.
         value = parse_whole_word(text);
     }
-    if (!value) refuse(fmt::format("{} is not a number", quoted_excerpt(word)));
+    if (!value) refuse("{} is not a number", quoted_excerpt(word));
     if (comma != std::string::npos && !std::exchange(saw_comma_, true)) {
-        draft_.warn(place(),
-                    fmt::format("read decimal commas as points, as in {}", quoted_excerpt(word)));
+        draft_.warn(place(), "read decimal commas as points, as in {}", quoted_excerpt(word));
     }
     return std::copysign(*value, sign);
 }
 
 int64_t TextScanner::to_integer(std::string_view word) {
     if (word.empty()) refuse("a number is missing");
-    int64_t value = 0;
-    const char* end = word.data() + word.size();
-    const auto result = std::from_chars(word.data(), end, value);
-    if (result.ptr == end && result.ec == std::errc()) return value;
+    if (const auto value = text_as<int64_t>(word)) return *value;
 
     // Scripts that keep indices in float arrays write 3.0, or 3.000000e+00.
     const std::optional<double> real = parse_whole_word(word.substr(word[0] == '+' ? 1 : 0));
     if (!real || !std::isfinite(*real) || *real != std::floor(*real)) {
-        refuse(fmt::format("{} is not a whole number", quoted_excerpt(word)));
+        refuse("{} is not a whole number", quoted_excerpt(word));
     }
     return static_cast<int64_t>(std::clamp(*real, -0x1p62, 0x1p62));
 }
 
-void TextScanner::refuse(std::string_view cause) const {
+void TextScanner::refuse_text(std::string_view cause) const {
     if (file_ == 0 && text_.find_first_of("\r\n", at_) == std::string_view::npos) {
-        throw Truncation(
-            draft_.message(place(), fmt::format("{}; the file may be truncated", cause)));
+        throw draft_.truncation(place(), "{}; the file may be truncated", cause);
     }
-    draft_.refuse(place(), cause);
+    draft_.refuse(place(), "{}", cause);
 }
 
 void TextScanner::truncated(std::string_view where) const {
     Place last = place();
     if (at_ == text_.size() && at_ > 0 && is_line_end(text_.back())) --last.number;
-    throw Truncation(draft_.message(last, fmt::format("the file is truncated {}", where)));
+    throw draft_.truncation(last, "the file is truncated {}", where);
 }
 
 bool is_keyword(std::string_view word, std::string_view keyword) {
     const auto same = [](char c, char lower) {
         return (c >= 'A' && c <= 'Z' ? c + 32 : c) == lower;
     };
-    return std::equal(word.begin(), word.end(), keyword.begin(), keyword.end(), same);
+    return std::ranges::equal(word, keyword, same);
 }
 
 }  // namespace nancast

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "raycast/scene/formats/draft.h"
@@ -14,7 +13,8 @@ public:
     /// `wavefront` adds # comments, and lines continued by a backslash.
     enum class Syntax { plain, wavefront };
 
-    TextScanner(std::string_view text, Syntax syntax, MeshDraft& draft, uint32_t file = 0);
+    TextScanner(std::string_view text, Syntax syntax, MeshDraft& draft, uint32_t file = 0)
+        : text_(text), syntax_(syntax), draft_(draft), file_(file) {}
 
     /// The next word of this line; empty at its end.
     std::string_view word();
@@ -31,10 +31,14 @@ public:
     size_t offset() const { return at_; }
 
     /// Throws a `Truncation` if the fault is in the file's last line and that has no line end.
-    [[noreturn]] void refuse(std::string_view cause) const;
+    template <class... Args>
+    [[noreturn]] void refuse(fmt::format_string<Args...> cause, Args&&... args) const {
+        refuse_text(fmt::format(cause, std::forward<Args>(args)...));
+    }
     [[noreturn]] void truncated(std::string_view where) const;
 
 private:
+    [[noreturn]] void refuse_text(std::string_view cause) const;
     void pass_line_end();
     bool continues_line() const;
     bool starts_comment() const;

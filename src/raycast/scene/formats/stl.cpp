@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t stl_header_size = 84;
 constexpr size_t stl_facet_size = 50;
+constexpr Place facet_count_place{Place::Unit::byte, 80};
 
 /// The first word can't tell: many binary files start with "solid". But the top byte of any
 /// real facet count is a control character.
@@ -24,7 +25,7 @@ bool is_text_stl(std::string_view bytes) {
     // A NUL or a Ctrl-Z may follow the last line.
     std::string_view start = bytes.substr(0, 512);
     start = start.substr(0, to_lower(start).find("endsolid"));
-    return std::none_of(start.begin(), start.end(), [](unsigned char c) { return c < '\t'; });
+    return std::ranges::none_of(start, [](unsigned char c) { return c < '\t'; });
 }
 
 size_t count_binary_facets(std::string_view bytes, MeshDraft& draft) {
@@ -32,25 +33,23 @@ size_t count_binary_facets(std::string_view bytes, MeshDraft& draft) {
     if (bytes.size() < stl_header_size) draft.refuse(end, "the file is truncated in its header");
     const size_t promised = load_number<uint32_t>(&bytes[80]);
     const size_t held = (bytes.size() - stl_header_size) / stl_facet_size;
-    const Place count_place{Place::Unit::byte, 80};
     if (promised > held) {
-        draft.accept(Truncation(draft.message(
-            end, fmt::format("the file is truncated: the header promises {}, and it holds {}",
-                             counted(promised, "facet"), with_commas(held)))));
+        draft.accept(
+            draft.truncation(end, "the file is truncated: the header promises {}, and it holds {}",
+                             counted(promised, "facet"), with_commas(held)));
         return held;
     }
     if (promised == held) return held;
     // Writers that stream their output leave the count at zero.
     const size_t count = promised == 0 ? held : promised;
-    draft.warn(count_place,
-               fmt::format("the header counts {}, and the file has room for {}; read {}",
-                           counted(promised, "facet"), with_commas(held), with_commas(count)));
+    draft.warn(facet_count_place, "the header counts {}, and the file has room for {}; read {}",
+               counted(promised, "facet"), with_commas(held), with_commas(count));
     return count;
 }
 
 void read_binary_stl(std::string_view bytes, MeshDraft& draft) {
     const size_t count = count_binary_facets(bytes, draft);
-    draft.check_limits(count, 3 * count, {Place::Unit::byte, 80});
+    draft.check_limits(count, 3 * count, facet_count_place);
     Mesh& mesh = draft.mesh;
     reserve_large(mesh.positions, 3 * count);
     reserve_large(mesh.faces, count);
@@ -73,9 +72,8 @@ public:
     void read() {
         std::string_view word = scanner_.next_word();
         if (!is_keyword(word.substr(0, 5), "solid") && !is_keyword(word, "facet")) {
-            const std::string cause = fmt::format("not an STL file: it starts with {}, not 'solid'",
-                                                  quoted_excerpt(word));
-            draft_.refuse(scanner_.place(), cause);
+            draft_.refuse(scanner_.place(), "not an STL file: it starts with {}, not 'solid'",
+                          quoted_excerpt(word));
         }
         bool in_solid = false;
         for (; !word.empty(); word = scanner_.next_word()) {
@@ -97,7 +95,7 @@ public:
 
 private:
     [[noreturn]] void unexpected(std::string_view word, std::string_view wanted) const {
-        scanner_.refuse(fmt::format("expected {}, found {}", wanted, quoted_excerpt(word)));
+        scanner_.refuse("expected {}, found {}", wanted, quoted_excerpt(word));
     }
 
     std::string_view needed_word() {
@@ -148,7 +146,7 @@ private:
         corners_.clear();
         while (is_keyword(word = needed_word(), "vertex")) {
             const auto index = static_cast<U32>(draft_.precise_positions.size());
-            const Place vertex{Place::Unit::line, scanner_.place().number, 0, index + 1};
+            const Place vertex = scanner_.place().with_item(index + 1);
             draft_.check_limits(0, vertex.item, vertex);
             draft_.precise_positions.push_back(read_vector());
             draft_.mesh.position_places.append(vertex);

@@ -20,7 +20,7 @@ ScalarType component_type_of(const GltfValue& owner) {
     for (const auto& [number, type] : types) {
         if (number == code.whole()) return type;
     }
-    code.refuse(fmt::format("is {}, which is no component type", code.whole()));
+    code.refuse("is {}, which is no component type", code.whole());
 }
 
 /// `owner` has a bufferView and a byteOffset: an accessor, or a part of a sparse one.
@@ -31,15 +31,15 @@ GltfArray read_elements(const GltfValue& owner, ScalarType type, size_t width, u
     const uint64_t element_size = width * size_of(type);
     const uint64_t stride = byte_stride.whole_or(0) == 0 ? element_size : byte_stride.whole();
     if (stride < element_size || stride > 4096) {
-        byte_stride.refuse(fmt::format("is {}, for elements of {} bytes", stride, element_size));
+        byte_stride.refuse("is {}, for elements of {} bytes", stride, element_size);
     }
     const uint64_t offset = owner["byteOffset"].whole_or(0);
     const auto fitting = [&](uint64_t length) {
         return length < offset + element_size ? 0 : (length - offset - element_size) / stride + 1;
     };
     if (count > fitting(view.length)) {
-        owner.refuse(fmt::format("promises {}, and its buffer view holds {}",
-                                 counted(count, "element"), with_commas(fitting(view.length))));
+        owner.refuse("promises {}, and its buffer view holds {}", counted(count, "element"),
+                     with_commas(fitting(view.length)));
     }
     count = std::min(count, fitting(view.data.size()));
 
@@ -71,8 +71,8 @@ void apply_sparse(const GltfValue& accessor, GltfArray& array, GltfBuffers& buff
     std::map<size_t, Place> replaced;
     for (size_t i = 0; i < count; ++i) {
         const double index = indices.values[i];
-        if (index < 0 || index >= static_cast<double>(array.size()) || index != std::floor(index)) {
-            sparse["indices"].refuse(fmt::format("holds {}, which is out of range", index));
+        if (!is_index(index, array.size())) {
+            sparse["indices"].refuse("holds {}, which is out of range", index);
         }
         const auto element = static_cast<size_t>(index);
         std::copy_n(values.at(i), array.width, &array.values[element * array.width]);
@@ -80,9 +80,7 @@ void apply_sparse(const GltfValue& accessor, GltfArray& array, GltfBuffers& buff
     }
     PlaceTable places;
     for (size_t i = 0; i < array.size(); ++i) {
-        Place place = replaced.contains(i) ? replaced[i] : array.places.at(i);
-        place.item = static_cast<uint32_t>(i);
-        places.append(place);
+        places.append((replaced.contains(i) ? replaced[i] : array.places.at(i)).with_item(i));
     }
     array.places = std::move(places);
 }
@@ -99,8 +97,7 @@ size_t accessor_width(const GltfValue& accessor, size_t least, size_t most) {
         if (name == type.text()) return width;
         fitting.emplace_back(name);
     }
-    type.refuse(fmt::format("is {}, where {} is needed", quoted_excerpt(type.text()),
-                            join(fitting, " or ")));
+    type.refuse("is {}, where {} is needed", quoted_excerpt(type.text()), join(fitting, " or "));
 }
 
 void normalize_components(const GltfValue& accessor, GltfArray& array) {
@@ -122,9 +119,8 @@ GltfArray read_accessor(const GltfValue& reference, size_t least_width, size_t m
         array = read_elements(accessor, component_type_of(accessor), width, count, buffers);
     } else {
         if (count > max_implied_elements) {
-            accessor.refuse(fmt::format("has no data, and its {} are past the limit of {} for that",
-                                        counted(count, "element"),
-                                        with_commas(max_implied_elements)));
+            accessor.refuse("has no data, and its {} are past the limit of {} for that",
+                            counted(count, "element"), with_commas(max_implied_elements));
         }
         array = {width, std::vector<double>(count * width), {}};
         array.places.append(accessor.place(), {.records = count});

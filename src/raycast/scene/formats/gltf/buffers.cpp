@@ -24,8 +24,8 @@ void undo_meshopt_filter(const GltfValue& filter, std::string& data, size_t coun
     } else if (filter.text() == "EXPONENTIAL" && stride % 4 == 0) {
         meshopt_decodeFilterExp(data.data(), count, stride);
     } else {
-        filter.refuse(fmt::format("is {}, which is unknown or doesn't fit a stride of {}",
-                                  quoted_excerpt(filter.text()), stride));
+        filter.refuse("is {}, which is unknown or doesn't fit a stride of {}",
+                      quoted_excerpt(filter.text()), stride);
     }
 }
 
@@ -47,8 +47,8 @@ std::string expand_meshopt(const GltfValue& extension, std::string_view packed) 
         extension.refuse("has a mode, byteStride and count that don't go together");
     }
     if (count * stride > packed.size() * greatest_ratio) {
-        extension.refuse(fmt::format("promises {}, more than its {} can hold",
-                                     counted(count, "element"), counted(packed.size(), "byte")));
+        extension.refuse("promises {}, more than its {} can hold", counted(count, "element"),
+                         counted(packed.size(), "byte"));
     }
     std::string data(count * stride, '\0');
     const auto* source = reinterpret_cast<const unsigned char*>(packed.data());
@@ -72,7 +72,7 @@ std::string decode_base64(std::string text, const GltfValue& uri) {
     const size_t valid = std::strspn(
         text.c_str(), "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/\r\n");
     if (valid < text.size()) {
-        uri.refuse(fmt::format("has {} in its base64 data", quoted_excerpt({&text[valid], 1})));
+        uri.refuse("has {} in its base64 data", quoted_excerpt({&text[valid], 1}));
     }
     if (text.size() > INT_MAX) uri.refuse("has over 2 GB of base64 data; use a .bin or .glb file");
     std::string bytes(text.size() / 4 * 3 + 4, '\0');
@@ -87,8 +87,7 @@ bool lies_within(const Path& file, const Path& folder) {
     const Path real_file = std::filesystem::weakly_canonical(file, file_error);
     const Path real_folder = std::filesystem::canonical(folder, folder_error);
     return !file_error && !folder_error &&
-           std::mismatch(real_folder.begin(), real_folder.end(), real_file.begin(), real_file.end())
-                   .first == real_folder.end();
+           std::ranges::mismatch(real_folder, real_file).in1 == real_folder.end();
 }
 
 bool is_data_uri(const GltfValue& uri) {
@@ -109,21 +108,21 @@ std::string decode_data_uri(const GltfValue& uri) {
 Path resolve_uri(const GltfValue& uri, const Path& gltf_file, bool allow_outside) {
     const std::string& text = uri.text();
     if (text.find("://") != std::string::npos) {
-        uri.refuse(fmt::format("is {}; only files and data URIs are read", quoted_excerpt(text)));
+        uri.refuse("is {}; only files and data URIs are read", quoted_excerpt(text));
     }
     const Path folder = gltf_file.parent_path();
     const Path base = folder.empty() ? "." : folder;
     std::string name = decode_percents(text);
     std::ranges::replace(name, '\\', '/');
     if (!allow_outside && !lies_within(base / name, base)) {
-        uri.refuse(fmt::format("is {}, outside the file's folder (--allow-outside reads it)",
-                               quoted_excerpt(text)));
+        uri.refuse("is {}, outside the file's folder (--allow-outside reads it)",
+                   quoted_excerpt(text));
     }
     // The system would take a name to end at its first NUL.
     const bool has_nul = (text + name).find('\0') != std::string::npos;
     std::error_code ignored;
     if (has_nul || !std::filesystem::is_regular_file(folder / name, ignored)) {
-        uri.refuse(fmt::format("is {}, and there is no such file", quoted_excerpt(text)));
+        uri.refuse("is {}, and there is no such file", quoted_excerpt(text));
     }
     return folder / name;
 }
@@ -154,8 +153,8 @@ GltfBytes GltfBuffers::buffer(const GltfValue& reference) {
         const std::string cause =
             fmt::format("the file is truncated: buffer {} has {} of its {}", reference.whole(),
                         with_commas(bytes.data.size()), counted(bytes.length, "byte"));
-        if (!draft_.options.skip_bad) draft_.refuse(end, cause + " (--skip-bad draws the rest)");
-        draft_.warn(end, cause + "; left out what lies past them");
+        if (!draft_.options.skip_bad) draft_.refuse(end, "{} (--skip-bad draws the rest)", cause);
+        draft_.warn(end, "{}; left out what lies past them", cause);
     }
     return bytes;
 }
@@ -165,8 +164,7 @@ GltfBytes GltfBuffers::slice(const GltfValue& view) {
     const uint64_t offset = view["byteOffset"].whole_or(0);
     const uint64_t length = view["byteLength"].whole();
     if (offset + length > whole.length) {
-        view.refuse(
-            fmt::format("ends at byte {}, and its buffer at {}", offset + length, whole.length));
+        view.refuse("ends at byte {}, and its buffer at {}", offset + length, whole.length);
     }
     return {whole.data.substr(std::min<uint64_t>(offset, whole.data.size()), length), length,
             whole.place_at(offset), whole.in_place};

@@ -21,8 +21,7 @@ GltfContainer open_glb(std::string_view bytes, const MeshDraft& draft) {
     constexpr size_t json_start = 20;
     if (bytes.size() < json_start)
         draft.refuse(at_byte(bytes.size()), "the file is truncated in its header");
-    if (word(4) != 2)
-        draft.refuse(at_byte(4), fmt::format("this is GLB version {}; only 2 is read", word(4)));
+    if (word(4) != 2) draft.refuse(at_byte(4), "this is GLB version {}; only 2 is read", word(4));
     if (bytes.substr(16, 4) != "JSON") draft.refuse(at_byte(16), "the first chunk is not JSON");
     if (word(12) > bytes.size() - json_start) {
         draft.refuse(at_byte(bytes.size()), "the file is truncated in its JSON");
@@ -44,7 +43,7 @@ GltfContainer open_glb(std::string_view bytes, const MeshDraft& draft) {
 void check_gltf_requirements(const GltfValue& root) {
     const GltfValue version = root["asset"]["version"];
     if (!version.text().starts_with("2")) {
-        version.refuse(fmt::format("is {}; only glTF 2 is read", quoted_excerpt(version.text())));
+        version.refuse("is {}; only glTF 2 is read", quoted_excerpt(version.text()));
     }
     // First come the extensions that nancast reads, then those that don't affect the geometry.
     constexpr std::string_view known[] = {"KHR_draco_mesh_compression",
@@ -64,10 +63,8 @@ void check_gltf_requirements(const GltfValue& root) {
     const GltfValue required = root["extensionsRequired"];
     for (size_t i = 0; i < required.size(); ++i) {
         const std::string_view name = required[i].text();
-        if (std::none_of(std::begin(known), std::end(known),
-                         [&](std::string_view start) { return name.starts_with(start); })) {
-            required[i].refuse(
-                fmt::format("is {}, which nancast doesn't read", quoted_excerpt(name)));
+        if (std::ranges::none_of(known, [&](auto start) { return name.starts_with(start); })) {
+            required[i].refuse("is {}, which nancast doesn't read", quoted_excerpt(name));
         }
     }
 }

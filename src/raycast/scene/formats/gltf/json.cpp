@@ -55,8 +55,8 @@ GltfJson::GltfJson(std::string text, Place start, const MeshDraft& draft)
         const size_t at = std::min(std::max<size_t>(error.byte, 1) - 1, text_.size());
         if (at == text_.size()) draft.refuse(place_at(at), "the JSON is truncated");
         const size_t from = at - std::min<size_t>(at, 12);
-        draft.refuse(place_at(at), fmt::format("not valid JSON, near {}",
-                                               quoted_excerpt(trim(text_.substr(from, 24)))));
+        draft.refuse(place_at(at), "not valid JSON, near {}",
+                     quoted_excerpt(trim(text_.substr(from, 24))));
     } catch (const nlohmann::json::out_of_range&) {
         draft.refuse({}, "a number in the JSON is too large for a double");
     }
@@ -66,7 +66,7 @@ GltfJson::~GltfJson() = default;
 
 Place GltfJson::place_at(size_t offset) const {
     Place place = start_;
-    const auto line_end = std::lower_bound(line_ends_.begin(), line_ends_.end(), offset);
+    const auto line_end = std::ranges::lower_bound(line_ends_, offset);
     place.number += place.unit == Place::Unit::byte
                         ? offset
                         : static_cast<size_t>(line_end - line_ends_.begin());
@@ -114,13 +114,13 @@ Place GltfValue::place() const {
     return document_->place_of(path_);
 }
 
-void GltfValue::refuse(std::string_view cause) const {
-    document_->draft_.refuse(place(),
-                             fmt::format("{} {}", path_.empty() ? "the JSON" : path_, cause));
+void GltfValue::refuse_text(std::string_view cause) const {
+    document_->draft_.refuse(place(), "{} {}", path_.empty() ? "the JSON" : path_, cause);
 }
 
 void GltfValue::expect(bool is_right_type, std::string_view wanted) const {
-    if (!is_right_type) refuse(json_ ? fmt::format("is not {}", wanted) : "is missing");
+    if (!json_) refuse("is missing");
+    if (!is_right_type) refuse("is not {}", wanted);
 }
 
 GltfValue GltfValue::operator[](std::string_view key) const {
@@ -165,7 +165,7 @@ double GltfValue::number() const {
 std::vector<double> GltfValue::numbers_or(std::vector<double> absent) const {
     if (!json_) return absent;
     if (size() != absent.size()) {
-        refuse(fmt::format("has {}, and needs {}", counted(size(), "number"), absent.size()));
+        refuse("has {}, and needs {}", counted(size(), "number"), absent.size());
     }
     for (size_t i = 0; i < absent.size(); ++i) absent[i] = (*this)[i].number();
     return absent;
@@ -185,7 +185,7 @@ bool GltfValue::is_true() const {
 GltfValue GltfValue::refers_to(std::string_view list) const {
     const GltfValue all = document_->root()[list];
     if (whole() >= all.size()) {
-        refuse(fmt::format("is {}, which is out of range: '{}' has {}", whole(), list, all.size()));
+        refuse("is {}, which is out of range: '{}' has {}", whole(), list, all.size());
     }
     return all[whole()];
 }

@@ -40,13 +40,17 @@ public:
     GltfValue refers_to(std::string_view list) const;
 
     Place place() const;
-    [[noreturn]] void refuse(std::string_view cause) const;
+    template <class... Args>
+    [[noreturn]] void refuse(fmt::format_string<Args...> cause, Args&&... args) const {
+        refuse_text(fmt::format(cause, std::forward<Args>(args)...));
+    }
 
 private:
     friend GltfJson;
     GltfValue(const GltfJson& document, const nlohmann::json* json, std::string path)
         : document_(&document), json_(json), path_(std::move(path)) {}
 
+    [[noreturn]] void refuse_text(std::string_view cause) const;
     void expect(bool is_right_type, std::string_view wanted) const;
 
     const GltfJson* document_;

@@ -17,6 +17,20 @@ struct InstancePart {
 constexpr InstancePart instance_parts[] = {
     {"TRANSLATION", 3, {0, 0, 0}}, {"ROTATION", 4, {0, 0, 0, 1}}, {"SCALE", 3, {1, 1, 1}}};
 
+Transform transform_of(const GltfValue& node) {
+    if (const GltfValue matrix = node["matrix"]) {
+        const std::vector<double> m = matrix.numbers_or(std::vector<double>(16));
+        // A matrix that was written row by row shows its translation here.
+        if (vector::largest_magnitude(Vec3d{m[3], m[7], m[11]}) > 1e-4) {
+            matrix.refuse("is not affine; glTF stores a matrix column by column");
+        }
+        return Transform::of_matrix(m.data());
+    }
+    return Transform::of_parts(node["translation"].numbers_or({0, 0, 0}).data(),
+                               node["rotation"].numbers_or({0, 0, 0, 1}).data(),
+                               node["scale"].numbers_or({1, 1, 1}).data());
+}
+
 GltfValue instancing_of(const GltfValue& node) {
     return node.extension("EXT_mesh_gpu_instancing")["attributes"];
 }
@@ -32,7 +46,7 @@ public:
         : root_(root), buffers_(buffers), draft_(draft), nodes_(root["nodes"].size()) {
         for (size_t i = 0; i < nodes_.size(); ++i) {
             const GltfValue node = description(i);
-            nodes_[i].local = Transform::of_node(node);
+            nodes_[i].local = transform_of(node);
             nodes_[i].children = indices_in(node["children"]);
             for (const size_t child : nodes_[i].children) nodes_[child].parent = i;
         }
@@ -71,8 +85,8 @@ private:
     std::vector<size_t> find_roots() {
         const size_t scenes = root_["scenes"].size();
         if (scenes > 1) {
-            draft_.warn({}, fmt::format("read scene {} alone, of {}", root_["scene"].whole_or(0),
-                                        counted(scenes, "scene")));
+            draft_.warn({}, "read scene {} alone, of {}", root_["scene"].whole_or(0),
+                        counted(scenes, "scene"));
         }
         if (root_["scene"]) return indices_in(root_["scene"].refers_to("scenes")["nodes"]);
         if (scenes > 0) return indices_in(root_["scenes"][0]["nodes"]);
@@ -91,16 +105,14 @@ private:
         for (size_t i = 0; i < meshes.size(); ++i) add_counts(total, count_gltf_mesh(meshes[i]), 1);
         check(total, meshes);
         for (size_t i = 0; i < meshes.size(); ++i) {
-            place_gltf_shape(
-                read_gltf_shape(meshes[i], {meshes[i]["weights"], {}}, buffers_, draft_), {},
-                draft_);
+            const GltfPose pose{meshes[i]["weights"], {}};
+            place_gltf_shape(read_gltf_shape(meshes[i], pose, buffers_, draft_), {}, draft_);
         }
     }
 
     void check(const GltfCounts& counts, const GltfValue& value) const {
         if (counts.instances > max_instances) {
-            value.refuse(
-                fmt::format("is past the limit of {} instances", with_commas(max_instances)));
+            value.refuse("is past the limit of {} instances", with_commas(max_instances));
         }
         if (counts.triangles <= max_triangles && counts.vertices <= max_vertices) return;
         draft_.check_limits(static_cast<uint64_t>(std::min(counts.triangles, 0x1p63)),
@@ -122,8 +134,7 @@ private:
         Node& node = nodes_[index];
         if (node.state == Node::State::counting) description(index).refuse("is its own ancestor");
         if (depth + node.height - 1 > max_node_depth) {
-            description(index).refuse(
-                fmt::format("is past the limit of {} levels of nodes", max_node_depth));
+            description(index).refuse("is past the limit of {} levels of nodes", max_node_depth);
         }
         if (node.state == Node::State::counted) return node;
         node.state = Node::State::counting;
@@ -178,8 +189,7 @@ private:
             const size_t width = instance_parts[k].width;
             const GltfArray& array =
                 arrays[k].emplace(read_accessor(reference, width, width, buffers_));
-            if (array.size() != count)
-                reference.refuse(fmt::format("has not all {} instances", count));
+            if (array.size() != count) reference.refuse("has not all {} instances", count);
         }
         for (size_t i = 0; i < count; ++i) {
             const auto part = [&](size_t k) {

@@ -1,24 +1,68 @@
 #include "raycast/scene/formats/gltf/primitive.h"
 
+#include <draco/compression/decode.h>
+
 #include <algorithm>
 
 namespace nancast {
 
 GltfPrimitive::GltfPrimitive(const GltfValue& primitive, const GltfPose& pose, GltfBuffers& buffers)
-    : primitive_(primitive), pose_(pose), buffers_(buffers) {
-    if (const GltfValue draco = primitive.extension("KHR_draco_mesh_compression")) {
-        draco_.emplace(draco, buffers);
-    }
+    : primitive_(primitive),
+      pose_(pose),
+      buffers_(buffers),
+      draco_(primitive.extension("KHR_draco_mesh_compression")) {
+    if (!draco_) return;
+    const GltfBytes bytes = buffers.view(draco_["bufferView"]);
+    draco_place_ = bytes.place;
+    if (bytes.data.size() < bytes.length) return;
+    draco::DecoderBuffer buffer;
+    buffer.Init(bytes.data.data(), bytes.data.size());
+    auto result = draco::Decoder().DecodeMeshFromBuffer(&buffer);
+    if (!result.ok()) draco_.refuse("cannot be decoded: {}", result.status().error_msg_string());
+    decoded_ = std::move(result).value();
 }
+
+GltfPrimitive::~GltfPrimitive() = default;
 
 bool GltfPrimitive::is_plain() const {
     return !draco_ && pose_.joints.empty() && !(pose_.weights && primitive_["targets"]);
 }
 
 std::optional<GltfArray> GltfPrimitive::indices() const {
-    if (draco_) return draco_->indices();
-    if (!primitive_["indices"]) return std::nullopt;
-    return read_accessor(primitive_["indices"], 1, 1, buffers_);
+    if (!draco_) {
+        if (!primitive_["indices"]) return std::nullopt;
+        return read_accessor(primitive_["indices"], 1, 1, buffers_);
+    }
+    GltfArray array;
+    for (uint32_t face = 0; decoded_ && face < decoded_->num_faces(); ++face) {
+        for (const draco::PointIndex& point : decoded_->face(draco::FaceIndex(face))) {
+            array.values.push_back(point.value());
+        }
+    }
+    array.places.append(draco_place_, {.records = array.size()});
+    return array;
+}
+
+GltfArray GltfPrimitive::draco_attribute(const GltfValue& id, const GltfValue& accessor,
+                                         size_t width) const {
+    GltfArray array{width, {}, {}};
+    if (!decoded_) return array;
+    const draco::PointAttribute* source =
+        decoded_->GetAttributeByUniqueId(static_cast<uint32_t>(id.whole()));
+    if (source == nullptr || source->num_components() != width) {
+        id.refuse("names no attribute of the compressed data that fits its accessor");
+    }
+    array.values.resize(decoded_->num_points() * width);
+    for (uint32_t point = 0; point < decoded_->num_points(); ++point) {
+        const draco::AttributeValueIndex index = source->mapped_index(draco::PointIndex(point));
+        if (index.value() >= source->size() ||
+            !source->ConvertValue(index, &array.values[point * width])) {
+            id.refuse("names a corrupt attribute");
+        }
+    }
+    array.places.append(draco_place_, {.records = array.size()});
+    if (!source->normalized()) normalize_components(accessor, array);  // Else Draco has done it.
+    return array;
 }
 
 GltfArray GltfPrimitive::stored_attribute(std::string_view name, size_t least_width,
@@ -26,9 +70,9 @@ GltfArray GltfPrimitive::stored_attribute(std::string_view name, size_t least_wi
     const GltfValue reference = primitive_["attributes"][name];
     if (draco_) {
         const GltfValue accessor = reference.refers_to("accessors");
-        auto array =
-            draco_->attribute(name, accessor, accessor_width(accessor, least_width, most_width));
-        if (array) return std::move(*array);
+        const size_t width = accessor_width(accessor, least_width, most_width);
+        if (const GltfValue id = draco_["attributes"][name])
+            return draco_attribute(id, accessor, width);
     }
     return read_accessor(reference, least_width, most_width, buffers_);
 }
@@ -68,8 +112,7 @@ void GltfPrimitive::skin(bool normals, GltfArray& array) const {
             if (weights.values[k] == 0) continue;
             const double index = joints.values[k];
             const bool in_range = index >= 0 && index < static_cast<double>(pose_.joints.size());
-            if (!in_range)
-                attributes.refuse(fmt::format("has joint {}, which its skin lacks", index));
+            if (!in_range) attributes.refuse("has joint {}, which its skin lacks", index);
             const Transform& joint = pose_.joints[static_cast<size_t>(index)];
             const Vec3d v = array.vector(k / 4);
             sums[k / 4] += (normals ? joint.normal(v) : joint.point(v)) * weights.values[k];

@@ -1,11 +1,11 @@
 #include "raycast/scene/formats/gltf/shape.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "base/text.h"
 #include "raycast/scene/formats/gltf/primitive.h"
+#include "raycast/scene/formats/scalar.h"
 
 namespace nancast {
 namespace {
@@ -15,7 +15,7 @@ enum GltfMode : uint64_t { triangle_list = 4, triangle_strip = 5, triangle_fan =
 
 uint64_t mode_of(const GltfValue& primitive) {
     const uint64_t mode = primitive["mode"].whole_or(triangle_list);
-    if (mode > triangle_fan) primitive["mode"].refuse(fmt::format("is {}, which is no mode", mode));
+    if (mode > triangle_fan) primitive["mode"].refuse("is {}, which is no mode", mode);
     return mode;
 }
 
@@ -61,9 +61,8 @@ public:
             for (const auto& [range, corners] : others) {
                 if (!range.present) continue;
                 if (highest >= range.size) {
-                    draft_.reject_attribute(
-                        mesh.face_places.at(mesh.faces.size()),
-                        fmt::format("vertex {} is past the end of an attribute", highest));
+                    draft_.reject_attribute(mesh.face_places.at(mesh.faces.size()),
+                                            "vertex {} is past the end of an attribute", highest);
                     continue;
                 }
                 corners->resize(mesh.faces.size(), no_corners);
@@ -95,8 +94,7 @@ private:
         Range range{true, values.size(), array.size(), array.places};
         for (size_t i = 0; i < array.size(); ++i) {
             if constexpr (width == 2) {
-                values.push_back(
-                    {static_cast<float>(array.at(i)[0]), static_cast<float>(array.at(i)[1])});
+                values.push_back({float(array.at(i)[0]), float(array.at(i)[1])});
             } else {
                 values.emplace_back(array.vector(i));
             }
@@ -112,33 +110,27 @@ private:
         const size_t count = indices ? indices->size() : positions.size;
         const PlaceTable& places = indices ? indices->places : positions.places;
         if (mode == triangle_list && count % 3 != 0) {
-            draft_.reject_face(
-                places.at(count - count % 3),
-                fmt::format("a list of triangles has {} corners, which is no multiple of 3",
-                            with_commas(count)));
+            draft_.reject_face(places.at(count - count % 3),
+                               "a list of triangles has {} corners, which is no multiple of 3",
+                               with_commas(count));
         }
+        const auto is_vertex = [&](double index) { return is_index(index, positions.size); };
         std::vector<Corners> faces;
         for (size_t i = 0; i < count_triangles(mode, count); ++i) {
             const std::array<size_t, 3> slots = triangle_of(mode, i);
-            Place place = places.at(slots[0]);
-            place.item = static_cast<U32>(i);
-            Corners face{};
-            size_t k = 0;
-            for (; k < 3; ++k) {
-                const double index =
-                    indices ? indices->values[slots[k]] : static_cast<double>(slots[k]);
-                if (index < 0 || index >= static_cast<double>(positions.size) ||
-                    index != std::floor(index)) {
-                    const std::string cause = fmt::format(
-                        "vertex index {} is out of range: the primitive has {}, counted from 0",
-                        index, with_commas(positions.size));
-                    draft_.reject_face(place, cause);
-                    break;
-                }
-                face.index[k] = static_cast<U32>(index);
+            const Place place = places.at(slots[0]).with_item(i);
+            const auto corner = [&](size_t slot) {
+                return indices ? indices->values[slot] : double(slot);
+            };
+            const std::array face{corner(slots[0]), corner(slots[1]), corner(slots[2])};
+            const auto bad = std::ranges::find_if_not(face, is_vertex);
+            if (bad != face.end()) {
+                draft_.reject_face(
+                    place, "vertex index {} is out of range: the primitive has {}, counted from 0",
+                    *bad, with_commas(positions.size));
+                continue;
             }
-            if (k < 3) continue;
-            faces.push_back(face);
+            faces.push_back({{U32(face[0]), U32(face[1]), U32(face[2])}});
             shape.mesh.face_places.append(place);
         }
         return faces;
@@ -159,6 +151,26 @@ private:
     MeshDraft& draft_;
     std::map<std::pair<std::string_view, uint64_t>, Range> shared_;
 };
+
+/// A mirroring transform reverses the winding, so two corners are swapped to restore it.
+void append_placed_corners(std::vector<Corners>& list, const std::vector<Corners>& added,
+                           size_t first_face, size_t first_value, bool mirrors) {
+    if (added.empty()) return;
+    list.resize(first_face, no_corners);
+    for (Corners corners : added) {
+        if (mirrors) std::swap(corners.index[1], corners.index[2]);
+        list.push_back(corners.index[0] == no_index ? corners : shifted(corners, first_value));
+    }
+}
+
+template <class T>
+void append_placed_attribute(Attribute<T>& attribute, const Attribute<T>& added, size_t first_face,
+                             bool mirrors) {
+    append_placed_corners(attribute.corners, added.corners, first_face, attribute.values.size(),
+                          mirrors);
+    attribute.values.insert(attribute.values.end(), added.values.begin(), added.values.end());
+    attribute.places.append(added.places);
+}
 
 }  // namespace
 
@@ -188,6 +200,44 @@ GltfShape read_gltf_shape(const GltfValue& mesh, const GltfPose& pose, GltfBuffe
     const GltfValue primitives = mesh["primitives"];
     for (size_t i = 0; i < primitives.size(); ++i) reader.add(primitives[i]);
     return std::move(reader.shape);
+}
+
+void place_gltf_shape(const GltfShape& shape, const Transform& transform, MeshDraft& draft) {
+    Mesh& mesh = draft.mesh;
+    const Mesh& added = shape.mesh;
+    const size_t first_face = mesh.faces.size();
+    const size_t first_position = draft.precise_positions.size();
+    const size_t first_normal = mesh.normals.values.size();
+    draft.check_limits(first_face + added.faces.size(),
+                       std::max({first_position + shape.positions.size(),
+                                 first_normal + added.normals.values.size(),
+                                 mesh.colors.values.size() + added.colors.values.size(),
+                                 mesh.uvs.values.size() + added.uvs.values.size()}),
+                       {});
+
+    const bool mirrors = transform.mirrors();
+    append_placed_corners(mesh.faces, added.faces, first_face, first_position, mirrors);
+    append_placed_attribute(mesh.normals, added.normals, first_face, mirrors);
+    append_placed_attribute(mesh.colors, added.colors, first_face, mirrors);
+    append_placed_attribute(mesh.uvs, added.uvs, first_face, mirrors);
+    mesh.face_places.append(added.face_places);
+    mesh.position_places.append(added.position_places);
+    if (!added.face_colors.empty()) {
+        pad_face_colors(mesh, first_face);
+        mesh.face_colors.insert(mesh.face_colors.end(), added.face_colors.begin(),
+                                added.face_colors.end());
+        mesh.face_color_places.append(added.face_color_places);
+    }
+
+    // The identity is not applied, since multiplying by it would turn Inf into NaN, and -0 into 0.
+    const bool moves = transform != Transform{};
+    for (const Vec3d position : shape.positions) {
+        draft.precise_positions.push_back(moves ? transform.point(position) : position);
+    }
+    if (transform.axes == Transform{}.axes) return;
+    for (Vec3& normal : std::span(mesh.normals.values).subspan(first_normal)) {
+        normal = Vec3(transform.normal(Vec3d(normal)));
+    }
 }
 
 }  // namespace nancast

@@ -1,12 +1,32 @@
+// The elements and records of a PLY file, whatever they mean.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "raycast/scene/formats/ply_header.h"
+#include "raycast/scene/formats/scalar.h"
+#include "raycast/scene/formats/scanner.h"
 
 namespace nancast {
+
+struct PlyProperty {
+    std::string name;  ///< In lower case.
+    ScalarType type;
+    std::optional<ScalarType> length_type;  ///< Set for a list.
+};
+
+struct PlyElement {
+    std::string name;  ///< In lower case.
+    uint64_t count;
+    Place place;
+    std::vector<PlyProperty> properties;
+
+    /// The first list, or the first scalar, that has one of the names.
+    std::optional<size_t> find(std::initializer_list<std::string_view> names, bool list) const;
+};
 
 /// One record of an element, in ASCII or binary.
 struct PlyRecord {
@@ -34,14 +54,15 @@ struct PlyTable {
     }
 };
 
-/// What follows the header, element by element.
-class PlyBody {
+/// Reads the header at once, and then the elements in their order.
+class PlyFile {
 public:
-    PlyBody(std::string_view bytes, const PlyHeader& header, TextScanner& scanner,
-            MeshDraft& draft);
+    PlyFile(std::string_view bytes, MeshDraft& draft);
+
+    const std::vector<PlyElement>& elements() const { return elements_; }
 
     /// Fails at once if the header promises more than the file can hold.
-    void check_size(const PlyHeader& header) const;
+    void check_size() const;
 
     /// Record number `index` of the element; throws `Truncation` at the end of the file.
     const PlyRecord& read(const PlyElement& element, uint64_t index);
@@ -59,10 +80,11 @@ private:
     std::optional<double> read_value(ScalarType type);
 
     std::string_view bytes_;
-    std::optional<std::endian> order_;
-    size_t at_;
-    TextScanner& scanner_;
+    TextScanner scanner_;
     MeshDraft& draft_;
+    std::optional<std::endian> order_;  // Not set for ASCII.
+    std::vector<PlyElement> elements_;
+    size_t at_ = 0;
     PlyRecord record_;
 };
 
