@@ -3,8 +3,8 @@
 #include <libdeflate.h>
 #include <stb/stb_image.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <limits>
 #include <memory>
 #include <new>
@@ -152,7 +152,7 @@ unsigned char* compress_for_stb(unsigned char* data, int size, int* stream_size,
     const std::string stream =
         zlib_compress({reinterpret_cast<const char*>(data), static_cast<size_t>(size)});
     auto* copy = static_cast<unsigned char*>(std::malloc(stream.size()));
-    if (copy != nullptr) std::copy(stream.begin(), stream.end(), copy);
+    if (copy != nullptr) std::ranges::copy(stream, copy);
     *stream_size = static_cast<int>(stream.size());
     return copy;
 }
