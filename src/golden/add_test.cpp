@@ -1,5 +1,3 @@
-#include "golden/add_test.h"
-
 #include <algorithm>
 
 #include "base/error.h"

@@ -9,16 +9,6 @@
 #include "raycast/request/options.h"
 
 namespace nancast {
-namespace {
-
-bool matches_filter(const TestCase& test, const std::string& filter) {
-    const std::string id = test.id();
-    if (id.find(filter) != std::string::npos) return true;
-    return fnmatch(filter.c_str(), id.c_str(), 0) == 0 ||
-           fnmatch(filter.c_str(), test.name.c_str(), 0) == 0;
-}
-
-}  // namespace
 
 std::string TestCase::file_stem() const {
     constexpr std::string_view unsafe = "/\\:*?\"<>|%";
@@ -54,8 +44,11 @@ std::vector<TestCase> select_cases(const std::vector<TestCase>& cases,
     std::vector<TestCase> selected;
     size_t matched = 0;
     for (const TestCase& test : cases) {
+        const std::string id = test.id();
         const auto matches = [&](const std::string& filter) {
-            return matches_filter(test, filter);
+            return id.find(filter) != std::string::npos ||
+                   fnmatch(filter.c_str(), id.c_str(), 0) == 0 ||
+                   fnmatch(filter.c_str(), test.name.c_str(), 0) == 0;
         };
         if (!filters.empty() && std::ranges::none_of(filters, matches)) continue;
         if (matched++ % shard.count == shard.index - 1) selected.push_back(test);

@@ -20,6 +20,13 @@ int color_distance(Rgb8 a, Rgb8 b) {
     return std::max({std::abs(a.r - b.r), std::abs(a.g - b.g), std::abs(a.b - b.b)});
 }
 
+template <class Visit>
+void for_each_pixel(Size size, const Visit& visit) {
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; ++x) visit(x, y);
+    }
+}
+
 bool has_neighbour(const Image<PixelKind>& kinds, int x, int y, PixelKind kind) {
     for (int near_y = y - 1; near_y <= y + 1; ++near_y) {
         for (int near_x = x - 1; near_x <= x + 1; ++near_x) {
@@ -77,17 +84,15 @@ void excuse_edge_colors(const Snapshot& golden, const Snapshot& actual, const Nu
 
 size_t count_edge_pixels(const Snapshot& picture) {
     size_t count = 0;
-    for (int y = 0; y < picture.kinds.size.height; ++y) {
-        for (int x = 0; x < picture.kinds.size.width; ++x) {
-            const auto differs = [&](int other_x, int other_y) {
-                return picture.kinds.contains(other_x, other_y) &&
-                       (picture.kinds.at(other_x, other_y) != picture.kinds.at(x, y) ||
-                        color_distance(picture.colors.at(other_x, other_y),
-                                       picture.colors.at(x, y)) >= edge_contrast);
-            };
-            count += differs(x + 1, y) || differs(x, y + 1) ? 1 : 0;
-        }
-    }
+    for_each_pixel(picture.kinds.size, [&](int x, int y) {
+        const auto differs = [&](int other_x, int other_y) {
+            return picture.kinds.contains(other_x, other_y) &&
+                   (picture.kinds.at(other_x, other_y) != picture.kinds.at(x, y) ||
+                    color_distance(picture.colors.at(other_x, other_y), picture.colors.at(x, y)) >=
+                        edge_contrast);
+        };
+        if (differs(x + 1, y) || differs(x, y + 1)) ++count;
+    });
     return count;
 }
 
@@ -97,6 +102,36 @@ size_t allowed_crossings(const Snapshot& golden, Allowance allowance) {
     if (golden.kinds.size.height == 1 || golden.kinds.size.width == 1) return 0;
     const auto edges = static_cast<double>(count_edge_pixels(golden));
     return static_cast<size_t>(std::ceil(edges * allowance.amount / 100));
+}
+
+/// Past this many, rings would hide what they point at.
+constexpr size_t max_rings = 32;
+
+/// In the order of `Change`; the report's legend has the same.
+constexpr std::array<Rgb8, change_count> change_colors{{{0, 0, 0},
+                                                        {255, 214, 10},
+                                                        nan_color,
+                                                        inf_color,
+                                                        {60, 220, 90},
+                                                        {255, 255, 255},
+                                                        {70, 130, 255},
+                                                        {255, 60, 50}}};
+
+Rgb8 dimmed(Rgb8 color) {
+    const auto grey = static_cast<uint8_t>((color.r + 2 * color.g + color.b) / 11);
+    return {grey, grey, grey};
+}
+
+void draw_ring(Image<Rgb8>& image, int x, int y, Rgb8 color) {
+    const int radius = std::max(5, std::max(image.size.width, image.size.height) / 80);
+    const int inner = radius - std::max(1, radius / 6);
+    for (int dy = -radius; dy <= radius; ++dy) {
+        for (int dx = -radius; dx <= radius; ++dx) {
+            const int square = dx * dx + dy * dy;
+            const bool on_ring = square > inner * (inner + 1) && square <= radius * (radius + 1);
+            if (on_ring && image.contains(x + dx, y + dy)) image.at(x + dx, y + dy) = color;
+        }
+    }
 }
 
 }  // namespace
@@ -146,19 +181,15 @@ Difference compare_snapshots(const Snapshot& golden, const Snapshot& actual,
                              const Tolerance& tolerance, const NudgedRender& nudged) {
     const Size size = golden.kinds.size;
     Difference difference{Image<Change>(size)};
-    const auto for_each_pixel = [&](const auto& visit) {
-        for (int y = 0; y < size.height; ++y) {
-            for (int x = 0; x < size.width; ++x) {
-                visit(x, y, difference.changes.at(x, y),
-                      color_distance(golden.colors.at(x, y), actual.colors.at(x, y)));
-            }
-        }
+    const auto error_at = [&](int x, int y) {
+        return color_distance(golden.colors.at(x, y), actual.colors.at(x, y));
     };
     size_t changed = 0;
-    for_each_pixel([&](int x, int y, Change& change, int error) {
+    for_each_pixel(size, [&](int x, int y) {
+        Change& change = difference.changes.at(x, y);
         if (golden.kinds.at(x, y) != actual.kinds.at(x, y)) {
             change = change_of_kind(golden.kinds, actual.kinds, x, y);
-        } else if (error > tolerance.levels) {
+        } else if (error_at(x, y) > tolerance.levels) {
             change = Change::color;
         }
         changed += change == Change::color || change == Change::crossed_edge ? 1 : 0;
@@ -167,15 +198,34 @@ Difference compare_snapshots(const Snapshot& golden, const Snapshot& actual,
     if (changed > 0 && changed <= difference.edge_allowance) {
         excuse_edge_colors(golden, actual, nudged, difference.changes);
     }
-    for_each_pixel([&](int x, int y, Change change, int error) {
+    for_each_pixel(size, [&](int x, int y) {
+        const Change change = difference.changes.at(x, y);
         if (change == Change::none || change == Change::color) {
-            difference.largest_error = std::max(difference.largest_error, error);
+            difference.largest_error = std::max(difference.largest_error, error_at(x, y));
         }
         if (change == Change::none) return;
         ChangedPixels& tally = difference.tallies[static_cast<size_t>(change)];
         if (tally.count++ == 0) tally.first = {x, y};
     });
     return difference;
+}
+
+Image<Rgb8> difference_image(const Difference& difference, const Image<Rgb8>& actual) {
+    Image<Rgb8> image(actual.size);
+    std::ranges::transform(actual.pixels, image.pixels.begin(), dimmed);
+    const auto color_of = [](Change change) { return change_colors[static_cast<size_t>(change)]; };
+    for_each_pixel(image.size, [&](int x, int y) {
+        const Change change = difference.changes.at(x, y);
+        const size_t count = difference.of(change).count;
+        const bool allowed = change == Change::crossed_edge && count <= difference.edge_allowance;
+        if (change == Change::none || allowed || count > max_rings) return;
+        draw_ring(image, x, y, color_of(change));
+    });
+    for_each_pixel(image.size, [&](int x, int y) {
+        const Change change = difference.changes.at(x, y);
+        if (change != Change::none) image.at(x, y) = color_of(change);
+    });
+    return image;
 }
 
 }  // namespace nancast

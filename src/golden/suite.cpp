@@ -1,12 +1,14 @@
 #include "golden/suite.h"
 
+#include <toml++/toml.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "golden/toml_value.h"
+#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {
@@ -33,6 +35,58 @@ std::string known_keys() {
     return join(keys, ", ");
 }
 
+bool has_control_character(std::string_view text) {
+    return std::ranges::any_of(text, [](unsigned char c) { return c < ' '; });
+}
+
+/// A string, number or boolean.
+std::string scalar_text(const toml::node& node) {
+    if (const auto* text = node.as_string()) return text->get();
+    if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
+    if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+    const auto* real = node.as_floating_point();
+    if (real == nullptr) fail("expected a string or a number");
+    // The point is kept, since 2.0 and 2 have different types in a `define`.
+    const std::string text = fmt::format("{}", real->get());
+    return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+/// The items of a list, or the one value.
+std::vector<std::string> list_texts(const toml::node& node) {
+    const toml::array* list = node.as_array();
+    if (list == nullptr) return {scalar_text(node)};
+    std::vector<std::string> texts;
+    for (const toml::node& item : *list) texts.push_back(scalar_text(item));
+    return texts;
+}
+
+/// One text for each time that the option would be given; none for "" or [].
+std::vector<std::string> option_texts(const RequestOption& option, const toml::node& node) {
+    std::vector<std::string> texts;
+    if (const toml::table* table = node.as_table(); table != nullptr && option.repeats) {
+        for (const auto& [key, value] : *table) {
+            texts.push_back(fmt::format("{}={}", key.str(), scalar_text(value)));
+        }
+        return texts;
+    }
+    if (option.value.empty() && !node.is_boolean()) fail("expected true or false");
+    texts = list_texts(node);
+    if (!option.repeats) texts = {join(texts, option.name == "size" ? "x" : ",")};
+    std::erase(texts, "");
+    return texts;
+}
+
+/// Takes Windows's separators too, unless a file really has such a name.
+Path suite_path(const Path& folder, std::string text) {
+    if (has_control_character(text)) {
+        fail(
+            "in double quotes a backslash starts an escape, such as \\b or \\t; write / in a path");
+    }
+    std::error_code ignored;
+    if (!std::filesystem::exists(folder / text, ignored)) std::ranges::replace(text, '\\', '/');
+    return text;
+}
+
 class SuiteReader {
 public:
     explicit SuiteReader(const Path& file) { suite_.file = file; }
@@ -43,9 +97,8 @@ public:
         if (const toml::node* format = root.get("format")) check_format(*format);
         for (const auto& [key, value] : root) {
             if (key == "format" || key == "defaults" || key == "test") continue;
-            const std::string cause = fmt::format(
-                "unknown key '{}'; a suite has format, [defaults] and [[test]]", key.str());
-            fail_at(value, cause);
+            fail_at(value, "unknown key '{}'; a suite has format, [defaults] and [[test]]",
+                    key.str());
         }
         if (const toml::node* defaults = root.get("defaults")) read_defaults(*defaults);
         if (const toml::node* tests = root.get("test")) {
@@ -59,8 +112,11 @@ private:
     /// Keyed by each setting's canonical spelling.
     using Settings = std::map<std::string, const toml::node*>;
 
-    [[noreturn]] void fail_at(const toml::node& node, std::string_view cause) const {
-        fail("{}:{}: {}", suite_.file.string(), node.source().begin.line, cause);
+    template <class... Args>
+    [[noreturn]] void fail_at(const toml::node& node, fmt::format_string<Args...> cause,
+                              Args&&... args) const {
+        fail("{}:{}: {}", suite_.file.string(), node.source().begin.line,
+             fmt::format(cause, std::forward<Args>(args)...));
     }
 
     toml::table parse(std::string_view text) const {
@@ -80,10 +136,10 @@ private:
         const int64_t format = node.value_exact<int64_t>().value_or(0);
         if (format < 1) fail_at(node, "format: expected a whole number, such as 1");
         if (format > suite_format) {
-            const std::string cause = fmt::format(
+            fail_at(
+                node,
                 "this suite has format {}, and this nancast reads up to {}; use a newer nancast",
                 format, suite_format);
-            fail_at(node, cause);
         }
     }
 
@@ -95,10 +151,9 @@ private:
             if (const RequestOption* option = option_of_key(key)) {
                 key = option->name == "variant" ? "variants" : suite_key(option->name);
             } else if (std::ranges::count(test_keys, key) == 0) {
-                fail_at(value, fmt::format("unknown key '{}'; the keys are {}", written.str(),
-                                           known_keys()));
+                fail_at(value, "unknown key '{}'; the keys are {}", written.str(), known_keys());
             }
-            if (!settings.emplace(key, &value).second) fail_at(value, key + " is set twice");
+            if (!settings.emplace(key, &value).second) fail_at(value, "{} is set twice", key);
         }
         return settings;
     }
@@ -135,7 +190,7 @@ private:
         try {
             action();
         } catch (const Error& error) {
-            fail_at(node, key + ": " + error.what());
+            fail_at(node, "{}: {}", key, error.what());
         }
     }
 
@@ -175,9 +230,8 @@ private:
         if (stem.size() > max_stem_bytes) fail_at(name, "this name is too long for a file's");
         // A checkout on Windows or macOS would take Bunny and bunny for one file.
         const auto [other, is_new] = lines_by_stem_.emplace(to_lower(stem), test.line);
-        if (is_new) return;
-        fail_at(name,
-                fmt::format("the test at line {} already makes {}", other->second, test.id()));
+        if (!is_new)
+            fail_at(name, "the test at line {} already makes {}", other->second, test.id());
     }
 
     TestCase case_of(const Settings& settings, const std::string& variant) const {
@@ -201,9 +255,8 @@ private:
         const Path folder = suite_.file.parent_path();
         if (key == "name") {
             test.name = scalar_text(node);
-            const bool control =
-                std::ranges::any_of(test.name, [](unsigned char c) { return c < ' '; });
-            if (control || trim(test.name).empty()) fail("expected one line of text");
+            if (has_control_character(test.name) || trim(test.name).empty())
+                fail("expected one line of text");
         } else if (key == "mesh") {
             as_written.mesh = suite_path(folder, scalar_text(node));
             if (!as_written.mesh.empty()) test.request.mesh = folder / as_written.mesh;

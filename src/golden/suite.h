@@ -25,6 +25,12 @@ Suite parse_suite(std::string_view text, const Path& file);
 /// Also fails if the suite has no test.
 Suite read_suite(const Path& file);
 
+/// Appends a test that renders `request`, whatever the suite's `[defaults]` say, and on any
+/// device. Creates the file if need be, and keeps its text and comments. Fails, changing nothing,
+/// if the suite is broken or the name is taken. `nancast test SUITE --update` makes the golden.
+void add_test(const Path& suite, std::string_view name, const Request& request,
+              bool expect_nan = false);
+
 /// The key that a suite has for an option: "fail-on" is "fail_on".
 std::string suite_key(std::string_view option);
 

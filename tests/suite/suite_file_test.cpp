@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "golden/add_test.h"
 #include "golden/suite.h"
 #include "raycast/request/examples.h"
 #include "raycast/request/options.h"

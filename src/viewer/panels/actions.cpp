@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "golden/add_test.h"
+#include "golden/suite.h"
 #include "image/png.h"
 #include "raycast/request/options.h"
 #include "raydebug/reproducer.h"
