@@ -195,6 +195,17 @@ TEST_P(ExplainedKernel, AHealthyPixelHasAStory) {
         find_divergence(device(), job, {8, 2}, parse_variant("default,order=morton")).ours);
 }
 
+TEST_P(ExplainedKernel, AHalfIsNotShownAsAFloat) {
+    if (cuda::toolkit_include_folders().empty()) GTEST_SKIP() << "needs the toolkit's headers";
+    const Job job = wall_job("#include <cuda_fp16.h>\n" + std::string(shade) +
+                                 "const __half h = __float2half(s.hit.t);\n"
+                                 "return Vec3{__half2float(h) * 2, 0, 0}; }",
+                             "debug");
+    const std::string text = explanation_text(explain_pixel(device(), job, {8, 2}));
+    EXPECT_CONTAINS(text, "    mul(");
+    EXPECT_LACKS(text, "e-41");
+}
+
 TEST_P(ExplainedKernel, VariantsDivergeAtAMathCallAndNotInsideIt) {
     const Job job = example_job("negative-power", "fast-math");
     const PixelPosition pixel =

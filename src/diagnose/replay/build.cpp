@@ -2,12 +2,23 @@
 
 #include <algorithm>
 
+#include "base/demangle.h"
 #include "base/text.h"
 #include "ptx/debug/inlining.h"
 #include "ptx/watch/unwritten_rules.h"
 
 namespace nancast {
 namespace {
+
+/// An inlined math call is reported as one operation on floats, which one that takes or returns a
+/// struct, such as a `__half`, is not. `__fmul2_rn` and its kin are just two plain operations.
+bool works_on_floats(const ptx::Function& function) {
+    const auto is_struct = [&](uint32_t index) { return function.variables[index].is_array; };
+    const std::string name = plain_function_name(function.name);
+    return (name.starts_with("__f") && name.find("2_r") != name.npos) ||
+           (std::ranges::none_of(function.parameters, is_struct) &&
+            std::ranges::none_of(function.results, is_struct));
+}
 
 /// Under -G even `fmaxf` is a call, and whose call it is decides whether it hides a NaN.
 void inline_library_calls(ptx::Module& module, const ptx::Conventions& conventions) {
@@ -16,10 +27,11 @@ void inline_library_calls(ptx::Module& module, const ptx::Conventions& conventio
         is_users[number] = conventions.kind_of_file(name) == ptx::FileKind::user;
     }
     ptx::inline_calls(module, [&](const ptx::Function& callee) {
-        return std::ranges::none_of(callee.body, [&](const ptx::Instruction& instruction) {
+        const auto is_users_line = [&](const ptx::Instruction& instruction) {
             return instruction.location != ptx::no_index &&
                    is_users[module.locations[instruction.location].file];
-        });
+        };
+        return std::ranges::none_of(callee.body, is_users_line) && works_on_floats(callee);
     });
 }
 
