@@ -123,6 +123,12 @@ TEST_P(Blackwell, FollowsANanThroughItsOwnInstructions) {
     }
 }
 
+TEST_P(Blackwell, NamesADivisionThatItsOptimiserFoldsIntoAnInf) {
+    const Json finding = first_finding(explaining("folded-division.cu", "default"));
+    EXPECT_EQ(finding.value("cause", ""), "divide-by-zero");
+    EXPECT_EQ(finding.value("line", 0), 5);
+}
+
 TEST_P(Blackwell, TellsTheSameStoryOfAPixel) {
     Words words{"explain", "--example", "fused-root", "--size", "32x24"};
     const Json pixel = report(words, "sm_90").at("findings").at(0).at("example");

@@ -21,20 +21,26 @@ EventId first_users(const Replay& replay, EventId origin, EventId end, NumberTes
     return end;
 }
 
-/// The -G build's own maker of a NaN on the line of either event.
+/// What makes a NaN or an Inf in the -G build, where the optimised one has it as `literal`. `user`
+/// is the first of the user's events that had it, and `last` is where it ended.
 std::optional<EventId> maker_under_debug(const Replay& debug, const Replay& replay, EventId literal,
-                                         EventId user) {
-    std::vector<EventId> ends = debug.history.outputs;
+                                         EventId user, EventId last, NumberTest test) {
+    const std::vector<EventId>& outputs = debug.history.outputs;
+    std::vector<EventId> ends = outputs;
     ends.insert(ends.end(), debug.history.swallows.begin(), debug.history.swallows.end());
     for (const EventId end : ends) {
-        for (const EventId id : debug.carriers(end, &Number::is_nan)) {
-            if (debug.result(id).is_nan() &&
+        for (const EventId id : debug.carriers(end, test)) {
+            if ((debug.result(id).*test)() &&
                 (debug.same_line(id, replay, literal) || debug.same_line(id, replay, user))) {
-                return debug.maker(id, &Number::is_nan);
+                return debug.maker(id, test);
             }
         }
     }
-    return std::nullopt;
+    // The optimiser may have moved the literal to a line that only passes it on.
+    const Event& end = replay.event(last);
+    const bool has_same_output = end.kind == Event::Kind::output && end.detail < outputs.size() &&
+                                 (debug.result(outputs[end.detail]).*test)();
+    return has_same_output ? std::optional(debug.maker(outputs[end.detail], test)) : std::nullopt;
 }
 
 bool is_arithmetic(const Replay& replay, EventId id) {
@@ -62,25 +68,20 @@ std::optional<EventId> literal_in_call(const Replay& replay, EventId id) {
     return replay.event(id).kind == Event::Kind::literal ? std::optional(id) : std::nullopt;
 }
 
-/// A NaN that no instruction made: the compiler put it there, or the user did.
+/// A NaN or an Inf that no instruction made. Gives a finding if the compiler put it there.
 Conclusion judge_literal(Replayer& replayer, const Replay& replay, EventId literal, EventId user,
-                         EventId last) {
+                         EventId last, NumberTest test) {
     if (!replay.subject.has_users_code()) return {};
+    const bool is_nan = test == &Number::is_nan;
     const Replay& debug = replayer.debug(replay.element);
-    std::optional<EventId> maker = maker_under_debug(debug, replay, literal, user);
-    // The optimiser may have moved the literal to a line that only passes it on.
-    const std::vector<EventId>& outputs = debug.history.outputs;
-    const Event& end = replay.event(last);
-    if (!maker && end.kind == Event::Kind::output && end.detail < outputs.size() &&
-        debug.result(outputs[end.detail]).is_nan()) {
-        maker = debug.maker(outputs[end.detail], &Number::is_nan);
-    }
+    const std::optional<EventId> maker =
+        maker_under_debug(debug, replay, literal, user, last, test);
     using ptx::unwritten::UnderDebug;
     const UnderDebug evidence = maker && is_arithmetic(debug, *maker) ? UnderDebug::computes_it
                                 : maker                               ? UnderDebug::has_it_too
                                 : has_nan_output(debug)               ? UnderDebug::has_other_nan
                                                                       : UnderDebug::has_no_nan;
-    if (ptx::unwritten::may_be_folded(replay.event(literal), evidence)) {
+    if (is_nan && ptx::unwritten::may_be_folded(replay.event(literal), evidence)) {
         Conclusion conclusion = look_under_debug(replayer, replay, user);
         if (conclusion.finding) {
             conclusion.finding->notes.push_back(fmt::format(
@@ -93,8 +94,9 @@ Conclusion judge_literal(Replayer& replayer, const Replay& replay, EventId liter
     }
     if (!maker || !is_arithmetic(debug, *maker)) return {};
     Conclusion conclusion = trace_back(replayer, debug, *maker);
-    conclusion.finding->notes.emplace_back(
-        "The optimised code has this NaN as a literal; the operands are from the -G build.");
+    conclusion.finding->notes.push_back(fmt::format(
+        "The optimised code has this {} as a literal; the operands are from the -G build.",
+        is_nan ? "NaN" : "Inf"));
     return conclusion;
 }
 
@@ -105,8 +107,7 @@ Conclusion judge_given(Replayer& replayer, const Replay& replay, EventId origin,
     const EventId user = first_users(replay, origin, end, test);
     const std::optional<NamedInput> input = replay.outside_value(origin);
     if (!input) {
-        Conclusion folded =
-            is_nan ? judge_literal(replayer, replay, origin, user, end) : Conclusion{};
+        Conclusion folded = judge_literal(replayer, replay, origin, user, end, test);
         if (folded.finding) return folded;
         // A NaN that the user wrote, and then tested for, is a sentinel.
         if (replay.event(end).kind != Event::Kind::output) return {std::nullopt, true};
@@ -128,7 +129,7 @@ Conclusion judge_computed(Replayer& replayer, const Replay& replay, EventId orig
                           NumberTest test) {
     const std::optional<EventId> literal = literal_in_call(replay, origin);
     if (literal && test == &Number::is_nan) {
-        Conclusion folded = judge_literal(replayer, replay, *literal, origin, end);
+        Conclusion folded = judge_literal(replayer, replay, *literal, origin, end, test);
         if (folded.finding && folded.finding->cause != Cause::invalid_operation) return folded;
     }
     return trace_back(replayer, replay, origin);
