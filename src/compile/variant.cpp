@@ -55,8 +55,8 @@ std::span<const Switch> switches() {
             "Rounds a float square root correctly; off approximates it"),
         switch_for<&Variant::fast_intrinsics>(
             "fast-intrinsics", {"off", "on"},
-            "--use_fast_math, with the four flags above passed beside it: powf becomes __powf, "
-            "and so on"),
+            "--use_fast_math, with the four flags above passed beside it: "
+            "powf becomes __powf, and so on"),
         switch_for<&Variant::arithmetic>(
             "arithmetic", {"operators", "rn"},
             "With rn, the Vec3 helpers use __fadd_rn, __fmul_rn and their kin"),
@@ -65,10 +65,9 @@ std::span<const Switch> switches() {
             "The type nancast::Real, which the built-in kernel computes in"),
         switch_for<&Variant::scratch>("scratch", {"local", "volatile", "shared"},
                                       "Where an array declared with NANCAST_SCRATCH lives"),
-        switch_for<&Variant::params>(
-            "params", {"argument", "constant", "literal"},
-            "The frame's parameters arrive as a kernel argument, in __constant__ memory, or "
-            "compiled in"),
+        switch_for<&Variant::params>("params", {"argument", "constant", "literal"},
+                                     "The frame's parameters arrive as a kernel argument, "
+                                     "in __constant__ memory, or compiled in"),
         switch_for<&Variant::order>(
             "order", {"tiled", "raster", "morton"},
             "Which thread gets which pixel; morton is Z-order inside a raster grid of cells"),

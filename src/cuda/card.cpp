@@ -38,8 +38,8 @@ void require_fitting_build(const Card& card, int driver) {
     const char* remedy = "Build it on this machine with ./run";
     if (driver / 1000 < CUDA_VERSION / 1000) {
         fail_device(
-            "this nancast was built with CUDA {}, and the driver is for {}. {}, or update the "
-            "driver",
+            "this nancast was built with CUDA {}, and the driver is for {}. "
+            "{}, or update the driver",
             built, release_name(driver), remedy);
     }
     // These mean that there is no machine code, and no PTX that the driver will compile. Any other

@@ -125,9 +125,9 @@ std::string missing_nvrtc_message(int release) {
             named);
     }
     return fmt::format(
-        "NVRTC, which compiles kernels, is missing: libnvrtc.so.13 and .12 are in none of the "
-        "usual "
-        "places. Run {} or install a CUDA Toolkit, or set NANCAST_NVRTC to the library",
+        "NVRTC, which compiles kernels, is missing: "
+        "libnvrtc.so.13 and .12 are in none of the usual places. "
+        "Run {} or install a CUDA Toolkit, or set NANCAST_NVRTC to the library",
         nvrtc_advice(release));
 }
 

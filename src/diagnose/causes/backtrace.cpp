@@ -1,10 +1,10 @@
-#include <fmt/core.h>
+// From the operation that made a NaN or an Inf back to its cause, with each step put into words.
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
 
+#include "base/error.h"
 #include "diagnose/causes/causes.h"
-#include "diagnose/replay/replay.h"
 
 namespace nancast {
 namespace {
@@ -70,8 +70,8 @@ Description describe_invalid(const Link& link) {
     const bool is_negative = !operands.empty() && operands[0].value() < 0;
     const std::string& name = link.operation;
     const std::string divisor_fix =
-        "Test for zero before dividing or normalising. If the zero is only an underflow, scale "
-        "first.";
+        "Test for zero before dividing or normalising. "
+        "If the zero is only an underflow, scale first.";
     const std::string infinity_fix =
         "Mend the Inf where it is made: guard the division, or scale down.";
     if (names_any(link, {"sqrt"}) && is_negative) {

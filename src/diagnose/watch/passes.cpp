@@ -96,8 +96,8 @@ RecordRuns Passes::run_unwritten(Build& debug) {
     if (debug.module().locations.empty()) {
         diagnosis.notes.emplace_back(
             "NVRTC left the -G build without lines, so unwritten values may be missed. Up to 12.2 "
-            "it does so for a call inside a function that a macro defines; use NVRTC 12.8 or "
-            "later.");
+            "it does so for a call inside a function that a macro defines; "
+            "use NVRTC 12.8 or later.");
     }
     Executor& executor = executor_for_unwritten(subject, scope, untouched.executor);
     Scope part = debug_scope(scope);
