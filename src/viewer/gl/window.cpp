@@ -59,6 +59,10 @@ Size default_window_size(std::optional<float> ui_scale) {
 Window::Window() {
     if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) fail_device("there is no display");
     open_glfw();
+#ifdef GLFW_PLATFORM
+    // GLFW 3.4 tries Wayland first, whose library prints an error of its own if there is none.
+    if (!is_set("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
     if (glfwInit() == GLFW_FALSE) fail_device("the display won't open: {}", glfw_error());
 }
 
