@@ -6,6 +6,8 @@ endif()
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
+# nvcc may use an older GCC, whose libstdc++ must not hide the one that the rest was compiled for.
+list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX /gcc/)
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
     # Since 12.8, nvcc warns of every card that 13 drops.
     string(APPEND CMAKE_CUDA_FLAGS " -Wno-deprecated-gpu-targets")
