@@ -10,7 +10,7 @@ program_packages=(g++ cmake ninja-build pkgconf libcli11-dev libdeflate-dev libd
     libfast-float-dev libfmt-dev libmeshoptimizer-dev libstb-dev libtbb-dev libtinyexr-dev
     libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev libb64-dev liburiparser-dev libutfcpp-dev)
 viewer_packages=(libglfw3-dev libimgui-dev python3-glad fonts-dejavu-core)
-test_packages=(libgtest-dev libembree-dev)
+test_packages=(make libgtest-dev libembree-dev)
 viewer_test_packages=(xvfb xauth libx11-dev xdotool libgl1-mesa-dri)
 bench_packages=(libembree-dev libvulkan-dev glslang-tools)
 
