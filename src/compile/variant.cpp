@@ -59,7 +59,7 @@ std::span<const Switch> switches() {
             "powf becomes __powf, and so on"),
         switch_for<&Variant::arithmetic>(
             "arithmetic", {"operators", "rn"},
-            "With rn, the Vec3 helpers use __fadd_rn, __fmul_rn and their kin"),
+            "With rn, the Vec3 helpers use __fadd_rn, __fmul_rn and the like"),
         switch_for<&Variant::precision>(
             "precision", {"float", "double"},
             "The type nancast::Real, which the built-in kernel computes in"),
