@@ -114,7 +114,7 @@ TEST_P(Blackwell, TellsACopyOfUnwrittenBytesFromAUse) {
 
 TEST_P(Blackwell, FollowsANanThroughItsOwnInstructions) {
     for (const auto& [file, line] :
-         {std::pair{"aligned-struct.cu", 6}, {"f32x2.cu", 4}, {"max3.cu", 5}}) {
+         {std::pair{"aligned-struct.cu", 8}, {"f32x2.cu", 5}, {"max3.cu", 5}}) {
         for (const std::string variant : {"default", "debug"}) {
             const Json finding = first_finding(explaining(file, variant));
             EXPECT_EQ(finding.value("cause", ""), "invalid-operation") << file << " " << variant;
