@@ -11,7 +11,7 @@
 namespace nancast::test {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 using Words = std::vector<std::string>;
 
 /// Another compiler makes other code, and so other operands.
@@ -44,10 +44,10 @@ std::vector<PinnedExample> pinned_examples() {
     return all;
 }
 
-Json without_times(Json json) {
+OrderedJson without_times(OrderedJson json) {
     if (json.is_object()) json.erase("time_ms");
     if (!json.is_structured()) return json;
-    for (Json& member : json) member = without_times(std::move(member));
+    for (OrderedJson& member : json) member = without_times(std::move(member));
     return json;
 }
 
@@ -56,7 +56,8 @@ protected:
     void SetUp() override {
         const Outcome outcome = run_nancast(arguments({"render", "-o", folder_ / "out.png"}));
         if (outcome.status == 3) GTEST_SKIP() << outcome.err;
-        static const Json machine = Json::parse(run_nancast({"doctor", "--json"}).out);
+        static const OrderedJson machine =
+            OrderedJson::parse(run_nancast({"doctor", "--json"}).out);
         const std::string nvrtc = machine["nvrtc"]["detail"], gpu = machine["gpu"]["detail"];
         if (!nvrtc.starts_with(pinned_nvrtc)) GTEST_SKIP() << "pinned with another NVRTC";
         if (device() == "gpu" && !gpu.ends_with("sm_90")) GTEST_SKIP() << "pinned on sm_90";
@@ -72,18 +73,19 @@ protected:
     }
 
     /// `name` is that of the folder of answers.
-    static Json expect_pinned(const std::string& name, const Words& words) {
+    static OrderedJson expect_pinned(const std::string& name, const Words& words) {
         const Outcome outcome = run_nancast(arguments(words));
         EXPECT_EQ(outcome.status, 0) << outcome.err;
-        Json actual = without_times(Json::parse(outcome.out));
+        OrderedJson actual = without_times(OrderedJson::parse(outcome.out));
         const Path file =
             source_path("tests/pinned/answers") / device() / name / (example().name + ".json");
         if (std::getenv("NANCAST_TEST_UPDATE") != nullptr) {
             make_folder(file.parent_path());
             write_file(file, actual.dump() + "\n");
         }
-        const Json expected = Json::parse(read_file(file));
-        EXPECT_TRUE(actual == expected) << file << "\n" << Json::diff(expected, actual).dump(1);
+        const OrderedJson expected = OrderedJson::parse(read_file(file));
+        EXPECT_TRUE(actual == expected) << file << "\n"
+                                        << OrderedJson::diff(expected, actual).dump(1);
         return actual;
     }
 
@@ -92,9 +94,9 @@ private:
 };
 
 TEST_P(Pinned, Explain) {
-    const Json findings = expect_pinned("explain", {"explain"})["findings"];
+    const OrderedJson findings = expect_pinned("explain", {"explain"})["findings"];
     if (findings.empty()) return;
-    const Json& pixel = findings[0]["example"];
+    const OrderedJson& pixel = findings[0]["example"];
     expect_pinned("pixel", {"explain", "--pixel", pixel[0].dump() + "," + pixel[1].dump(),
                             "--against", "debug"});
 }
@@ -118,8 +120,8 @@ INSTANTIATE_TEST_SUITE_P(On, Pinned,
 TEST(PinnedExamples, AreAllThatTheProgramHas) {
     Words pinned, listed;
     for (const PinnedExample& example : pinned_examples()) pinned.push_back(example.name);
-    const Json json = Json::parse(run_nancast({"examples", "--json"}).out);
-    for (const Json& example : json["examples"]) listed.push_back(example["name"]);
+    const OrderedJson json = OrderedJson::parse(run_nancast({"examples", "--json"}).out);
+    for (const OrderedJson& example : json["examples"]) listed.push_back(example["name"]);
     EXPECT_EQ(pinned, listed);
 }
 

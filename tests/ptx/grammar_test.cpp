@@ -138,8 +138,8 @@ constexpr const char* unknown_instructions[] = {
 
 TEST(Grammar, OnlyTheEmulatorRefusesWhatIsUnknownAndOnlyWhereItIsReached) {
     for (const std::string instruction : unknown_instructions) {
-        const std::string body =
-            unknown_locals + "setp.lt.u32 %p1, %r0, 32; @%p1 ret;\n.loc 1 17 1\n" + instruction;
+        std::string body = unknown_locals + "setp.lt.u32 %p1, %r0, 32; @%p1 ret;\n.loc 1 17 1\n";
+        body += instruction;
         SmallLaunch passing(small_kernel(body, unknown_declarations), 32);
         EXPECT_FALSE(passing.run()) << instruction;
 

@@ -40,7 +40,8 @@ Partition::Partition(ElementRange range)
 
 Partition::Partition(const RecordRuns& runs, ElementRange range,
                      std::span<const uint32_t> launch_ends) {
-    std::map<std::pair<size_t, ptx::Record>, uint32_t> numbers;
+    using RecordBits = std::array<uint64_t, 2>;
+    std::map<std::pair<size_t, RecordBits>, uint32_t> numbers;
     std::vector<ElementGroup> unsorted;
     size_t index = 0, launch = 0;
     for (uint32_t begin = range.begin; begin < range.end; begin = ends.back()) {
@@ -50,7 +51,8 @@ Partition::Partition(const RecordRuns& runs, ElementRange range,
         const ElementRange run{begin, std::min({next, launch_ends[launch], range.end})};
 
         const ptx::Record& record = runs.records[index];
-        const auto [found, is_new] = numbers.try_emplace({launch, record}, unsorted.size());
+        const auto [found, is_new] =
+            numbers.try_emplace({launch, std::bit_cast<RecordBits>(record)}, unsorted.size());
         if (is_new) unsorted.push_back({record, launch, 0, begin, {}, false, false, {}});
         ElementGroup& group = unsorted[found->second];
         group.size += run.end - run.begin;
