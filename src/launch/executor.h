@@ -57,6 +57,8 @@ public:
 
     /// What to compile for, unless the user says.
     virtual std::string arch() const = 0;
+    /// False for an architecture that is newer than the GPU.
+    virtual bool can_run(const std::string& /*arch*/) const { return true; }
 
     /// Does ahead what `run` would do first with this code.
     virtual void prepare(const Code& code) = 0;

@@ -72,9 +72,13 @@ public:
     void prepare(const Code& code) override { load(code); }
     std::unique_ptr<Run> run(const Workload& workload, const std::stop_token& abandon) override;
 
-    std::shared_ptr<const cuda::Module> load(const Code& code) {
+    bool can_run(const std::string& wanted) const override {
         const auto number = [](const std::string& name) { return std::stoi(name.substr(3)); };
-        if (!code.arch.empty() && number(code.arch) > number(arch())) {
+        return wanted.empty() || number(wanted) <= number(arch());
+    }
+
+    std::shared_ptr<const cuda::Module> load(const Code& code) {
+        if (!can_run(code.arch)) {
             fail_device("--arch {} is too new for this {} GPU; --device emulator can run it",
                         code.arch, arch());
         }

@@ -31,6 +31,16 @@ TEST_F(Running, ExplainNamesTheWatchdog) {
     EXPECT_CONTAINS(device_error(healthy), "the display's watchdog");
 }
 
+TEST_F(Running, TheEmulatorTakesAnArchThatIsNewerThanTheCard) {
+    const Words newer = with_example({"explain", "--json", "--size", "8x6", "--arch", "sm_90"});
+    const Outcome outcome = run({}, newer);
+    EXPECT_EQ(json_of(outcome)["device"], "emulator");
+    EXPECT_EQ(json_of(outcome)["findings"][0]["variable"], "h[2]");
+    EXPECT_CONTAINS(outcome.err, "the GPU is not used: it is sm_86");
+    const Words on_gpu = with_built_in({"--arch", "sm_90", "--device", "gpu"});
+    EXPECT_CONTAINS(device_error(render({}, on_gpu)), "too new for this sm_86");
+}
+
 TEST_F(Running, OutOfMemory) {
     EXPECT_CONTAINS(device_error(render({"FAIL_ALLOC=2"}, with_built_in())),
                     "the GPU is out of memory");

@@ -125,12 +125,20 @@ Job Workspace::job_for(const Request& given) {
 
 Device& Workspace::device_for(const Request& request, Job& job, bool needs_ptx) {
     Device* chosen = request.device ? &device(*request.device) : find_device(DeviceKind::gpu);
+    std::vector<std::string> notes;
     if (chosen == nullptr) {
         const bool on_cpu = needs_no_compiler(job) && !needs_ptx && job.show != Show::origin;
         chosen = &device(on_cpu ? DeviceKind::cpu : DeviceKind::emulator);
-        for (const std::string& note : notes_on_gpu()) {
-            if (std::ranges::count(job.notes, note) == 0) job.notes.push_back(note);
-        }
+        notes = notes_on_gpu();
+    } else if (!request.device && !chosen->executor().can_run(request.arch)) {
+        notes = {
+            fmt::format("the GPU is not used: it is {}, and can't run code for {}. "
+                        "Leave out --arch to use it",
+                        chosen->arch(), request.arch)};
+        chosen = &device(DeviceKind::emulator);
+    }
+    for (const std::string& note : notes) {
+        if (std::ranges::count(job.notes, note) == 0) job.notes.push_back(note);
     }
     if (request.arch.empty()) job.arch = chosen->arch();
     return *chosen;
