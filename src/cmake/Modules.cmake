@@ -34,6 +34,13 @@ function(nancast_module name)
     target_link_libraries(nancast_${name} PUBLIC nancast_options ${ARGN})
 endfunction()
 
+# nancast_loadable(TARGET) makes a module fit for the libraries that go into a user's program, and
+# keeps its names out of that program's sight.
+function(nancast_loadable target)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
 # nancast_embed(TARGET FUNCTION ROOT GLOB...) compiles the files under ROOT into TARGET, and
 # defines `EmbeddedFiles nancast::FUNCTION()`; see base/embedded.h. Each GLOB must match, so spell
 # out a file that the code asks for by name.

@@ -38,12 +38,17 @@ inline Dim3 spatial_index(uint64_t index, Dim3 size) {
             uint32_t(index / size.x / size.y)};
 }
 
-/// Host memory that a kernel may use as global memory. Its host address is its device address.
+/// Host memory that a kernel may use as global memory.
 struct Buffer {
+    uint64_t device_address() const {
+        return address != 0 ? address : reinterpret_cast<uintptr_t>(data);
+    }
+
     const void* data = nullptr;
     size_t size = 0;
     bool writable = false;
-    std::string name;  ///< For messages.
+    std::string name;      ///< For messages.
+    uint64_t address = 0;  ///< Where the kernel sees it; 0 for its host address.
 };
 
 struct Launch {
@@ -53,6 +58,7 @@ struct Launch {
     std::vector<const void*> arguments;  ///< One pointer for each parameter, as cuLaunchKernel has.
     std::vector<Buffer> buffers;
     uint32_t dynamic_shared_bytes = 0;
+    std::vector<uint64_t> blocks;      ///< The only ones to run, by rising number; empty for all.
     uint64_t step_limit = 1ULL << 32;  ///< Instructions that one warp may run.
     double timeout_seconds = 0;        ///< 0 for none.
     std::stop_token abandon;           ///< Ends the launch as a timeout does.

@@ -11,8 +11,8 @@
 namespace nancast::ptx {
 
 /// Bytes of memory, with a generic address resolved: `space` is never `generic`, and equal
-/// addresses in one space are the same byte. A global address is a host address. Only a kernel's
-/// parameters are in `param`; those of calls have `local` addresses, apart from all depots.
+/// addresses in one space are the same byte. Only a kernel's parameters are in `param`;
+/// those of calls have `local` addresses, apart from all depots.
 struct Extent {
     Space space = Space::global;
     uint64_t address = 0;

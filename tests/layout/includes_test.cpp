@@ -25,7 +25,13 @@ const std::map<std::string, std::vector<std::string>> direct_uses = {
     {"raycast/cpu", {"raycast"}},
     {"raycast/gpu", {"raycast"}},
     {"raydebug", {"raycast", "diagnose"}},
-    {"golden", {"raydebug"}},
+    {"program/capture", {"ptx"}},
+    {"program/monitor", {"program/capture"}},
+    {"program/runtime", {"program/monitor"}},
+    {"program/driver", {"program/monitor"}},
+    {"program", {"program/capture", "launch"}},
+    {"programdebug", {"program", "diagnose"}},
+    {"golden", {"raydebug", "programdebug"}},
     {"viewer", {"golden"}},
     {"cli", {"viewer"}}};
 
@@ -43,9 +49,10 @@ bool may_use(const std::string& user, const std::string& used) {
            });
 }
 
-TEST(Includes, KeepTheDebuggerAndTheRayCasterApart) {
+TEST(Includes, KeepTheDebuggerAndItsClientsApart) {
     for (const auto& [module, uses] : direct_uses) {
-        if (!module.starts_with("raycast")) continue;
+        const std::string_view top = split(module, '/')[0];
+        if (top != "raycast" && top != "program") continue;
         EXPECT_FALSE(may_use("diagnose", module)) << module;
         EXPECT_FALSE(may_use(module, "diagnose")) << module;
     }

@@ -76,6 +76,10 @@ void enforce_limits(Warp& warp, const Stopwatch& clock, Step step) {
     }
 }
 
+uint64_t block_count(const Launch& launch) {
+    return launch.blocks.empty() ? volume(launch.grid) : launch.blocks.size();
+}
+
 uint32_t warp_count(const Launch& launch) {
     return static_cast<uint32_t>((volume(launch.block) + warp_size - 1) / warp_size);
 }
@@ -101,14 +105,15 @@ bool run_block(BlockState& block, std::span<Warp> warps, RunWarp run) {
 class GridRun {
 public:
     GridRun(const Executable& executable, const Launch& launch)
-        : executable_(executable), launch_(launch), end_(volume(launch.grid)) {}
+        : executable_(executable), launch_(launch), end_(block_count(launch)) {}
 
     void work() {
         BlockState block(executable_, launch_);
         // Without barriers, warps run one after another and can use the same memory.
         std::vector<Warp> warps(executable_.has_barrier ? warp_count(launch_) : 1, Warp(block));
         for (uint64_t index = next_++; index < end_; index = next_++) {
-            block.index = spatial_index(index, launch_.grid);
+            block.index =
+                spatial_index(launch_.blocks.empty() ? index : launch_.blocks[index], launch_.grid);
             std::ranges::fill(block.shared_bytes, std::byte{0});
             try {
                 const auto run = [&](Warp& warp) { return run_to_barrier(warp, index); };
@@ -172,7 +177,7 @@ void Program::reset_variables() {
 std::optional<Stop> Program::run(const Launch& launch) {
     require_valid(module(), launch);
     GridRun grid(*executable_, launch);
-    const auto workers = std::min(static_cast<uint64_t>(thread_count()), volume(launch.grid));
+    const auto workers = std::min(static_cast<uint64_t>(thread_count()), block_count(launch));
     parallel_for(workers, [&](size_t) { grid.work(); });
     return grid.take_stop();
 }

@@ -35,8 +35,8 @@ BlockState::BlockState(const Executable& executable, const Launch& launch)
         return static_cast<std::byte*>(const_cast<void*>(data));
     };
     for (const Buffer& buffer : launch.buffers) {
-        globals.push_back({reinterpret_cast<uint64_t>(buffer.data), buffer.size,
-                           bytes_at(buffer.data), buffer.writable, false, buffer.name});
+        globals.push_back({buffer.device_address(), buffer.size, bytes_at(buffer.data),
+                           buffer.writable, false, buffer.name});
     }
     globals.insert(globals.end(), executable.globals.begin(), executable.globals.end());
     for (size_t i = 0; i < launch.arguments.size(); ++i) {

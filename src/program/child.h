@@ -1,0 +1,40 @@
+// Running a user's program as a child process, of which nothing is left afterwards.
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace nancast::program {
+
+enum class ChildStreams {
+    inherited,
+    output_to_error,  ///< Its standard output goes to this process's standard error.
+    none,             ///< All three are /dev/null.
+};
+
+struct ChildOptions {
+    std::vector<std::string> command;
+    std::vector<std::string> environment{};  ///< NAME=VALUE, on top of this process's own.
+    ChildStreams streams = ChildStreams::inherited;
+    std::optional<double> timeout{};  ///< In seconds.
+    std::stop_token abandon{};        ///< Ends it as Ctrl-C does.
+};
+
+struct ChildEnd {
+    enum class Kind { exited, killed, timed_out, interrupted };
+
+    Kind kind = Kind::exited;
+    int number = 0;  ///< The exit status, or the signal.
+
+    bool succeeded() const { return kind == Kind::exited && number == 0; }
+    /// As a shell gives it: 128 and the signal, where there was one.
+    int status() const { return kind == Kind::exited ? number : 128 + number; }
+};
+
+/// Returns once the child and all of its descendants are gone. The first Ctrl-C meanwhile ends
+/// them and not this process, so that the caller can report what it has.
+ChildEnd run_child(const ChildOptions& options);
+
+}  // namespace nancast::program
