@@ -8,7 +8,8 @@ read -r -d '' -a cmake_args <<<"${NANCAST_CMAKE_ARGS:-}" || true
 
 program_packages=(g++ cmake ninja-build pkgconf libcli11-dev libdeflate-dev libdraco-dev
     libfast-float-dev libfmt-dev libmeshoptimizer-dev libstb-dev libtbb-dev libtinyexr-dev
-    libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev libb64-dev liburiparser-dev libutfcpp-dev)
+    libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev libb64-dev liburiparser-dev libutfcpp-dev
+    liblz4-dev libzstd-dev)
 viewer_packages=(libglfw3-dev libimgui-dev python3-glad fonts-dejavu-core)
 test_packages=(make libgtest-dev libembree-dev)
 viewer_test_packages=(xvfb xauth libx11-dev xdotool libgl1-mesa-dri)
