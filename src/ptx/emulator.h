@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,8 +11,9 @@
 #include <string_view>
 #include <vector>
 
-#include <functional>
+#include "ptx/heap.h"
 #include "ptx/module.h"
+#include "ptx/texture.h"
 
 namespace nancast::ptx {
 
@@ -62,6 +64,27 @@ struct Launch {
     uint64_t step_limit = 1ULL << 32;  ///< Instructions that one warp may run.
     double timeout_seconds = 0;        ///< 0 for none.
     std::stop_token abandon;           ///< Ends the launch as a timeout does.
+    std::vector<Texture> textures;     ///< Surfaces too.
+
+    /// Lies in one of `buffers`. Without one, the launch has a heap of its own, which ends with it,
+    /// and `free` ignores an address from any other.
+    Heap* heap = nullptr;
+
+    /// Takes what `run` prints: block by block, and within a block as its warps ran. It is called
+    /// from any thread, but from one at a time. Blocks after one that faults print nothing.
+    std::function<void(std::string_view)> print;
+
+    /// Called by `run` after each block, with the instructions that its warps ran. Several threads
+    /// may call it at once.
+    std::function<void(uint64_t steps)> block_done;
+};
+
+/// The arguments of a failed `assert`.
+struct Assertion {
+    std::string expression;
+    std::string file;
+    uint32_t line = 0;
+    std::string function;  ///< As __PRETTY_FUNCTION__ has it.
 };
 
 /// Why a launch ended early.
@@ -80,7 +103,8 @@ struct Stop {
     Kind kind = Kind::trap;
     std::string message;  ///< What happened, without the place.
     ThreadId thread;
-    std::vector<Site> stack;  ///< The instruction at fault, then the calls that led to it.
+    std::vector<Site> stack;   ///< The instruction at fault, then the calls that led to it.
+    Assertion assertion = {};  ///< For `Kind::assertion`.
 };
 
 struct SourceLine {
@@ -123,8 +147,7 @@ public:
     /// Gives those variables their initial values again.
     void reset_variables();
 
-    /// Runs the grid on all cores; printf prints nothing. Of several faults, the one in the
-    /// lowest block is returned.
+    /// Runs the grid on all cores. Of several faults, the one in the lowest block is returned.
     std::optional<Stop> run(const Launch& launch);
 
     /// Runs a thread's block under an observer; or only that thread, unless `threads_cooperate`.

@@ -43,6 +43,7 @@ inline constexpr uint64_t parameter_stack = 1 << 30;
 inline constexpr uint64_t stack_limit = 512 << 10;
 
 inline constexpr uint64_t function_window = 0x7EULL << 56;
+inline constexpr uint64_t private_heap_address = 0x7DULL << 56;
 
 /// A range of addressable bytes. Local memory is interleaved: each word is stored for all 32 lanes
 /// before the next word.

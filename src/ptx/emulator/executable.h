@@ -105,6 +105,7 @@ struct Executable {
     std::vector<std::pair<Slot, SpecialReader>> specials;
     bool has_barrier = false;
     const bool cooperates = threads_cooperate(module);
+    const bool allocates = module.find_function("malloc") != no_index;
 
     std::vector<uint64_t> addresses;              ///< By module variable, each within its space.
     std::vector<std::vector<std::byte>> storage;  ///< By module variable; empty if shared.

@@ -14,7 +14,13 @@ public:
 
     uint64_t pointer(size_t argument) const { return load(parameter(2, argument), 8); }
 
-    void set_result(uint32_t value) const { place(parameter(0, 0), 4, true).store(0, 4, value); }
+    uint32_t integer(size_t argument) const {
+        return static_cast<uint32_t>(load(parameter(2, argument), 4));
+    }
+
+    void set_result(uint64_t value, uint32_t size) const {
+        place(parameter(0, 0), size, true).store(0, size, value);
+    }
 
     std::string text(uint64_t address) const {
         std::string characters;
@@ -101,25 +107,60 @@ private:
     uint32_t values_taken_ = 0;
 };
 
+void print_for(Warp& warp, const Operation& call, uint32_t lane) {
+    ExternalCall external(warp, call, lane);
+    std::string text;
+    external.set_result(external.format(text), 4);
+    BlockState& block = warp.block();
+    if ((warp.observed() >> lane & 1) != 0 && !text.empty()) warp.observer(lane).print(text);
+    if (!block.observer && block.launch.print) block.printed += text;
+}
+
+void fail_assertion(Warp& warp, const Operation& call, uint32_t lane) {
+    const ExternalCall external(warp, call, lane);
+    Assertion assertion{external.text(external.pointer(0)), external.text(external.pointer(1)),
+                        external.integer(2), external.text(external.pointer(3))};
+    Stop stop = warp.stop_at(Stop::Kind::assertion, call, lane,
+                             fmt::format("the assertion `{}` failed", assertion.expression));
+    stop.assertion = std::move(assertion);
+    throw Stop(std::move(stop));
+}
+
+void allocate_for(Warp& warp, const Operation& call, uint32_t lane) {
+    const ExternalCall external(warp, call, lane);
+    external.set_result(warp.block().grid.heap->allocate(external.pointer(0)), 8);
+}
+
+void release_for(Warp& warp, const Operation& call, uint32_t lane) {
+    const uint64_t address = ExternalCall(warp, call, lane).pointer(0);
+    Heap* heap = warp.block().grid.heap;
+    if (address == 0 || !heap || heap->release(address) || !warp.block().launch.heap) return;
+    warp.stop(Stop::Kind::out_of_bounds, call, lane,
+              "free was given memory that malloc didn't return, or that is free already");
+}
+
+struct External {
+    std::string_view name;
+    size_t results, parameters;
+    void (*run)(Warp&, const Operation& call, uint32_t lane);
+};
+
+constexpr External externals[] = {{"vprintf", 1, 2, print_for},
+                                  {"__assertfail", 0, 5, fail_assertion},
+                                  {"malloc", 1, 1, allocate_for},
+                                  {"free", 0, 1, release_for}};
+
 }  // namespace
 
 void call_external(Warp& warp, const Operation& call, const Function& callee, uint32_t lanes) {
-    for_lanes(lanes, [&](uint32_t lane) {
-        ExternalCall external(warp, call, lane);
-        if (callee.name == "vprintf" && callee.parameters.size() == 2 &&
-            callee.results.size() == 1) {
-            std::string text;
-            external.set_result(external.format(text));
-            if ((warp.observed() >> lane & 1) != 0 && !text.empty())
-                warp.observer(lane).print(text);
-        } else if (callee.name == "__assertfail" && !callee.parameters.empty()) {
-            warp.stop(Stop::Kind::assertion, call, lane,
-                      fmt::format("the assertion `{}` failed", external.text(external.pointer(0))));
-        } else {
-            warp.stop(Stop::Kind::unsupported, call, lane,
-                      fmt::format("the emulator doesn't have the function {}", callee.name));
+    for (const External& external : externals) {
+        if (callee.name == external.name && callee.results.size() == external.results &&
+            callee.parameters.size() == external.parameters) {
+            return for_lanes(lanes, [&](uint32_t lane) { external.run(warp, call, lane); });
         }
-    });
+    }
+    warp.stop(Stop::Kind::unsupported, call, static_cast<uint32_t>(std::countr_zero(lanes)),
+              fmt::format("the emulator doesn't have the function {}", callee.name));
 }
 
 }  // namespace nancast::ptx

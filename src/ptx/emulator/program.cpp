@@ -12,25 +12,8 @@
 namespace nancast::ptx {
 namespace {
 
-constexpr uint32_t max_block_threads = 1024;
 constexpr uint32_t steps_between_checks = 1 << 14;
 constexpr uint32_t steps_to_find_loop = 1 << 17;
-
-void require_valid(const Module& module, const Launch& launch) {
-    const uint32_t index = module.find_function(launch.kernel);
-    if (index == no_index || !module.functions[index].is_kernel ||
-        !module.functions[index].is_defined || !module.functions[index].results.empty()) {
-        fail("the PTX has no kernel named {}", launch.kernel);
-    }
-    const size_t wanted = module.functions[index].parameters.size();
-    if (launch.arguments.size() != wanted) {
-        fail("{} takes {}, not {}", launch.kernel, counted(wanted, "argument"),
-             launch.arguments.size());
-    }
-    if (volume(launch.block) == 0 || volume(launch.block) > max_block_threads) {
-        fail("a block must have from 1 to {} threads", max_block_threads);
-    }
-}
 
 /// The rank of the loop that the warp's next operation goes round again; 0 if none.
 uint32_t repeated_rank(const Warp& warp) {
@@ -101,38 +84,75 @@ bool run_block(BlockState& block, std::span<Warp> warps, RunWarp run) {
     return true;
 }
 
+/// Passes on what blocks print, in the order of the blocks.
+class OrderedPrinter {
+public:
+    explicit OrderedPrinter(const Launch& launch) : launch_(launch) {}
+
+    /// Takes the text, and leaves it empty. Later blocks wait for one that hasn't ended well.
+    void add(uint64_t block, std::string& text, bool has_ended) {
+        if (!launch_.print || (text.empty() && !has_ended)) return;
+        const std::lock_guard lock(mutex_);
+        waiting_[block].text += std::exchange(text, {});
+        waiting_[block].has_ended = has_ended;
+        while (!waiting_.empty() && waiting_.begin()->first == current_) {
+            const Output output = std::move(waiting_.extract(current_).mapped());
+            if (!output.text.empty()) launch_.print(output.text);
+            if (output.has_ended) ++current_;
+        }
+    }
+
+private:
+    struct Output {
+        std::string text;
+        bool has_ended = false;
+    };
+
+    const Launch& launch_;
+    std::mutex mutex_;
+    uint64_t current_ = 0;  ///< The first block that hasn't ended well.
+    std::map<uint64_t, Output> waiting_;
+};
+
 /// Hands out a grid's blocks, in order, to the threads that call `work`.
 class GridRun {
 public:
-    GridRun(const Executable& executable, const Launch& launch)
-        : executable_(executable), launch_(launch), end_(block_count(launch)) {}
+    explicit GridRun(const LaunchState& state) : state_(state), end_(block_count(launch_)) {}
 
     void work() {
-        BlockState block(executable_, launch_);
+        BlockState block(state_);
         // Without barriers, warps run one after another and can use the same memory.
-        std::vector<Warp> warps(executable_.has_barrier ? warp_count(launch_) : 1, Warp(block));
+        std::vector<Warp> warps(state_.executable.has_barrier ? warp_count(launch_) : 1,
+                                Warp(block));
         for (uint64_t index = next_++; index < end_; index = next_++) {
             block.index =
                 spatial_index(launch_.blocks.empty() ? index : launch_.blocks[index], launch_.grid);
             std::ranges::fill(block.shared_bytes, std::byte{0});
+            uint64_t steps = 0;
             try {
-                const auto run = [&](Warp& warp) { return run_to_barrier(warp, index); };
+                const auto run = [&](Warp& warp) { return run_to_barrier(warp, index, steps); };
                 if (!run_block(block, warps, run)) return;
             } catch (Stop& stop) {
+                printer_.add(index, block.printed, false);
                 return record(std::move(stop), index);
             }
+            printer_.add(index, block.printed, true);
+            if (launch_.block_done) launch_.block_done(steps);
         }
     }
 
     std::optional<Stop> take_stop() { return std::move(stop_); }
 
 private:
-    /// False if an earlier block has faulted meanwhile.
-    bool run_to_barrier(Warp& warp, uint64_t block) const {
+    /// Adds to `steps`. False if an earlier block has faulted meanwhile.
+    bool run_to_barrier(Warp& warp, uint64_t block, uint64_t& steps) {
+        const uint64_t before = warp.steps_taken();
         do {
             if (block >= end_) return false;
+            printer_.add(block, warp.block().printed, false);
             enforce_limits(warp, clock_, [&] { return warp.advance(1); });
         } while (warp.advance(steps_between_checks));
+        steps += warp.steps_taken() - before;
         return true;
     }
 
@@ -143,8 +163,9 @@ private:
         stop_ = std::move(stop);
     }
 
-    const Executable& executable_;
-    const Launch& launch_;
+    const LaunchState& state_;
+    const Launch& launch_ = state_.launch;
+    OrderedPrinter printer_{launch_};
     std::atomic<uint64_t> next_ = 0;
     std::atomic<uint64_t> end_;
     Stopwatch clock_;
@@ -175,8 +196,8 @@ void Program::reset_variables() {
 }
 
 std::optional<Stop> Program::run(const Launch& launch) {
-    require_valid(module(), launch);
-    GridRun grid(*executable_, launch);
+    const LaunchState state(*executable_, launch);
+    GridRun grid(state);
     const auto workers = std::min(static_cast<uint64_t>(thread_count()), block_count(launch));
     parallel_for(workers, [&](size_t) { grid.work(); });
     return grid.take_stop();
@@ -184,8 +205,8 @@ std::optional<Stop> Program::run(const Launch& launch) {
 
 std::optional<Stop> Program::trace(const Launch& launch, const ThreadId& thread,
                                    BlockObserver& observer) {
-    require_valid(module(), launch);
-    BlockState block(*executable_, launch);
+    const LaunchState state(*executable_, launch);
+    BlockState block(state);
     block.index = thread.block;
     block.observer = &observer;
     std::vector<Warp> warps(executable_->cooperates ? warp_count(launch) : 1, Warp(block));

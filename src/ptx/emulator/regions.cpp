@@ -13,6 +13,13 @@ uint64_t distance_from(const Region& region, uint64_t address) {
     return address - region.begin < region.size ? 0 : address - region.begin - region.size;
 }
 
+/// Regions lie by rising address, so only one can hold an address, unless buffers overlap.
+ptrdiff_t likely_region(std::span<const Region> regions, uint64_t address) {
+    if (regions.empty()) return 0;
+    return std::ranges::upper_bound(regions.subspan(1), address, {}, &Region::begin) -
+           regions.begin() - 1;
+}
+
 std::string describe_miss(std::span<const Region> regions, uint64_t address) {
     if (address < 4096) return "goes through a null pointer";
     const auto distance = [&](const Region& region) { return distance_from(region, address); };
@@ -26,24 +33,7 @@ std::string describe_miss(std::span<const Region> regions, uint64_t address) {
 
 }  // namespace
 
-BlockState::BlockState(const Executable& executable, const Launch& launch)
-    : executable(executable),
-      launch(launch),
-      kernel(executable.module.find_function(launch.kernel)),
-      shared(executable.shared) {
-    const auto bytes_at = [](const void* data) {
-        return static_cast<std::byte*>(const_cast<void*>(data));
-    };
-    for (const Buffer& buffer : launch.buffers) {
-        globals.push_back({buffer.device_address(), buffer.size, bytes_at(buffer.data),
-                           buffer.writable, false, buffer.name});
-    }
-    globals.insert(globals.end(), executable.globals.begin(), executable.globals.end());
-    for (size_t i = 0; i < launch.arguments.size(); ++i) {
-        const Variable& parameter = executable.module.functions[kernel].variables[i];
-        parameters.push_back({window_of(Space::param) + segment_address(i), parameter.size(),
-                              bytes_at(launch.arguments[i]), false, false, parameter.name});
-    }
+BlockState::BlockState(const LaunchState& grid) : grid(grid), shared(executable.shared) {
     shared[0].size = std::min<uint64_t>(launch.dynamic_shared_bytes, segment_size);
     size_t total = 0;
     for (const Region& region : shared) total += aligned_up(region.size, 16);
@@ -66,9 +56,9 @@ std::span<const Region> Warp::regions_near(uint64_t address) const {
         case Space::constant:
             return block_.executable.constants;
         case Space::param:
-            return block_.parameters;
+            return block_.grid.parameters;
         default:
-            return block_.globals;
+            return block_.grid.globals;
     }
 }
 
@@ -78,8 +68,9 @@ const Region& Warp::region(const Operation& operation, uint32_t lane, uint64_t a
         operation.space == Space::generic || operation.space == space_of(address);
     const std::span<const Region> regions =
         is_right_space ? regions_near(address) : std::span<const Region>();
-    const auto found = std::ranges::find_if(
-        regions, [&](const Region& region) { return region.holds(address, size); });
+    const auto holds = [&](const Region& region) { return region.holds(address, size); };
+    auto found = regions.begin() + likely_region(regions, address);
+    if (found == regions.end() || !holds(*found)) found = std::ranges::find_if(regions, holds);
     const bool is_aligned = (address & (size - 1)) == 0;
     if (found != regions.end() && is_aligned && (found->writable || !writes)) return *found;
 

@@ -40,7 +40,7 @@ void Warp::start(uint32_t number, uint32_t lanes) {
         }
     });
     Frame frame;
-    frame.function = block_.kernel;
+    frame.function = block_.grid.kernel;
     frame.lanes = lanes;
     next_ = enter(frame);
 }

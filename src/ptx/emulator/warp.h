@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "ptx/emulator/executable.h"
+#include "ptx/emulator/launch_state.h"
 #include "ptx/observer.h"
 #include "ptx/semantics/numbers.h"
 
@@ -21,16 +21,15 @@ void for_lanes(uint32_t lanes, Visit visit) {
 
 /// What the warps of one block share.
 struct BlockState {
-    BlockState(const Executable& executable, const Launch& launch);
+    explicit BlockState(const LaunchState& grid);
 
-    const Executable& executable;
-    const Launch& launch;
-    uint32_t kernel;
-    std::vector<Region> globals;
-    std::vector<Region> parameters;  ///< By segment.
-    std::vector<Region> shared;      ///< By segment.
+    const LaunchState& grid;
+    const Executable& executable = grid.executable;
+    const Launch& launch = grid.launch;
+    std::vector<Region> shared;  ///< By segment.
     std::vector<std::byte> shared_bytes;
     Dim3 index;
+    std::string printed;  ///< What Launch::print has yet to be given.
     BlockObserver* observer = nullptr;
 };
 

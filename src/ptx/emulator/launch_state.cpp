@@ -1,0 +1,64 @@
+#include "ptx/emulator/launch_state.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr uint32_t max_block_threads = 1024;
+
+uint32_t valid_kernel(const Module& module, const Launch& launch) {
+    const uint32_t index = module.find_function(launch.kernel);
+    if (index == no_index || !module.functions[index].is_kernel ||
+        !module.functions[index].is_defined || !module.functions[index].results.empty()) {
+        fail("the PTX has no kernel named {}", launch.kernel);
+    }
+    const size_t wanted = module.functions[index].parameters.size();
+    if (launch.arguments.size() != wanted) {
+        fail("{} takes {}, not {}", launch.kernel, counted(wanted, "argument"),
+             launch.arguments.size());
+    }
+    if (volume(launch.block) == 0 || volume(launch.block) > max_block_threads) {
+        fail("a block must have from 1 to {} threads", max_block_threads);
+    }
+    return index;
+}
+
+std::byte* bytes_at(const void* data) {
+    return static_cast<std::byte*>(const_cast<void*>(data));
+}
+
+}  // namespace
+
+LaunchState::LaunchState(const Executable& executable, const Launch& launch)
+    : executable(executable),
+      launch(launch),
+      kernel(valid_kernel(executable.module, launch)),
+      heap(launch.heap) {
+    for (const Buffer& buffer : launch.buffers) {
+        globals.push_back({buffer.device_address(), buffer.size, bytes_at(buffer.data),
+                           buffer.writable, false, buffer.name});
+    }
+    globals.insert(globals.end(), executable.globals.begin(), executable.globals.end());
+    if (!heap && executable.allocates) add_private_heap();
+    std::ranges::stable_sort(globals, {}, &Region::begin);
+    for (size_t i = 0; i < launch.arguments.size(); ++i) {
+        const Variable& parameter = executable.module.functions[kernel].variables[i];
+        parameters.push_back({window_of(Space::param) + segment_address(i), parameter.size(),
+                              bytes_at(launch.arguments[i]), false, false, parameter.name});
+    }
+}
+
+void LaunchState::add_private_heap() {
+    // calloc leaves the pages that nothing allocates untouched.
+    private_bytes_.reset(std::calloc(Heap::default_size, 1));
+    if (!private_bytes_) throw std::bad_alloc();
+    heap = &private_heap_.emplace(private_heap_address, Heap::default_size);
+    globals.push_back({private_heap_address, Heap::default_size, bytes_at(private_bytes_.get()),
+                       true, false, "the heap"});
+}
+
+}  // namespace nancast::ptx

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "ptx/emulator/executable.h"
+
+namespace nancast::ptx {
+
+/// What the blocks of one launch share.
+class LaunchState {
+public:
+    /// Fails if the launch doesn't fit its kernel.
+    LaunchState(const Executable& executable, const Launch& launch);
+
+    const Executable& executable;
+    const Launch& launch;
+    uint32_t kernel;
+    std::vector<Region> globals;     ///< By rising address.
+    std::vector<Region> parameters;  ///< By segment.
+    Heap* heap;                      ///< Null only if the module never calls malloc.
+
+private:
+    void add_private_heap();
+
+    std::optional<Heap> private_heap_;
+    std::unique_ptr<void, decltype(&std::free)> private_bytes_{nullptr, std::free};
+};
+
+}  // namespace nancast::ptx
