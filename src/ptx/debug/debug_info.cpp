@@ -8,6 +8,7 @@
 
 #include "base/demangle.h"
 #include "ptx/debug/stride.h"
+#include "ptx/link.h"
 
 namespace nancast::ptx {
 namespace {
@@ -130,7 +131,7 @@ void DebugInfo::add_shared(const Module& module, const Variable& variable) {
     std::vector<Declaration>& known = in_memory_[variable.name];
     if (!known.empty() && variable.count != 0) return;
     if (known.empty()) {
-        const std::string qualified = demangled(variable.name);
+        const std::string qualified = demangled(std::string(name_before_linking(variable.name)));
         known.push_back({qualified.substr(qualified.rfind(':') + 1)});
     }
     Declaration& declared = known[0];

@@ -7,6 +7,9 @@
 namespace nancast::ptx::dwarf {
 namespace {
 
+/// Holds a table for each linked unit: a count, then pairs of an old and a new number, as words.
+constexpr const char* file_numbers_section = ".debug_file_numbers";
+
 /// Reads zeros past the end.
 class SectionReader {
 public:
@@ -57,9 +60,10 @@ struct Abbreviation {
     std::vector<std::pair<uint64_t, uint64_t>> attributes;  ///< Name and form.
 };
 
-std::unordered_map<uint64_t, Abbreviation> read_abbreviations(const Section& section) {
+std::unordered_map<uint64_t, Abbreviation> read_abbreviations(const Section& section,
+                                                              size_t start) {
     std::unordered_map<uint64_t, Abbreviation> table;
-    SectionReader reader(section);
+    SectionReader reader(section, start);
     while (const uint64_t code = reader.leb128()) {
         Abbreviation& entry = table[code];
         entry.tag = static_cast<Tag>(reader.leb128());
@@ -112,7 +116,7 @@ struct AttributeValue {
     Storage storage;
 };
 
-std::optional<AttributeValue> read_form(SectionReader& reader, uint64_t form) {
+std::optional<AttributeValue> read_form(SectionReader& reader, uint64_t form, size_t unit_start) {
     AttributeValue value;
     const auto number = [&](size_t size) {
         if (const Reference* symbol = reader.reference()) {
@@ -138,6 +142,8 @@ std::optional<AttributeValue> read_form(SectionReader& reader, uint64_t form) {
         default: return std::nullopt;
     }
     // clang-format on
+    const bool is_within_unit = form >= 0x11 && form <= 0x15;
+    if (is_within_unit) value.number += unit_start;
     return value;
 }
 
@@ -168,20 +174,44 @@ void set_attribute(const Module& module, Entry& entry, uint64_t name, AttributeV
     // clang-format on
 }
 
-}  // namespace
+std::map<uint32_t, uint32_t> read_file_numbers(const Module& module, size_t start) {
+    std::map<uint32_t, uint32_t> numbers;
+    const Section* section = module.find_in_sections(file_numbers_section).first;
+    if (section == nullptr) return numbers;
+    SectionReader reader(*section, start);
+    for (uint64_t count = reader.fixed(4); count > 0 && !reader.at_end(); --count) {
+        const auto own = static_cast<uint32_t>(reader.fixed(4));
+        numbers[own] = static_cast<uint32_t>(reader.fixed(4));
+    }
+    return numbers;
+}
 
-std::vector<Entry> read_entries(const Module& module) {
-    const Section* info = module.find_in_sections(".debug_info").first;
-    const Section* abbreviations = module.find_in_sections(".debug_abbrev").first;
-    if (info == nullptr || abbreviations == nullptr) return {};
-    const auto table = read_abbreviations(*abbreviations);
+/// A compilation unit's place in .debug_info, and that of its table in .debug_abbrev.
+struct Unit {
+    size_t start = 0, end = 0, abbreviations = 0;
+};
 
-    std::vector<Entry> entries;
-    std::unordered_map<uint64_t, uint32_t> index_at;
+/// A header's length may be a difference of labels, so each is found by its reference to a table.
+std::vector<Unit> units_in(const Section& info) {
+    constexpr size_t reference_offset = 6;
+    std::vector<Unit> units{{0, info.bytes.size(), 0}};
+    for (const Reference& reference : info.references) {
+        if (reference.symbol != ".debug_abbrev" || reference.offset <= reference_offset) continue;
+        const size_t start = units.back().end = reference.offset - reference_offset;
+        units.push_back({start, info.bytes.size(), static_cast<size_t>(reference.addend)});
+    }
+    return units;
+}
+
+/// Adds to `entries`, and to `index_at` the index of the entry at each offset.
+void read_unit(const Module& module, const Section& info, const Section& abbreviations, Unit unit,
+               std::vector<Entry>& entries, std::unordered_map<uint64_t, uint32_t>& index_at) {
     constexpr size_t header_size = 11;
-    SectionReader reader(*info, header_size);
+    const auto table = read_abbreviations(abbreviations, unit.abbreviations);
+    std::map<uint32_t, uint32_t> files;
+    SectionReader reader(info, unit.start + header_size);
     uint32_t parent = no_index;
-    for (bool readable = true; readable && !reader.at_end();) {
+    for (bool readable = true; readable && reader.position < unit.end;) {
         const size_t start = reader.position;
         const auto kind = table.find(reader.leb128());
         if (kind == table.end()) {
@@ -196,12 +226,51 @@ std::vector<Entry> read_entries(const Module& module) {
         entry.tag = kind->second.tag;
         entry.parent = parent;
         for (const auto& [name, form] : kind->second.attributes) {
-            std::optional<AttributeValue> value = read_form(reader, form);
+            std::optional<AttributeValue> value = read_form(reader, form, unit.start);
             readable = readable && value.has_value();
-            if (value) set_attribute(module, entry, name, std::move(*value));
+            if (!value) continue;
+            if (value->text == file_numbers_section)
+                files = read_file_numbers(module, value->number);
+            set_attribute(module, entry, name, std::move(*value));
         }
+        if (const auto file = files.find(entry.file); file != files.end())
+            entry.file = file->second;
         if (kind->second.has_children) parent = index;
     }
+}
+
+}  // namespace
+
+void add_file_numbers(Module& unit, const std::map<uint32_t, uint32_t>& numbers) {
+    bool has_line_table = false;
+    for (Section& section : unit.sections) {
+        for (Reference& reference : section.references) {
+            if (reference.symbol != ".debug_line") continue;
+            reference.symbol = file_numbers_section;
+            has_line_table = true;
+        }
+    }
+    if (!has_line_table) return;
+    Section& table = unit.sections.emplace_back();
+    table.name = file_numbers_section;
+    const auto add = [&](size_t word) {
+        for (int shift = 0; shift < 32; shift += 8) table.bytes.push_back(uint8_t(word >> shift));
+    };
+    add(numbers.size());
+    for (const auto& [own, linked] : numbers) {
+        add(own);
+        add(linked);
+    }
+}
+
+std::vector<Entry> read_entries(const Module& module) {
+    const Section* info = module.find_in_sections(".debug_info").first;
+    const Section* abbreviations = module.find_in_sections(".debug_abbrev").first;
+    if (info == nullptr || abbreviations == nullptr) return {};
+    std::vector<Entry> entries;
+    std::unordered_map<uint64_t, uint32_t> index_at;
+    for (const Unit& unit : units_in(*info))
+        read_unit(module, *info, *abbreviations, unit, entries, index_at);
     for (Entry& entry : entries) {
         for (uint32_t* link : {&entry.type, &entry.origin}) {
             const auto found = index_at.find(*link);

@@ -41,7 +41,11 @@ struct Entry {
     Storage storage;                     ///< A member has only an offset.
 };
 
-/// In the order of the file, so parents come first. Ends early at what it can't read.
+/// In the order of the file, so parents come first. A unit ends early at what this can't read.
 std::vector<Entry> read_entries(const Module& module);
+
+/// Makes `read_entries` give each of a unit's files another number. An entry has only a byte or two
+/// for one, so the new numbers go in a section of their own, which stands in for the line table.
+void add_file_numbers(Module& unit, const std::map<uint32_t, uint32_t>& numbers);
 
 }  // namespace nancast::ptx::dwarf

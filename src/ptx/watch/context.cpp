@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/demangle.h"
+#include "ptx/link.h"
 
 namespace nancast::ptx {
 namespace {
@@ -33,7 +34,7 @@ void fill_missing_lines(const Module& module, Function& function,
 
 /// For each frame of a library's function, from the inside out.
 void enter_library(Context& context, const Location& frame) {
-    std::string name = plain_function_name(frame.function);
+    std::string name = plain_function_name(std::string(name_before_linking(frame.function)));
     // A stand-in header gives `pow` a prefix, which the user never wrote.
     if (name.starts_with("nancast_")) name.erase(0, 8);
     if (name.starts_with("is")) context.test = name;
