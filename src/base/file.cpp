@@ -5,42 +5,24 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
+#include <cstdlib>
 #include <cstring>
-#include <mutex>
-#include <thread>
-#include <utility>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/inputs.h"
+#include "base/interrupt.h"
 #include "base/pages.h"
 #include "base/text.h"
 
 namespace nancast {
 namespace {
 
-class Descriptor {
-public:
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { close(); }
-
-    int number() const { return number_; }
-    bool close() { return number_ < 0 || ::close(std::exchange(number_, -1)) == 0; }
-
-private:
-    int number_;
-};
-
 [[noreturn]] void fail_with_errno(std::string_view verb, const Path& path) {
     fail("cannot {} {}: {}", verb, path.string(), std::strerror(errno));
 }
 
-/// Held while an unfinished file has a name. An interrupt waits for it.
-std::mutex unfinished_mutex;
-
-/// A name beside the target, whose file is removed on an error.
+/// A name beside the target, whose file is removed on an error. An interrupt waits for it.
 class UnfinishedFile {
 public:
     explicit UnfinishedFile(const Path& folder)
@@ -52,7 +34,7 @@ public:
     const char* name() const { return name_.c_str(); }
 
 private:
-    std::lock_guard<std::mutex> lock_{unfinished_mutex};
+    std::unique_lock<std::mutex> held_ = hold_off_interrupts();
     Path name_;
 };
 
@@ -73,17 +55,6 @@ void write_all(const Descriptor& file, std::string_view contents, const Path& pa
         if (count < 0 && errno != EINTR) fail_with_errno("write", path);
         if (count > 0) contents.remove_prefix(static_cast<size_t>(count));
     }
-}
-
-[[noreturn]] void exit_on_interrupt(const sigset_t& interrupts) {
-    int signal = 0;
-    sigwait(&interrupts, &signal);
-    unfinished_mutex.lock();
-    std::string_view line = "\nnancast: interrupted; no file was left half written\n";
-    // Only a terminal has a ^C or a progress bar to get past.
-    if (isatty(STDERR_FILENO) == 0) line.remove_prefix(1);
-    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
-    _exit(128 + signal);
 }
 
 }  // namespace
@@ -164,17 +135,26 @@ std::string extension_of(const Path& path) {
     return to_lower(path.extension().string());
 }
 
-void install_interrupt_handler() {
-    // NVRTC swaps in handlers of its own while it compiles, and they exit with status 4. No handler
-    // runs for a signal that every thread blocks, so one thread waits for these instead.
-    sigset_t interrupts;
-    sigemptyset(&interrupts);
-    sigaddset(&interrupts, SIGINT);
-    sigaddset(&interrupts, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
-    std::thread(exit_on_interrupt, interrupts).detach();
-    // Past `ulimit -f`, let the write fail and be reported like a full disk.
-    std::signal(SIGXFSZ, SIG_IGN);
+TemporaryFolder::TemporaryFolder() : cleanup_(std::make_unique<ExitCleanup>([this] { remove(); })) {
+    const char* const named = std::getenv("TMPDIR");
+    const Path parent = named != nullptr && *named != '\0' ? named : "/tmp";
+    std::string name = absolute(parent / "nancast-XXXXXX");
+    const auto held = hold_off_interrupts();
+    if (mkdtemp(name.data()) == nullptr) fail_with_errno("create a temporary folder in", parent);
+    path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    remove();
+}
+
+void TemporaryFolder::remove() const {
+    // At an interrupt, another thread may add a file while this one removes the rest.
+    for (int attempt = 0; attempt < 10; ++attempt) {
+        std::error_code error;
+        std::filesystem::remove_all(path_, error);
+        if (!error) return;
+    }
 }
 
 }  // namespace nancast

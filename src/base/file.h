@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -26,7 +27,24 @@ void make_folder(const Path& path);
 /// With its dot, in lower case: ".ply".
 std::string extension_of(const Path& path);
 
-/// Makes SIGINT and SIGTERM print one line and exit. Call it before any thread is started.
-void install_interrupt_handler();
+class ExitCleanup;
+
+/// A fresh folder, removed with all that it holds, also when Ctrl-C ends the process.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    /// Absolute.
+    const Path& path() const { return path_; }
+
+private:
+    void remove() const;
+
+    Path path_;
+    std::unique_ptr<ExitCleanup> cleanup_;
+};
 
 }  // namespace nancast

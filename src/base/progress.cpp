@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <condition_variable>
 
 namespace nancast {
 
@@ -27,5 +28,14 @@ void Progress::advance(size_t steps) {
     drawn_ = true;
     since_drawn_.lap();
 }
+
+SlowNotice::SlowNotice(const std::string& work)
+    : timer_([work](const std::stop_token& stop) {
+          std::mutex mutex;
+          std::unique_lock lock(mutex);
+          std::condition_variable_any().wait_for(lock, stop, std::chrono::seconds(2),
+                                                 [] { return false; });
+          if (!stop.stop_requested()) std::fprintf(stderr, "nancast: %s\n", work.c_str());
+      }) {}
 
 }  // namespace nancast

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <mutex>
 #include <string>
+#include <thread>
 
 #include "base/stopwatch.h"
 
@@ -27,6 +28,15 @@ private:
     bool drawn_ = false;
     Stopwatch since_drawn_;
     std::mutex mutex_;
+};
+
+/// Prints "nancast: WORK" on standard error, if it still lives after two seconds.
+class SlowNotice {
+public:
+    explicit SlowNotice(const std::string& work);
+
+private:
+    std::jthread timer_;
 };
 
 }  // namespace nancast

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
@@ -162,5 +163,5 @@ int main(int count, char** arguments) {
     const int status = nancast::exit_status_of(count, arguments);
     std::fflush(nullptr);
     // Tearing down is slow, and would wait for a kernel that ran past its timeout.
-    _exit(status);
+    nancast::exit_at_once(status);
 }

@@ -5,6 +5,13 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/nancast)
 install(TARGETS nancast EXPORT nancast)
 
+# What goes into a user's program. nancast looks for these in ../lib/nancast from itself.
+foreach(library nancast_runtime nancast_driver)
+    if(TARGET ${library})
+        install(TARGETS ${library} LIBRARY DESTINATION lib/nancast)
+    endif()
+endforeach()
+
 # The kernel headers, for editors. The program compiles with copies of its own.
 add_library(nancast_kernel INTERFACE)
 set_target_properties(nancast_kernel PROPERTIES EXPORT_NAME kernel)

@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view entry_extension = ".nancast-kernel";
 
 /// In every key. Raise it when the same input should no longer give what entries hold.
-constexpr std::string_view cache_generation = "5";
+constexpr std::string_view cache_generation = "6";
 
 /// Each field is its length, a colon, and its bytes.
 std::string record_of(std::initializer_list<std::string_view> fields) {
@@ -69,14 +69,16 @@ std::optional<CompilerOutput> DiskCache::find(const std::string& key) const {
         return std::nullopt;
     }
     std::string_view record = bytes;
-    std::string sum, outline;
+    std::string sum, outline, dependencies;
     CompilerOutput output;
     if (!take_field(record, sum) || sum != checksum(key, record)) return std::nullopt;
-    for (std::string* field : {&output.log, &output.ptx, &output.cubin, &output.folder, &outline}) {
+    for (std::string* field :
+         {&output.log, &output.ptx, &output.cubin, &output.folder, &outline, &dependencies}) {
         if (!take_field(record, *field)) return std::nullopt;
     }
     output.compiled = true;
     output.outline = nlohmann::json::parse(outline);
+    output.dependencies = nlohmann::json::from_cbor(dependencies);
     last_write_time(path_of(key), std::filesystem::file_time_type::clock::now(), error);
     return output;
 }
@@ -85,8 +87,11 @@ void DiskCache::store(const std::string& key, const CompilerOutput& output) cons
     // A failure may be the machine's and not the source's: NVRTC reports a lack of memory, or a
     // header that it could not open, as it does any compile error.
     if (folder_.empty() || !output.compiled) return;
+    // Unlike JSON text, CBOR takes a path that is not UTF-8.
+    std::string dependencies;
+    nlohmann::json::to_cbor(output.dependencies, dependencies);
     const std::string body = record_of({output.log, output.ptx, output.cubin, output.folder,
-                                        nlohmann::json(output.outline).dump()});
+                                        nlohmann::json(output.outline).dump(), dependencies});
     try {
         make_folder(folder_);
         write_file(path_of(key), record_of({checksum(key, body)}) + body);
@@ -116,6 +121,10 @@ void DiskCache::make_room() const {
         std::error_code gone;
         if (total > capacity_) remove(entry.path, gone);
     }
+}
+
+std::string cache_key(std::initializer_list<std::string_view> parts) {
+    return content_hash(record_of({cache_generation}) + record_of(parts));
 }
 
 std::string cache_key(const cuda::NvrtcInput& input, std::string_view from_disk) {

@@ -22,6 +22,9 @@ struct Outline {
 struct CompilerOutput : cuda::NvrtcOutput {
     std::string folder{};  ///< The compiler's working folder, which its line tables have.
     Outline outline{};
+    /// The files that nvcc read, each with a digest. The key can't cover them, since only a run
+    /// tells which they are, so whoever finds the entry checks them.
+    std::map<std::string, std::string> dependencies{};
 };
 
 /// Never fails: a damaged entry is a miss, and a folder that can't be written keeps nothing.
@@ -45,6 +48,9 @@ private:
     Path folder_;
     uint64_t capacity_;
 };
+
+/// A hash of the parts, which together must decide the output.
+std::string cache_key(std::initializer_list<std::string_view> parts);
 
 /// A hash of the input and the compiler. `from_disk` must stand for all that the input includes.
 std::string cache_key(const cuda::NvrtcInput& input, std::string_view from_disk);

@@ -36,10 +36,15 @@ Includes includes_of(const Source& source) {
     return source.user ? find_includes(*source.user) : Includes{};
 }
 
-/// NVRTC puts its working folder before each relative name in a line table. This takes it off.
+/// A compiler puts its working folder before each relative name in a line table. This takes it off.
 std::string given_name(const Code& code, const Path& file) {
     const Path main_file = code.source.name(), normal = file.lexically_normal();
     if (normal == (code.folder / main_file).lexically_normal()) return main_file;
+    if (code.source.program) {
+        for (const Path& given : code.source.program->files) {
+            if (normal == (code.folder / given).lexically_normal()) return given;
+        }
+    }
     const std::string prefix = Path(code.folder) / "";
     if (!file.native().starts_with(prefix)) return normal;
     if (code.source.owner_of(normal.native()) == FileOwner::library) return normal;
@@ -77,6 +82,15 @@ std::shared_ptr<const Code> Code::of_ptx(std::string ptx, std::string cubin) {
     code->ptx = std::move(ptx);
     code->cubin = std::move(cubin);
     return code;
+}
+
+void Code::take_warnings_from_log() {
+    for (Diagnostic& found : parse_diagnostics(log)) {
+        if (!found.file.empty() && source.owner_of(found.file) != FileOwner::user) continue;
+        if (!found.file.empty() && source.program)
+            found.file = given_name(*this, Path(folder) / found.file);
+        warnings.push_back(std::move(found));
+    }
 }
 
 std::shared_ptr<const ptx::Module> Code::module() const {
@@ -139,11 +153,7 @@ Code compile(const Source& source, const std::string& arch, Stage stage) {
         if (fits_key) cache.store(own_key, own);
     }
 
-    for (Diagnostic& found : parse_diagnostics(code.log)) {
-        if (found.file.empty() || source.owner_of(found.file) == FileOwner::user) {
-            code.warnings.push_back(std::move(found));
-        }
-    }
+    code.take_warnings_from_log();
     return code;
 }
 

@@ -22,6 +22,9 @@ struct Code : CompilerOutput {
 
     static std::shared_ptr<const Code> of_ptx(std::string ptx, std::string cubin = {});
 
+    /// Fills `warnings`, with each file under the name that `module` gives it.
+    void take_warnings_from_log();
+
     /// The PTX, parsed, with files under the names that the user knows.
     std::shared_ptr<const ptx::Module> module() const;
     /// The same, with the multiplies and adds fused that ptxas would fuse.

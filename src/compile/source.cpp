@@ -44,7 +44,22 @@ std::string only_for_nvrtc(std::string_view header) {
     return fmt::format("#ifdef __CUDACC_RTC__\n#include <{}{}>\n#endif\n", stand_in_folder, header);
 }
 
+FileOwner owner_in_program(const ProgramFiles& program, const Path& file) {
+    if (std::ranges::count(program.files, file) > 0) return FileOwner::user;
+    const std::string normal = file.lexically_normal();
+    const auto holds_it = [&](const Path& folder) {
+        return normal.starts_with((folder / "").native());
+    };
+    const bool is_library = file.empty() || std::ranges::any_of(program.library_folders, holds_it);
+    return is_library ? FileOwner::library : FileOwner::user;
+}
+
 }  // namespace
+
+std::string Source::name() const {
+    if (program) return program->files.empty() ? "the program" : program->files[0].string();
+    return user ? user->name : built_in_name;
+}
 
 std::string Source::preamble() const {
     if (!user) return prelude;
@@ -52,6 +67,7 @@ std::string Source::preamble() const {
 }
 
 FileOwner Source::owner_of(std::string_view file) const {
+    if (program) return owner_in_program(*program, file);
     if (file == prelude_name || file == built_in_name || find_header(headers, file) != nullptr) {
         return FileOwner::subject;
     }

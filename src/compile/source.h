@@ -26,6 +26,12 @@ enum class FileOwner {
     library,  ///< The toolkit's headers, and the stand-ins for the standard ones.
 };
 
+/// The files of a program that nvcc builds from disk.
+struct ProgramFiles {
+    std::vector<Path> files;            ///< As the user gave them; there may be none.
+    std::vector<Path> library_folders;  ///< Every file outside these is the user's.
+};
+
 /// One translation unit: `prelude`, the user's text, then `epilogue`.
 struct Source {
     /// The names of the prelude, and of a unit with no user's file.
@@ -37,8 +43,9 @@ struct Source {
     std::string prelude{};
     std::string epilogue{};
     std::span<const cuda::SourceFile> headers{};  ///< In memory that lasts as long as the process.
+    std::optional<ProgramFiles> program{};        ///< If it is set, none of the above is.
 
-    std::string name() const { return user ? user->name : built_in_name; }
+    std::string name() const;
 
     /// The prelude, then the user's -D and what nvcc gives every file but NVRTC lacks. Fails on a
     /// -D that is no macro.

@@ -38,7 +38,6 @@ std::vector<Path> entries_starting(const Path& folder, std::string_view start) {
 
 /// A prefix is a toolkit, or an environment in which pip or conda has installed the library.
 void add_prefix(std::vector<Path>& folders, const Path& prefix) {
-    if (prefix.empty()) return;
     folders.push_back(prefix / "lib64");
     folders.push_back(prefix / "lib");
     for (const Path& python : entries_starting(prefix / "lib", "python3")) {
@@ -49,33 +48,43 @@ void add_prefix(std::vector<Path>& folders, const Path& prefix) {
     }
 }
 
+Path own_folder() {
+    std::error_code error;
+    return std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
+}
+
+std::vector<Path> named_prefixes() {
+    std::vector<Path> prefixes;
+    for (const char* name : {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
+        if (const Path prefix = search_setting(name); !prefix.empty()) prefixes.push_back(prefix);
+    }
+    return prefixes;
+}
+
+std::vector<Path> system_prefixes() {
+    std::vector<Path> prefixes = entries_starting("/usr/local", "cuda-1");
+    prefixes.insert(prefixes.begin(), "/usr/local/cuda");
+    prefixes.emplace_back("/opt/cuda");
+    if (const Path home = search_setting("HOME"); !home.empty())
+        prefixes.push_back(home / ".local");
+    prefixes.insert(prefixes.end(), {"/usr/local", "/usr"});
+    return prefixes;
+}
+
 std::vector<Path> usual_folders() {
     std::vector<Path> folders;
     const std::string loader_path = search_setting("LD_LIBRARY_PATH");
     for (const std::string_view folder : split(loader_path, ':')) {
         if (!folder.empty()) folders.emplace_back(folder);
     }
-    for (const char* name : {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
-        add_prefix(folders, search_setting(name));
-    }
-    std::error_code error;
-    const Path own_folder = std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
-    folders.push_back(own_folder / "cuda/lib");
-    folders.push_back(own_folder / "../lib/nancast");
-    add_prefix(folders, own_folder.parent_path());
+    for (const Path& prefix : named_prefixes()) add_prefix(folders, prefix);
+    folders.push_back(own_folder() / "cuda/lib");
+    folders.push_back(own_folder() / "../lib/nancast");
+    add_prefix(folders, own_folder().parent_path());
 #ifdef NANCAST_TOOLKIT_LIBRARIES
     folders.emplace_back(NANCAST_TOOLKIT_LIBRARIES);
 #endif
-    add_prefix(folders, "/usr/local/cuda");
-    for (const Path& toolkit : entries_starting("/usr/local", "cuda-1")) {
-        add_prefix(folders, toolkit);
-    }
-    add_prefix(folders, "/opt/cuda");
-    if (const Path home = search_setting("HOME"); !home.empty()) {
-        add_prefix(folders, home / ".local");
-    }
-    add_prefix(folders, "/usr/local");
-    add_prefix(folders, "/usr");
+    for (const Path& prefix : system_prefixes()) add_prefix(folders, prefix);
     folders.emplace_back("/usr/lib/x86_64-linux-gnu");
     return folders;
 }
@@ -89,6 +98,16 @@ Path known_to_loader(const char* name) {
 }
 
 }  // namespace
+
+std::vector<Path> usual_toolkits() {
+    std::vector<Path> toolkits = named_prefixes();
+    toolkits.push_back(own_folder() / "cuda");
+#ifdef NANCAST_TOOLKIT_LIBRARIES
+    toolkits.push_back(Path(NANCAST_TOOLKIT_LIBRARIES).parent_path());
+#endif
+    for (const Path& prefix : system_prefixes()) toolkits.push_back(prefix);
+    return toolkits;
+}
 
 std::vector<Path> find_nvrtcs() {
     std::vector<Path> found;

@@ -6,6 +6,9 @@
 
 namespace nancast::cuda {
 
+/// The folders in which a CUDA Toolkit may be installed, the likeliest first. They need not exist.
+std::vector<Path> usual_toolkits();
+
 /// Each NVRTC 12 or 13 on this machine, with links resolved, in the order of docs/cards.md.
 /// NANCAST_NVRTC, a file or a folder, takes the place of the search. Nothing is loaded, unless
 /// only the system's loader knows of a library.

@@ -1,1 +1,2 @@
 add_subdirectory(capture)
+nancast_module(program nancast_launch nancast_capture)

@@ -21,6 +21,13 @@ struct BuiltProgram {
 /// The folders whose headers are not the user's: the toolkit's and the system's.
 std::vector<Path> library_folders();
 
+/// Tells the user's files from those under `library_folders`, and reads them from disk. Its name is
+/// the first file's.
+Source program_source(const Sources& sources);
+
+/// Code for PTX that came out of the program. Its `module` names files as `sources` does.
+Code code_of(const Sources& sources, std::string ptx);
+
 /// Goes through the disk cache. The program has PTX with lines, and lines for its host code. Fails
 /// with nvcc's errors, or with how to get nvcc.
 BuiltProgram build_program(const Sources& sources, const Variant& variant, const std::string& arch);
@@ -28,5 +35,9 @@ BuiltProgram build_program(const Sources& sources, const Variant& variant, const
 /// The PTX and the warnings of each file that has device code, with the flags of `build_program`.
 std::vector<Code> compile_units(const Sources& sources, const Variant& variant,
                                 const std::string& arch);
+
+/// The library to preload into a program: the one that watches the driver, or the stand-in runtime.
+/// Fails if it is neither in the build folder nor installed.
+Path monitor_library(bool for_gpu);
 
 }  // namespace nancast::program

@@ -1,6 +1,4 @@
 // `view --measure`: works the real window through its own frame loop, and times it.
-#include <unistd.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <random>
@@ -179,13 +177,8 @@ nlohmann::ordered_json measure_viewer(Workspace& workspace, const ViewerOptions&
     measurement.stand_idle(figures);
     measurement.switch_variant(figures);
 
-    std::string folder = std::filesystem::temp_directory_path() / "nancast-XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr) fail("can't make the folder {}", folder);
-    const std::shared_ptr<void> removal(nullptr, [&](void*) {
-        std::error_code ignored;
-        std::filesystem::remove_all(folder, ignored);
-    });
-    measurement.save_kernel(Path(folder) / "measure.cu", figures);
+    const TemporaryFolder folder;
+    measurement.save_kernel(folder.path() / "measure.cu", figures);
     measurement.orbit_while_busy(figures);
     app.on_frame = nullptr;
     return figures;

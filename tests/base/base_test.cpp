@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "support/files.h"
 

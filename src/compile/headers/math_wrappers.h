@@ -6,15 +6,27 @@
 #ifndef NANCAST_NO_WRAPPERS
 
 // clang-format off
+#ifdef __CUDACC_RTC__
 #define NANCAST_WRAP(result, name, callee, parameters, arguments) \
     extern "C" result callee parameters;                          \
     extern "C" __forceinline__ result name parameters { return callee arguments; }
+#define NANCAST_FOR_FLOAT(result, name, parameters, arguments) \
+    __forceinline__ result name parameters { return name##f arguments; }
+#else
+// Under nvcc each function has been declared, and it depends on the C library which are noexcept.
+#define NANCAST_WRAP(result, name, callee, parameters, arguments)         \
+    extern "C" __device__ result callee parameters;                       \
+    extern "C" __host__ __device__ __forceinline__ result name parameters \
+        noexcept(noexcept(name arguments)) { return callee arguments; }
+// The overloads for floats are the C++ library's own, and line tables name them already.
+#define NANCAST_FOR_FLOAT(...)
+#endif
 #define NANCAST_PAIR(name, callee, result, parameters, arguments)               \
     NANCAST_WRAP(result(float), name##f, callee, parameters(float), arguments)  \
     NANCAST_WRAP(result(double), name, __nv_##name, parameters(double), arguments)
 #define NANCAST_TRIO(name, callee, result, parameters, arguments) \
     NANCAST_PAIR(name, callee, result, parameters, arguments)     \
-    __forceinline__ result(float) name parameters(float) { return name##f arguments; }
+    NANCAST_FOR_FLOAT(result(float), name, parameters(float), arguments)
 
 #define NANCAST_PLAIN(name, ...) NANCAST_PAIR(name, __nv_##name##f, __VA_ARGS__)
 #define NANCAST_OVERLOAD(name, ...) NANCAST_TRIO(name, __nv_##name##f, __VA_ARGS__)
@@ -71,9 +83,11 @@ NANCAST_PLAIN(rnorm4d, NANCAST_T, NANCAST_XYZW, (x, y, z, w))
 
 // libdevice has no scalbln, so the compiler limits the exponent and calls scalbn.
 #define NANCAST_LIMITED(n) (n > 2147483647L ? 2147483647 : n < -2147483648L ? -2147483647 - 1 : int(n))
+#ifdef __CUDACC_RTC__
 extern "C" __forceinline__ float scalblnf(float x, long n) { return __nv_scalbnf(x, NANCAST_LIMITED(n)); }
 extern "C" __forceinline__ double scalbln(double x, long n) { return __nv_scalbn(x, NANCAST_LIMITED(n)); }
 __forceinline__ float scalbln(float x, long n) { return scalblnf(x, n); }
+#endif
 
 // Those that --use_fast_math replaces.
 NANCAST_SWITCHED(cos, NANCAST_T, NANCAST_X, (x))
@@ -89,11 +103,25 @@ NANCAST_SWITCHED(pow, NANCAST_T, NANCAST_XY, (x, y))
 NANCAST_SWITCHED(sincos, NANCAST_VOID, NANCAST_XSC, (x, s, c))
 
 // Intrinsics of two or three instructions.
+#ifdef __CUDACC_RTC__
 #define NANCAST_FAST(name, ...) NANCAST_WRAP(float, __##name, __nv_fast_##name, __VA_ARGS__)
+#else
+// nvcc keeps these as built-ins, so the wrappers need other names.
+#define NANCAST_FAST(name, parameters, arguments) \
+    __device__ __forceinline__ float nancast___##name parameters { return __##name arguments; }
+#endif
 NANCAST_FAST(powf, (float x, float y), (x, y))
 NANCAST_FAST(expf, (float x), (x)) NANCAST_FAST(exp10f, (float x), (x))
 NANCAST_FAST(logf, (float x), (x)) NANCAST_FAST(log10f, (float x), (x))
 NANCAST_FAST(tanf, (float x), (x))
+#ifndef __CUDACC_RTC__
+#define __powf nancast___powf
+#define __expf nancast___expf
+#define __exp10f nancast___exp10f
+#define __logf nancast___logf
+#define __log10f nancast___log10f
+#define __tanf nancast___tanf
+#endif
 // clang-format on
 
 #endif

@@ -1,14 +1,8 @@
 #include "diagnose/flatten/nvcc.h"
 
-#include <fmt/core.h>
-#include <sys/wait.h>
-
-#include <cstdio>
-#include <cstdlib>
-#include <memory>
-
-#include "base/file.h"
+#include "base/error.h"
 #include "base/text.h"
+#include "compile/nvcc.h"
 
 namespace nancast {
 namespace {
@@ -26,25 +20,20 @@ std::string first_nvcc_error(std::string_view log) {
 
 }  // namespace
 
-std::optional<NvccOutput> run_nvcc(const std::string& text, const std::vector<std::string>& flags) {
-    std::error_code error;
-    std::string name = std::filesystem::temp_directory_path(error) / "nancast-XXXXXX";
-    if (error || mkdtemp(name.data()) == nullptr) return std::nullopt;
-    const Path folder = name;
-    const auto remove = [&error](const Path* path) { std::filesystem::remove_all(*path, error); };
-    const std::unique_ptr<const Path, decltype(remove)> remover(&folder, remove);
-
-    write_file(folder / "trial.cu", text);
-    std::string command = fmt::format("cd {} && nvcc -ptx trial.cu", shell_quote(name));
-    for (const std::string& flag : flags) command += " " + shell_quote(flag);
-    // Unlike `system`, this doesn't ignore Ctrl-C while it waits.
-    FILE* const shell = popen((command + " </dev/null >log 2>&1").c_str(), "re");
-    if (shell == nullptr) return std::nullopt;
-    const int status = pclose(shell);
-    constexpr int not_found = 127;
-    if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) return std::nullopt;
-    if (status != 0) return NvccOutput{"", first_nvcc_error(read_file(folder / "log"))};
-    return NvccOutput{read_file(folder / "trial.ptx"), ""};
+std::optional<NvccOutput> try_nvcc(const std::string& text, const std::vector<std::string>& flags) {
+    if (find_nvccs().empty()) return std::nullopt;
+    try {
+        const TemporaryFolder folder;
+        write_file(folder.path() / "trial.cu", text);
+        std::vector<std::string> arguments{"-ptx", "trial.cu"};
+        arguments.insert(arguments.end(), flags.begin(), flags.end());
+        const NvccRun run = run_nvcc(arguments, folder.path());
+        if (!run.succeeded) return NvccOutput{"", first_nvcc_error(run.log + run.output)};
+        return NvccOutput{read_file(folder.path() / "trial.ptx"), ""};
+    } catch (const Error&) {
+        // With no temporary folder, NVRTC can still try it.
+        return std::nullopt;
+    }
 }
 
 }  // namespace nancast

@@ -1,4 +1,4 @@
-// The nvcc on the PATH. nancast needs it for nothing but to try a reproducer.
+// Trying a reproducer with the nvcc that its reader would use.
 #pragma once
 
 #include <optional>
@@ -13,6 +13,6 @@ struct NvccOutput {
 };
 
 /// Compiles `text` as the only file of a fresh folder. Gives nothing if there is no nvcc to run.
-std::optional<NvccOutput> run_nvcc(const std::string& text, const std::vector<std::string>& flags);
+std::optional<NvccOutput> try_nvcc(const std::string& text, const std::vector<std::string>& flags);
 
 }  // namespace nancast

@@ -41,7 +41,7 @@ bool PixelOutcome::operator==(const PixelOutcome& other) const {
 
 std::shared_ptr<const Code> ReproducerTrial::compile_body(const std::string& body) {
     std::optional<NvccOutput> output;
-    if (error_.empty()) output = run_nvcc(body, reproducer_flags(job_));
+    if (error_.empty()) output = try_nvcc(body, reproducer_flags(job_));
     if (output) error_ = output->error;
     if (!output || output->ptx.empty()) output = run_nvrtc_instead(job_, body);
     if (error_.empty()) error_ = output->error;

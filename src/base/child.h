@@ -1,4 +1,4 @@
-// Running a user's program as a child process, of which nothing is left afterwards.
+// Running a program as a child process, of which nothing is left afterwards.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace nancast::program {
+#include "base/file.h"
+
+namespace nancast {
 
 enum class ChildStreams {
     inherited,
@@ -20,6 +22,11 @@ struct ChildOptions {
     ChildStreams streams = ChildStreams::inherited;
     std::optional<double> timeout{};  ///< In seconds.
     std::stop_token abandon{};        ///< Ends it as Ctrl-C does.
+    /// A file that is named here takes that stream, whatever `streams` says.
+    Path output_file{};
+    Path error_file{};
+    Path folder{};                  ///< Its working folder, if not this process's.
+    bool catches_interrupt = true;  ///< Else Ctrl-C ends this process as well.
 };
 
 struct ChildEnd {
@@ -34,7 +41,9 @@ struct ChildEnd {
 };
 
 /// Returns once the child and all of its descendants are gone. The first Ctrl-C meanwhile ends
-/// them and not this process, so that the caller can report what it has.
+/// them and not this process, so that the caller can report what it has. A child that is
+/// interrupted or out of time gets SIGINT or SIGTERM, and SIGKILL a second later. Fails if it can't
+/// be started. Safe from several threads at once.
 ChildEnd run_child(const ChildOptions& options);
 
-}  // namespace nancast::program
+}  // namespace nancast

@@ -1,0 +1,142 @@
+#include "program/build.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "compile/nvcc.h"
+#include "cuda/nvrtc_search.h"
+#include "program/flags.h"
+#include "program/steps.h"
+
+namespace nancast::program {
+namespace {
+
+/// Programs run from here and not from the cache, which another process may empty at any time.
+Path place_executable(const Path& name, const std::string& bytes) {
+    static const TemporaryFolder home;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    Path file = home.path() / content_hash(bytes) / name;
+    if (exists(file)) return file;
+    make_folder(file.parent_path());
+    write_file(file, bytes);
+    permissions(file, std::filesystem::perms::owner_all);
+    return file;
+}
+
+std::string as_variant(const Variant& variant) {
+    return variant == Variant{} ? "" : " as " + variant_name(variant);
+}
+
+/// One failure is reported, the first in the user's order, however the threads were timed.
+std::vector<CompilerOutput> compile_each(const BuildSteps& steps, const std::vector<Path>& units,
+                                         Stage stage, const Variant& variant) {
+    std::vector<CompilerOutput> outputs(units.size());
+    parallel_for(units.size(), [&](size_t i) { outputs[i] = steps.compile(units[i], stage); });
+    for (size_t i = 0; i < units.size(); ++i) {
+        if (outputs[i].compiled) continue;
+        fail("{} does not compile{}:\n{}", units[i].string(), as_variant(variant),
+             trim(outputs[i].log));
+    }
+    return outputs;
+}
+
+}  // namespace
+
+std::vector<Path> library_folders() {
+    std::vector<Path> folders{BuildSteps::wrapper_folder, "/usr/include", "/usr/local/include",
+                              "/usr/lib/gcc", "/usr/lib/nvidia-cuda-toolkit"};
+    std::vector<Path> toolkits = cuda::usual_toolkits();
+    for (const Path& nvcc : find_nvccs()) toolkits.push_back(toolkit_of(nvcc));
+    for (const Path& toolkit : toolkits) {
+        std::error_code error;
+        if (!exists(toolkit / "bin/nvcc", error)) continue;
+        // The last two are where conda keeps its host compiler's headers.
+        for (const char* below : {"include", "targets", "lib/gcc", "x86_64-conda-linux-gnu"}) {
+            const Path folder = (toolkit / below).lexically_normal();
+            if (exists(folder, error) && std::ranges::count(folders, folder) == 0)
+                folders.push_back(folder);
+        }
+    }
+    return folders;
+}
+
+Source program_source(const Sources& sources) {
+    Source source;
+    source.program = ProgramFiles{sources.files, library_folders()};
+    return source;
+}
+
+Code code_of(const Sources& sources, std::string ptx) {
+    Code code;
+    code.compiled = true;
+    code.folder = std::filesystem::current_path();
+    code.source = program_source(sources);
+    // Parsed modules are shared by key, and hold the names of the files.
+    std::string naming = code.folder;
+    for (const Path& file : sources.files) naming += '\n' + file.string();
+    code.key = content_hash(content_hash(ptx) + naming);
+    code.ptx = std::move(ptx);
+    return code;
+}
+
+BuiltProgram build_program(const Sources& sources, const Variant& variant,
+                           const std::string& arch) {
+    const NvccPlan plan = plan_build(sources, variant, arch);
+    const Path first = plan.units.empty() ? plan.linked[0] : plan.units[0];
+    const SlowNotice notice(
+        fmt::format("building {}{} with nvcc", first.string(), as_variant(variant)));
+    const BuildSteps steps(plan);
+    const std::vector<CompilerOutput> objects =
+        compile_each(steps, plan.units, Stage::cubin, variant);
+    const CompilerOutput linked = steps.link(objects);
+    if (!linked.compiled) {
+        fail("{} does not link{}:\n{}", first.string(), as_variant(variant), trim(linked.log));
+    }
+    std::string notes;
+    for (const CompilerOutput& object : objects) notes += object.log;
+    return {place_executable(first.stem(), linked.cubin), notes + linked.log};
+}
+
+std::vector<Code> compile_units(const Sources& sources, const Variant& variant,
+                                const std::string& arch) {
+    const NvccPlan plan = plan_build(sources, variant, arch);
+    std::vector<Path> units = plan.units;
+    std::erase_if(units, [&](const Path& unit) { return !plan.is_cuda(unit); });
+    if (units.empty()) return {};
+    const SlowNotice notice(
+        fmt::format("compiling {}{} to PTX with nvcc", units[0].string(), as_variant(variant)));
+    std::vector<Code> codes;
+    for (CompilerOutput& output : compile_each(BuildSteps(plan), units, Stage::ptx, variant)) {
+        Code& code = codes.emplace_back(code_of(sources, std::move(output.ptx)));
+        code.arch = arch;
+        code.log = std::move(output.log);
+        code.take_warnings_from_log();
+        for (const auto& [file, state] : output.dependencies) {
+            if (code.source.owner_of(file) == FileOwner::user)
+                code.included_files.emplace_back(file);
+        }
+    }
+    return codes;
+}
+
+Path monitor_library(bool for_gpu) {
+    const char* const name = for_gpu ? "libnancast-driver.so" : "libnancast-runtime.so";
+    const Path own_folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    const Path installed = own_folder.parent_path() / "lib/nancast" / name;
+    for (const Path& library : {own_folder / "lib/nancast" / name, installed}) {
+        std::error_code error;
+        if (is_regular_file(library, error)) return library;
+    }
+    fail_device(
+        "{} is missing, and no program can be watched {} without it; build or install "
+        "nancast again",
+        installed.string(), for_gpu ? "on the GPU" : "in the emulator");
+}
+
+}  // namespace nancast::program

@@ -1,0 +1,1 @@
+nancast_test(program nancast_program)
