@@ -122,7 +122,8 @@ private:
         if (op == Op::mov || op == Op::selp || op == Op::ld || op == Op::st)
             return note_copy(instruction);
         const bool computes = op <= Op::tanh || op == Op::set || op == Op::setp ||
-                              op == Op::testp || op == Op::cvt || op == Op::atom || op == Op::red;
+                              op == Op::testp || op == Op::cvt || op == Op::atom || op == Op::red ||
+                              op == Op::tex || op == Op::tld4;
         for (size_t i = 0; i < operands.size(); ++i) {
             const Type type = i == 0 ? instruction.type : instruction.source_type;
             note(operands[i], computes && is_float(type) ? type : Type::none);

@@ -49,7 +49,7 @@ Instruction Instruction::label(uint32_t index) {
 }
 
 bool Instruction::has_destination() const {
-    if (operands.empty() || operands[0].address) return false;
+    if (operands.empty() || operands[0].address || op == Op::sust) return false;
     if (op == Op::bar || op == Op::barrier) return has(Flag::red);
     // Of the ISA's other instructions, only these two start with a register that they don't write.
     if (op == Op::unknown) {

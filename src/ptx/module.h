@@ -28,7 +28,8 @@ struct Operand {
         vector,           ///< `{a, b}`, in `elements`.
         pair,             ///< `a|b`, in `elements`.
         list,             ///< `(a, b)`, in `elements`.
-        opaque,           ///< Any other form, such as `[t, {x, y}]`; `elements` has its pieces.
+        texel,            ///< `[t, {x, y}]`; `elements` has the handle, then the coordinates.
+        opaque,           ///< Any other form, such as `a[i]`; `elements` has its pieces.
         text,             ///< A piece that names nothing. `index` into Module::specials.
     };
 
@@ -57,7 +58,7 @@ struct Operand {
     std::vector<Operand> elements = {};
 };
 
-/// The elements of a vector, pair or list, or else the operand alone.
+/// The elements of a vector, pair, list or texel, or else the operand alone.
 inline std::span<const Operand> parts_of(const Operand& operand) {
     return operand.elements.empty() ? std::span(&operand, 1) : std::span(operand.elements);
 }

@@ -33,6 +33,8 @@ struct Step {
     std::vector<Value> sources;    ///< As they were before it, in operand order. None for a call.
     std::vector<Value> results;    ///< Filled for `after`. A sink is among them.
     std::optional<Extent> memory;  ///< What a load, store or atomic touches, all elements together.
+    /// What a texture or surface instruction touches. A texel with a NaN or an Inf comes first.
+    std::vector<Extent> texels;
 
     uint32_t sender = no_index;  ///< For a shuffle: the thread whose value it takes.
 };

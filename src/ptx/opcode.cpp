@@ -35,7 +35,7 @@ struct Vocabulary {
         "rcp sqrt rsqrt sin cos lg2 ex2 tanh "
         "addc subc madc mul24 mad24 sad dp4a popc clz bfind brev bfe bfi prmt "
         "and or xor not cnot lop3 shl shr shf set setp selp slct testp mov cvt cvta isspacep "
-        "ld ldu st atom red prefetch membar fence nanosleep "
+        "ld ldu st atom red tex tld4 txq suld sust suq prefetch membar fence nanosleep "
         "bra brx call ret exit trap bar barrier shfl vote match redux activemask"};
     Names<Rounding> roundings{"? rn rz rm rp"};
     Names<Rounding> integral_roundings{"? rni rzi rmi rpi"};
@@ -80,7 +80,7 @@ void read_modifier(Opcode& opcode, std::string_view word) {
         set_flag(Flag::integral);
     } else if (const auto flag = words.flags.find(word)) {
         set_flag(*flag);
-    } else if (!words.hints.find(word)) {
+    } else if (!words.hints.find(word) && !uses_texture(opcode.op)) {
         set_flag(Flag::unknown);
     }
 }

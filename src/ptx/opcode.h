@@ -23,7 +23,7 @@ enum class Op : uint8_t {
     addc, subc, madc, mul24, mad24, sad, dp4a, popc, clz, bfind, brev, bfe, bfi, prmt,
     and_, or_, xor_, not_, cnot, lop3, shl, shr, shf,
     set, setp, selp, slct, testp, mov, cvt, cvta, isspacep,
-    ld, ldu, st, atom, red, prefetch, membar, fence, nanosleep,
+    ld, ldu, st, atom, red, tex, tld4, txq, suld, sust, suq, prefetch, membar, fence, nanosleep,
     bra, brx, call, ret, exit, trap, bar, barrier, shfl, vote, match, redux, activemask
 };
 
@@ -65,6 +65,11 @@ struct Opcode {
     Compare compare = Compare::none;
     uint8_t elements = 1;  ///< Of a vector: 2, 4 or 8.
 };
+
+/// Whether it names a texture or a surface. Its modifiers, types and vectors aside, stay in `text`.
+constexpr bool uses_texture(Op op) {
+    return op >= Op::tex && op <= Op::suq;
+}
 
 /// In bytes; 1 for a predicate.
 constexpr uint32_t size_of(Type type) {

@@ -217,6 +217,8 @@ private:
             case vector: return "{" + list_text(operand.elements, ", ") + "}";
             case pair: return list_text(operand.elements, "|");
             case list: return "(" + list_text(operand.elements, ", ") + ")";
+            case texel: return fmt::format("[{}, {{{}}}]", operand_text(operand.elements[0]),
+                                           list_text({operand.elements.begin() + 1, operand.elements.end()}, ", "));
             default: return "_";
         }
         // clang-format on

@@ -17,6 +17,9 @@ bool runs(const Instruction& instruction) {
 /// The type of the `index`th source, which a literal there takes on.
 Type type_of_source(const Instruction& instruction, size_t index) {
     const Op op = instruction.op;
+    if (index == 0 && uses_texture(op)) return Type::u64;
+    if (op == Op::suld || op == Op::sust)
+        return size_of(instruction.type) == 8 ? Type::b64 : Type::b32;
     if (index == 2 && (op == Op::selp || op == Op::set || op == Op::setp)) return Type::pred;
     if (index >= 1 && (op == Op::shl || op == Op::shr || op == Op::bfe)) return Type::u32;
     if (index == 2 && instruction.has(Flag::wide))
@@ -155,7 +158,8 @@ private:
         const Op op = instruction.op;
         if (op == Op::trap) return Warp::run_trap;
         if (op >= Op::prefetch && op <= Op::nanosleep) return Warp::run_nothing;
-        if (!decode_operands(operation)) return nullptr;
+        if (uses_texture(op)) return choose_for_texture(operation);
+        if (!decode_operands(operation, instruction.operands.size())) return nullptr;
         if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
         if (op == Op::bar || op == Op::barrier)
             executable_.has_barrier |= !instruction.has(Flag::warp);
@@ -163,9 +167,24 @@ private:
         return arithmetic_handler(operation);
     }
 
-    bool decode_operands(Operation& operation) {
+    /// A texture has one level, so a level of detail or a pair of gradients changes nothing.
+    Handler choose_for_texture(Operation& operation) {
         const Instruction& instruction = *operation.instruction;
-        for (size_t i = 0; i < instruction.operands.size(); ++i) {
+        const size_t ignored = instruction.text.starts_with("tex.level")  ? 1
+                               : instruction.text.starts_with("tex.grad") ? 2
+                                                                          : 0;
+        const std::optional<TextureForm> form = texture_form(instruction);
+        if (!form || instruction.operands.size() != 2 + ignored || !decode_operands(operation, 2))
+            return nullptr;
+        operation.texture = *form;
+        operation.space = Space::global;
+        return texture_handler(operation);
+    }
+
+    /// Gives slots to the first `count` operands.
+    bool decode_operands(Operation& operation, size_t count) {
+        const Instruction& instruction = *operation.instruction;
+        for (size_t i = 0; i < count; ++i) {
             const bool is_result = i == 0 && instruction.has_destination();
             for (const Operand& part : parts_of(instruction.operands[i])) {
                 if (!(is_result ? add_result(operation, part) : add_source(operation, part)))
@@ -193,7 +212,9 @@ private:
 
     bool add_source(Operation& operation, const Operand& operand) {
         const Instruction& instruction = *operation.instruction;
-        const bool wants_address = accesses_memory(instruction.op) && operation.source_count == 0;
+        const Op op = instruction.op;
+        const bool wants_address =
+            (accesses_memory(op) || op == Op::txq || op == Op::suq) && operation.source_count == 0;
         const Slot slot =
             source(operand,
                    wants_address ? Type::u64 : type_of_source(instruction, operation.source_count));

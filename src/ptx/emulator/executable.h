@@ -5,6 +5,7 @@
 
 #include "ptx/emulator.h"
 #include "ptx/emulator/addresses.h"
+#include "ptx/semantics/texels.h"
 
 namespace nancast::ptx {
 
@@ -48,6 +49,7 @@ struct Operation {
     uint8_t access_size = 0;       ///< Bytes that a load, store or atomic touches.
     Space space = Space::generic;  ///< Where it may touch them.
     bool in_frame = false;         ///< The address is relative to the frame's parameters.
+    TextureForm texture;
     Handler unguarded = nullptr;
     const Instruction* instruction = nullptr;  ///< Null for the jump or return that ends a block.
     Site site;

@@ -9,6 +9,10 @@ namespace nancast::ptx {
 
 Handler arithmetic_handler(const Operation& operation);
 Handler memory_handler(const Operation& operation);
+Handler texture_handler(const Operation& operation);
+
+/// For Step::texels. Stops the launch where the operation would.
+std::vector<Extent> texels_touched(Warp& warp, const Operation& operation, uint32_t lane);
 
 /// Shuffles, votes and barriers.
 Handler collective_handler(const Operation& operation);

@@ -27,6 +27,15 @@ uint32_t valid_kernel(const Module& module, const Launch& launch) {
     return index;
 }
 
+void require_valid(const Texture& texture) {
+    const auto is_small_power = [](int count) { return count == 1 || count == 2 || count == 4; };
+    if (!is_small_power(texture.channels) || texture.channel_bits % 8 != 0 ||
+        !is_small_power(texture.channel_bits / 8) ||
+        std::min({texture.width, texture.height, texture.depth}) == 0) {
+        fail("the texture object {:#x} has no texels, or a format that CUDA lacks", texture.handle);
+    }
+}
+
 std::byte* bytes_at(const void* data) {
     return static_cast<std::byte*>(const_cast<void*>(data));
 }
@@ -37,7 +46,10 @@ LaunchState::LaunchState(const Executable& executable, const Launch& launch)
     : executable(executable),
       launch(launch),
       kernel(valid_kernel(executable.module, launch)),
-      heap(launch.heap) {
+      heap(launch.heap),
+      textures_(launch.textures) {
+    std::ranges::for_each(textures_, require_valid);
+    std::ranges::sort(textures_, {}, &Texture::handle);
     for (const Buffer& buffer : launch.buffers) {
         globals.push_back({buffer.device_address(), buffer.size, bytes_at(buffer.data),
                            buffer.writable, false, buffer.name});
@@ -50,6 +62,11 @@ LaunchState::LaunchState(const Executable& executable, const Launch& launch)
         parameters.push_back({window_of(Space::param) + segment_address(i), parameter.size(),
                               bytes_at(launch.arguments[i]), false, false, parameter.name});
     }
+}
+
+const Texture* LaunchState::find_texture(uint64_t handle) const {
+    const auto found = std::ranges::lower_bound(textures_, handle, {}, &Texture::handle);
+    return found != textures_.end() && found->handle == handle ? &*found : nullptr;
 }
 
 void LaunchState::add_private_heap() {

@@ -12,6 +12,9 @@ public:
     /// Fails if the launch doesn't fit its kernel.
     LaunchState(const Executable& executable, const Launch& launch);
 
+    /// Null for an unknown handle.
+    const Texture* find_texture(uint64_t handle) const;
+
     const Executable& executable;
     const Launch& launch;
     uint32_t kernel;
@@ -22,6 +25,7 @@ public:
 private:
     void add_private_heap();
 
+    std::vector<Texture> textures_;  ///< By rising handle.
     std::optional<Heap> private_heap_;
     std::unique_ptr<void, decltype(&std::free)> private_bytes_{nullptr, std::free};
 };

@@ -41,11 +41,13 @@ void Tracer::describe(const Operation& operation, uint32_t lane, Step& step) con
     step.sources.clear();
     step.results.clear();
     step.memory.reset();
+    step.texels.clear();
     step.sender = no_index;
     if (!step.executes) return;
     collect(std::span(instruction.operands).subspan(instruction.has_destination() ? 1 : 0),
             std::span(operation.sources).first(operation.source_count), lane, step.sources);
     if (operation.access_size > 0) step.memory = extent_of(operation, lane);
+    if (uses_texture(instruction.op)) step.texels = texels_touched(warp_, operation, lane);
     if (instruction.op == Op::shfl && operation.run != Warp::run_unsupported) {
         step.sender = warp_.number() * warp_size + shuffle_source(warp_, operation, lane);
     }
@@ -58,6 +60,15 @@ void Tracer::show_to_block(const Operation& operation) const {
     if (instruction.op == Op::bar && instruction.has(Flag::warp)) {
         const uint64_t lanes = warp_.read(operation.sources[0], warp_.first_active());
         observer.synchronise_warp(warp_.number(), static_cast<uint32_t>(lanes));
+    }
+    if (instruction.op == Op::sust) {
+        const Slot value = operation.sources[operation.source_count - instruction.elements];
+        for_lanes(warp_.lanes_where(operation.guard), [&](uint32_t lane) {
+            for (const Extent& texel : texels_touched(warp_, operation, lane)) {
+                observer.access({warp_.number() * warp_size + lane, operation.site, &instruction,
+                                 texel, warp_.read(value, lane)});
+            }
+        });
     }
     if (operation.access_size == 0 || operation.space == Space::local) return;
     for_lanes(warp_.lanes_where(operation.guard), [&](uint32_t lane) {

@@ -32,7 +32,13 @@ std::optional<Operand> parse_known_form(Tokens& tokens, Scopes& scopes) {
         if (parse_members(tokens, scopes, group, ",") && tokens.accept("}")) return group;
     } else if (tokens.accept("[")) {
         const std::optional<Operand> base = parse_simple(tokens, scopes);
-        if (base && base->elements.empty() && tokens.accept("]")) return base->at();
+        if (!base || !base->elements.empty()) return std::nullopt;
+        if (tokens.accept("]")) return base->at();
+        group = Operand::group(Operand::Kind::texel, {*base});
+        if (base->is_reg() && tokens.accept(",") && tokens.accept("{") &&
+            parse_members(tokens, scopes, group, ",") && tokens.accept("}") && tokens.accept("]")) {
+            return group;
+        }
     } else if (tokens.is_name() && tokens.peek(1) == "|") {
         group.kind = Operand::Kind::pair;
         if (parse_members(tokens, scopes, group, "|")) return group;

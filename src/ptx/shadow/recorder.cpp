@@ -90,6 +90,8 @@ void Recorder::after(const Step& step) {
         copy(step);
     } else if (step.sender != no_index) {
         shuffle(step);
+    } else if (!step.texels.empty() && !step.results.empty()) {
+        fetch(step);
     } else if (step.memory) {
         op == Op::st ? store(step) : op == Op::atom || op == Op::red ? atomic(step) : load(step);
     } else if (op == Op::call) {

@@ -124,6 +124,7 @@ private:
     EventId as_read_by_user(const Step& step, EventId value);
     EventId event_in_memory(const Step& step, uint64_t offset, uint64_t bits);
     void load(const Step& step);
+    void fetch(const Step& step);
     void store(const Step& step);
     void atomic(const Step& step);
 

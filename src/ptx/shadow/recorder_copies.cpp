@@ -180,6 +180,20 @@ void Recorder::load(const Step& step) {
     }
 }
 
+/// Each channel that a texture or a surface gives is an input, whatever was done to filter it.
+void Recorder::fetch(const Step& step) {
+    note_unwritten_uses(step, unknown_value);
+    for (const Value& result : step.results) {
+        Event input;
+        input.kind = Event::Kind::input;
+        input.type = size_of(step.instruction->type) > 4 ? Type::b32 : step.instruction->type;
+        input.result = result.bits;
+        input.memory = step.texels[0];
+        set(step, result,
+            Shadow::of(context_of(step).is_watched() ? add(step, input) : unknown_value));
+    }
+}
+
 void Recorder::store(const Step& step) {
     const Extent& memory = *step.memory;
     const Type type = step.instruction->type;
