@@ -9,10 +9,15 @@
 
 namespace nancast {
 
-/// A bar on standard error: only on a terminal, and only once the work has proved long.
+/// A bar with the time left, on standard error: only on a terminal, and only once the work has
+/// proved long.
 class Progress {
 public:
-    Progress(std::string label, size_t total);
+    /// The `delay` for a user's launches, between which the program may be printing.
+    static constexpr double for_launches = 2000;
+
+    /// Nothing shows for the first `delay` milliseconds.
+    Progress(std::string label, size_t total, double delay = 700);
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
     ~Progress();
@@ -26,7 +31,8 @@ private:
     size_t done_ = 0;
     bool on_terminal_;
     bool drawn_ = false;
-    Stopwatch since_drawn_;
+    double next_drawing_;  ///< In milliseconds from the start.
+    Stopwatch clock_;
     std::mutex mutex_;
 };
 

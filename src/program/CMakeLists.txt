@@ -1,2 +1,5 @@
 add_subdirectory(capture)
 nancast_module(program nancast_launch nancast_capture)
+if(NANCAST_CUDA)
+    add_subdirectory(runtime)
+endif()

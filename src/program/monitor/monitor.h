@@ -30,6 +30,7 @@ struct KernelCall {
     ptx::Dim3 grid, block;
     uint32_t dynamic_shared_bytes;
     void* const* arguments;  ///< One pointer for each parameter, as cuLaunchKernel has.
+    std::span<const ptx::Texture> textures{};  ///< Only the stand-in runtime knows these.
 };
 
 /// Not safe from several threads: the caller holds one lock over each call and the work that it

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "program/runtime/registry.h"
+
+namespace nancast::program {
+
+const ptx::Function& function_of(Kernel& kernel);
+
+/// Worked out from the kernel's PTX, and then changed by cudaFuncSetAttribute.
+cudaFuncAttributes& attributes_of(Kernel& kernel);
+
+}  // namespace nancast::program
