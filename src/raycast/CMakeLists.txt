@@ -4,4 +4,3 @@ endforeach()
 
 nancast_module(raycast nancast_bvh nancast_launch nancast_cpu nancast_gpu)
 nancast_embed(nancast_raycast embedded_kernel_files ${CMAKE_CURRENT_SOURCE_DIR}/kernel *.h)
-nancast_embed(nancast_raycast embedded_examples ${PROJECT_SOURCE_DIR}/assets/examples *.cu *.obj *.fix)

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "compile/nvcc.h"
+#include "program/examples.h"
 #include "program/flags.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -93,7 +94,7 @@ TEST_F(ProgramBuild, MakesOneProgramOfSeveralFilesAndNamesThemAsTheUserDid) {
 namespace { __device__ float hidden_scale; }
 namespace { __global__ void hidden_kernel(float* p) {
     float unset;
-    p[0] = root(p[1]) * hidden_scale + unset; } }
+    p[0] = root(p[1]) * hidden_scale; p[2] = unset; } }
 static void (*volatile keep)(float*) = hidden_kernel;
 )");
     folder.write("main.c", R"(#include <stdio.h>
@@ -215,6 +216,17 @@ TEST_F(ProgramBuild, SaysWhatIsWrong) {
         EXPECT_EQ(error.kind(), ErrorKind::device);
         EXPECT_CONTAINS(error.what(), "nvcc is missing");
     }
+}
+
+TEST(ProgramExamples, EachFixChangesItsProgram) {
+    for (const char* name : {"path-tracer", "cross-program", "unwritten-assert"}) {
+        const program::ProgramExample* faulty = program::find_program_example(name);
+        const program::ProgramExample* twin =
+            program::find_program_example(name + std::string("-fixed"));
+        ASSERT_TRUE(faulty != nullptr && twin != nullptr) << name;
+        EXPECT_NE(faulty->text, twin->text) << name;
+    }
+    EXPECT_EQ(program::find_program_example("cell-program-fixed"), nullptr);
 }
 
 }  // namespace

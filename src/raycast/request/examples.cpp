@@ -5,16 +5,13 @@
 #include <numbers>
 #include <utility>
 
-#include "base/embedded.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "compile/identifiers.h"
+#include "compile/example_files.h"
 #include "raycast/scene/read.h"
 #include "raycast/scene/shapes.h"
 
 namespace nancast {
-
-EmbeddedFiles embedded_examples();
 
 namespace {
 
@@ -158,8 +155,6 @@ const ExampleScene tower{nullptr, looking({8.5, 3.5, 10.5}, {2, -0.9, 0})};
 
 }  // namespace example_scene
 
-constexpr std::string_view twin_suffix = "-fixed";
-
 /// Its files are NAME.cu, NAME.obj or both, and NAME.fix, which turns the first into the twin's.
 struct Fault {
     std::string_view name;
@@ -219,25 +214,8 @@ const Fault& fault_of(std::string_view name) {
          join(names, ", "), twin_suffix);
 }
 
-/// Each run of lines in `fix` replaces its "-" lines with its "+" lines.
-std::string with_fix(std::string text, std::string_view fix) {
-    std::string before, after;
-    for (const std::string_view line : split(fix, '\n')) {
-        if (!line.empty()) {
-            (line[0] == '-' ? before : after).append(line.substr(1)).append("\n");
-        } else if (!before.empty()) {
-            text = replace_all(text, std::exchange(before, {}), std::exchange(after, {}));
-        }
-    }
-    return text;
-}
-
 std::optional<std::string> example_file(std::string_view name, std::string_view extension) {
-    const EmbeddedFile* file =
-        find_embedded(embedded_examples(), fmt::format("{}{}", fault_of(name).name, extension));
-    if (file == nullptr) return std::nullopt;
-    return with_fix(std::string(file->contents),
-                    name.ends_with(twin_suffix) ? example_fix(name) : "");
+    return example_text(fault_of(name).name, extension, name.ends_with(twin_suffix));
 }
 
 }  // namespace
@@ -290,7 +268,7 @@ std::optional<std::string> example_mesh_text(std::string_view name) {
 }
 
 std::string_view example_fix(std::string_view name) {
-    return embedded_contents(embedded_examples(), fmt::format("{}.fix", fault_of(name).name));
+    return example_changes(fault_of(name).name);
 }
 
 }  // namespace nancast
