@@ -163,6 +163,7 @@ __global__ void calls(float* f, double* d) {
         Sources sources{{"math.cu"}};
         if (is_fast) sources.nvcc_flags = {"--use_fast_math"};
         const Code code = compile_units(sources, {}, "sm_90").at(0);
+        EXPECT_EQ(code.log, "");
         std::set<std::string> named;
         for (const ptx::Location& at : code.module()->locations) {
             if (at.function.empty()) continue;
