@@ -3,7 +3,7 @@
 #   ALIASES  gets the names that --default-stream per-thread uses, as a linker script.
 
 # Generated code may call these, which no public header declares.
-set(names __cudaRegisterHostVar __cudaRegisterUnifiedTable)
+set(names __cudaGetProcAddress __cudaRegisterHostVar __cudaRegisterUnifiedTable)
 set(aliases "__cudaLaunchKernel_ptsz = __cudaLaunchKernel;\n")
 
 foreach(header IN LISTS HEADERS)

@@ -6,9 +6,11 @@ namespace {
 
 using AllocationKind = Allocation::Kind;
 
-cudaError_t serve_allocation(void** pointer, size_t size, AllocationKind kind, unsigned flags = 0) {
-    return serve(
-        [&](Device& device) { result(pointer) = device.memory.allocate(size, kind, flags); });
+/// A failure leaves a null pointer, as in CUDA.
+void allocate_into(void** pointer, Memory& memory, size_t size, AllocationKind kind,
+                   unsigned flags = 0) {
+    result(pointer) = nullptr;
+    *pointer = memory.allocate(size, kind, flags);
 }
 
 void free_on_device(Memory& memory, void* pointer) {
@@ -47,13 +49,15 @@ cudaError_t serve_placement(const void* start, size_t size, cudaStream_t stream)
 extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, size_t size) {
-    return serve_allocation(pointer, size, AllocationKind::device);
+    return serve([&](Device& device) {
+        allocate_into(pointer, device.memory, size, AllocationKind::device);
+    });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags) {
     return serve([&](Device& device) {
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
-        result(pointer) = device.memory.allocate(size, AllocationKind::managed);
+        allocate_into(pointer, device.memory, size, AllocationKind::managed);
     });
 }
 
@@ -73,7 +77,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
 
 cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
     return serve_in(stream, [&](Device& device) {
-        result(pointer) = device.memory.allocate(size, AllocationKind::device);
+        allocate_into(pointer, device.memory, size, AllocationKind::device);
     });
 }
 
@@ -81,7 +85,7 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t p
                                     cudaStream_t stream) {
     return serve_in(stream, [&](Device& device) {
         device.context.pools.at(pool);
-        result(pointer) = device.memory.allocate(size, AllocationKind::device);
+        allocate_into(pointer, device.memory, size, AllocationKind::device);
     });
 }
 
@@ -94,7 +98,10 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags) {
-    return serve_allocation(pointer, size, AllocationKind::pinned, flags | cudaHostAllocMapped);
+    return serve([&](Device& device) {
+        allocate_into(pointer, device.memory, size, AllocationKind::pinned,
+                      flags | cudaHostAllocMapped);
+    });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t size) {

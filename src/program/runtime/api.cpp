@@ -14,6 +14,8 @@
 namespace nancast::program {
 namespace {
 
+constexpr int own_major = CUDART_VERSION / 1000;
+
 struct Process {
     /// Recursive, since a signal's handler may call `exit` in the middle of a launch.
     std::recursive_mutex lock;
@@ -49,10 +51,31 @@ cudaError_t run_locked(const CallBody& body) {
     }
 }
 
-/// The real runtime has the words for its errors, and needs no driver to give them.
+/// The runtime that the program was linked with, which is loaded though its names are taken over.
+struct RealRuntime {
+    void* library = nullptr;
+    int major = 0;
+};
+
+/// RTLD_NEXT would miss one that came with a plug-in.
+RealRuntime find_real_runtime() {
+    for (const int major : {own_major, own_major - 1, own_major + 1, own_major - 2}) {
+        const std::string name = fmt::format("libcudart.so.{}", major);
+        if (void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD)) return {library, major};
+    }
+    return {};
+}
+
+const RealRuntime& real_runtime() {
+    static const RealRuntime runtime = find_real_runtime();
+    return runtime;
+}
+
+/// It has the words for its errors, and needs no driver to give them.
 const char* ask_real_runtime(const char* function, cudaError_t error) {
-    const auto real = reinterpret_cast<const char* (*)(cudaError_t)>(dlsym(RTLD_NEXT, function));
-    return real != nullptr ? real(error) : "unrecognized error code";
+    void* library = real_runtime().library;
+    if (library == nullptr) return "unrecognized error code";
+    return reinterpret_cast<const char* (*)(cudaError_t)>(dlsym(library, function))(error);
 }
 
 }  // namespace
@@ -61,7 +84,17 @@ cudaError_t serve_query(const CallBody& body) {
     std::call_once(this_process().started, [] {
         pthread_atfork(nullptr, nullptr, [] { this_process().is_forked = true; });
     });
-    const cudaError_t error = run_locked(body);
+    const int major = real_runtime().major;
+    const cudaError_t error = run_locked([&](Device& device) {
+        // Structures and signatures change from one major version to the next.
+        if (major != own_major) {
+            refuse_unsupported(
+                fmt::format("it was built with another CUDA than {}, the only one that this "
+                            "nancast can stand in for",
+                            own_major));
+        }
+        body(device);
+    });
     if (error != cudaSuccess) last_error = error;
     return error;
 }

@@ -8,6 +8,9 @@
 #include <initializer_list>
 #include <vector>
 
+/// The exit status of a case that this machine lacks something for.
+inline constexpr int cannot_run = 77;
+
 inline int failures = 0;
 
 inline void check(bool holds, const char* text, int line) {
@@ -65,12 +68,14 @@ struct Case {
 
 #define CASE(name) (Case{#name, name})
 
-/// Prints "passed" last, or else what failed. Status 77 means that no device can run the PTX.
+/// Prints "passed" last, or else what failed.
 inline int run_case(int argc, char** argv, std::initializer_list<Case> cases) {
     int major = 0;
     if (cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0) != cudaSuccess ||
-        major < 9)
-        return 77;
+        major < 9) {
+        std::puts("there is no GPU of compute capability 9.0 or later");
+        return cannot_run;
+    }
     for (const Case& one : cases) {
         if (argc != 2 || std::strcmp(argv[1], one.name) != 0) continue;
         one.run();

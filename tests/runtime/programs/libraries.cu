@@ -1,5 +1,4 @@
 // NVIDIA's header libraries, held to what the host computes.
-#include <curand_kernel.h>
 #include <thrust/device_ptr.h>
 #include <thrust/reduce.h>
 #include <thrust/sort.h>
@@ -9,6 +8,11 @@
 #include <numeric>
 
 #include "checks.h"
+
+#if __has_include(<curand_kernel.h>)
+// This makes cuRAND's functions the host's too.
+#define QUALIFIERS static __forceinline__ __host__ __device__
+#include <curand_kernel.h>
 
 __global__ void seed_states(curandState* states) {
     curand_init(1984, threadIdx.x, 0, &states[threadIdx.x]);
@@ -24,21 +28,32 @@ __global__ void draw(curandState* states, unsigned* first, float* means) {
     }
 }
 
-std::vector<int> scrambled(size_t count) {
-    std::vector<int> values(count);
-    for (size_t i = 0; i < count; ++i) values[i] = static_cast<int>(i * 7919 % 1009) - 500;
-    return values;
-}
-
 void random_numbers() {
     curandState* states = on_device(std::vector<curandState>(64));
     unsigned* first = on_device(std::vector<unsigned>(64));
     float* means = on_device(std::vector<float>(2));
     seed_states<<<1, 64>>>(states);
     draw<<<1, 64>>>(states, first, means);
-    std::printf("%u %u\n", on_host(first, 64)[0], on_host(first, 64)[63]);
+    const std::vector<unsigned> drawn = on_host(first, 64);
+    for (unsigned thread = 0; thread < 64; ++thread) {
+        curandState state;
+        curand_init(1984, thread, 0, &state);
+        EQUAL(drawn[thread], curand(&state));
+    }
     CHECK(std::abs(on_host(means, 2)[0] - 0.5f) < 0.02f);
     CHECK(std::abs(on_host(means, 2)[1] - 1) < 0.1f);
+}
+#else
+void random_numbers() {
+    std::puts("the toolkit has no cuRAND");
+    std::exit(cannot_run);
+}
+#endif
+
+std::vector<int> scrambled(size_t count) {
+    std::vector<int> values(count);
+    for (size_t i = 0; i < count; ++i) values[i] = static_cast<int>(i * 7919 % 1009) - 500;
+    return values;
 }
 
 void cub_scan() {
