@@ -80,8 +80,8 @@ cudaFuncAttributes& attributes_of(Kernel& kernel) {
 extern "C" {
 
 /// A kernel's handle is the address of its host function, so a call may be given either.
-cudaError_t __cudaGetKernel(CUkern_st** handle, const void* function) {
-    *handle = static_cast<CUkern_st*>(const_cast<void*>(function));
+cudaError_t __cudaGetKernel(const void** handle, const void* function) {
+    *handle = function;
     return cudaSuccess;
 }
 
@@ -89,7 +89,7 @@ cudaError_t __cudaGetKernel(CUkern_st** handle, const void* function) {
 cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* function) {
     return serve([&](Device& device) {
         device.registry.kernel(function);
-        __cudaGetKernel(&result(handle), function);
+        result(handle) = static_cast<cudaKernel_t>(const_cast<void*>(function));
     });
 }
 #endif
