@@ -187,6 +187,7 @@ private:
 
 void contract(Module& module) {
     for (Function& function : module.functions) {
+        lower_async_copies(function);
         lower_compound_floats(function);
         if (module.is_debug()) restore_narrow_vectors(function);
     }

@@ -35,6 +35,8 @@ class Ranks {
 public:
     explicit Ranks(const ControlFlow& flow);
 
+    uint32_t of_block(uint32_t block) const { return entering_[block]; }
+
     bool repeats(uint32_t from, uint32_t to) const { return entering_[to] <= entering_[from]; }
 
     uint32_t of_edge(uint32_t from, uint32_t to) const {

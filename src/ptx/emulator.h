@@ -127,7 +127,6 @@ bool threads_cooperate(const Module& module);
 std::pair<std::string, uint64_t> shared_variable_at(const Module& module, uint64_t address);
 
 class BlockObserver;
-struct Executable;
 
 /// A module made ready to run on the CPU. It runs exactly the instructions given: `contract` the
 /// module first to get the GPU's results. Unwritten registers and memory read as 0.
@@ -155,7 +154,8 @@ public:
                               BlockObserver& observer);
 
 private:
-    std::unique_ptr<Executable> executable_;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace nancast::ptx

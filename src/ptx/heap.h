@@ -12,14 +12,14 @@ namespace nancast::ptx {
 /// launch's buffers. It never touches that memory, so an overrun can't damage it. Thread safe.
 class Heap {
 public:
-    static constexpr uint64_t alignment = 16;
+    static constexpr uint64_t least_alignment = 16;
     /// CUDA's default for cudaLimitMallocHeapSize.
     static constexpr uint64_t default_size = 8 << 20;
 
     Heap(uint64_t address, uint64_t size);
 
-    /// Gives 0 if there is no room.
-    uint64_t allocate(uint64_t size);
+    /// Gives 0 if there is no room, or if `alignment` is no power of two.
+    uint64_t allocate(uint64_t size, uint64_t alignment = least_alignment);
 
     /// False, with nothing changed, if `address` is not that of a live allocation.
     bool release(uint64_t address);

@@ -10,6 +10,9 @@ namespace nancast::ptx {
 /// of floats (.f32x2), min and max of three, and float arithmetic with 16-bit operands.
 void lower_compound_floats(Function& function);
 
+/// Rewrites each `cp.async` as loads and stores, so that passes can follow what it copies.
+void lower_async_copies(Function& function);
+
 /// Rewrites each instruction on .f16x2 or .bf16x2, atomics aside, as moves that unpack, one
 /// instruction for each element, and a move that packs. It must follow contraction, because ptxas
 /// fuses a packed product only with a packed sum, and a single one only with a single one.

@@ -20,7 +20,8 @@ struct Extent {
 };
 
 /// An operand and its bits. Vectors and pairs are flattened. A predicate is 0 or 1, after any `!`.
-/// For an address, the bits are those of its base, without the offset.
+/// For an address, the bits are those of its base, without the offset. A 128-bit register shows
+/// its lower half.
 struct Value {
     const Operand* operand = nullptr;
     uint64_t bits = 0;

@@ -33,7 +33,7 @@ struct Vocabulary {
     Names<Op> ops{
         "? ? ? add sub mul mad fma div rem abs neg min max copysign "
         "rcp sqrt rsqrt sin cos lg2 ex2 tanh "
-        "addc subc madc mul24 mad24 sad dp4a popc clz bfind brev bfe bfi prmt "
+        "addc subc madc mul24 mad24 sad dp2a dp4a popc clz bfind fns brev bfe bfi bmsk szext prmt "
         "and or xor not cnot lop3 shl shr shf set setp selp slct testp mov cvt cvta isspacep "
         "ld ldu st atom red tex tld4 txq suld sust suq prefetch membar fence nanosleep "
         "bra brx call ret exit trap bar barrier shfl vote match redux activemask"};
@@ -45,10 +45,12 @@ struct Vocabulary {
         "ftz sat approx full lo hi wide cc uni to NaN shiftamt l r wrap clamp "
         "sync warp red up down bfly idx all any ballot "
         "finite infinite number notanumber normal subnormal "
-        "add min max inc dec cas exch and or xor popc volatile relu satfinite"};
-    /// Caching and ordering: these change no value.
+        "add min max inc dec cas exch and or xor popc volatile relu satfinite arrive "
+        "L2::cache_hint"};
+    Names<int> orders{"relaxed acquire release"};
+    /// Caching and scope: these change no value.
     Names<int> hints{
-        "nc ca cg cs lu cv wb wt weak relaxed acquire release acq_rel sc cta gpu gl sys aligned "
+        "nc ca cg cs lu cv wb wt weak mmio acq_rel sc cta cluster gpu gl sys aligned "
         "noftz L1 L2 L2::64B L2::128B L2::256B L1::evict_normal L1::evict_first L1::evict_last "
         "L1::evict_unchanged L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last"};
 };
@@ -80,6 +82,8 @@ void read_modifier(Opcode& opcode, std::string_view word) {
         set_flag(Flag::integral);
     } else if (const auto flag = words.flags.find(word)) {
         set_flag(*flag);
+    } else if (words.orders.find(word)) {
+        set_flag(Flag::ordered);
     } else if (!words.hints.find(word) && !uses_texture(opcode.op)) {
         set_flag(Flag::unknown);
     }
@@ -91,7 +95,8 @@ Opcode::Opcode(std::string_view mnemonic) : text(mnemonic) {
     const std::vector<std::string_view> words = split(mnemonic, '.');
     op = vocabulary().ops.find(words[0]).value_or(Op::unknown);
     for (size_t i = 1; i < words.size(); ++i) read_modifier(*this, words[i]);
-    const bool takes_two_types = op == Op::cvt || op == Op::set || op == Op::slct || op == Op::dp4a;
+    const bool takes_two_types =
+        op == Op::cvt || op == Op::set || op == Op::slct || op == Op::dp2a || op == Op::dp4a;
     const bool clamps = has(Flag::relu) || has(Flag::satfinite);
     const bool is_modelled = op != Op::unknown && !has(Flag::unknown) && type != Type::b128 &&
                              (type == source_type || takes_two_types) &&

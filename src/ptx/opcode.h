@@ -20,7 +20,8 @@ enum class Op : uint8_t {
     unknown, label, pragma,
     add, sub, mul, mad, fma, div, rem, abs, neg, min, max, copysign,
     rcp, sqrt, rsqrt, sin, cos, lg2, ex2, tanh,
-    addc, subc, madc, mul24, mad24, sad, dp4a, popc, clz, bfind, brev, bfe, bfi, prmt,
+    addc, subc, madc, mul24, mad24, sad, dp2a, dp4a,
+    popc, clz, bfind, fns, brev, bfe, bfi, bmsk, szext, prmt,
     and_, or_, xor_, not_, cnot, lop3, shl, shr, shf,
     set, setp, selp, slct, testp, mov, cvt, cvta, isspacep,
     ld, ldu, st, atom, red, tex, tld4, txq, suld, sust, suq, prefetch, membar, fence, nanosleep,
@@ -38,6 +39,8 @@ enum class Flag : uint8_t {
     sync, warp, red, up, down, bfly, idx, all, any, ballot,
     finite, infinite, number, notanumber, normal, subnormal,
     add, min, max, inc, dec, cas, exch, and_, or_, xor_, popc, volatile_, relu, satfinite,
+    arrive, cache_hint,
+    ordered,   ///< Is .relaxed, .acquire or .release.
     integral,  ///< Rounds to a whole number.
     unknown    ///< Has a modifier that nothing here understands.
 };

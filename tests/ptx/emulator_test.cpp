@@ -92,8 +92,8 @@ TEST(Emulator, StopsWhatWouldNeverEnd) {
 TEST(Emulator, NamesWhatItDoesNotKnowAndNeverGuesses) {
     for (const char* instruction :
          {"frobnicate.f32 %f1, %f2;", "add.newfangled.f32 %f1, %f2, %f3;",
-          "prmt.b32.f4e %r1, %r2, %r3, %r4;", "max.f32 %f1, %f2, %f3, %f4;", "mov.u32 %r1, %clock;",
-          "bar.sync 0, 32;", "bar.arrive 0, 32;"}) {
+          "prmt.b32.f4e %r1, %r2, %r3, %r4;", "max.f32 %f1, %f2, %f3, %f4;", "mov.u32 %r1, %pm0;",
+          "barrier.cluster.arrive;"}) {
         const ptx::Stop stop = stop_of(instruction);
         EXPECT_EQ(stop.kind, Kind::unsupported) << instruction;
         EXPECT_CONTAINS(stop.message, instruction);

@@ -128,12 +128,10 @@ constexpr const char* unknown_instructions[] = {
     "vmad.s32.s32.s32 %r1, -%r2, %r3, %r4;",
     "ld.global.u32 %r1, words[%r2+1];",
     "mov.u64 %rd1, words[1];",
-    "ld.global.b128 q, [wide];",
-    "mov.b128 {%rd1, %rd2}, q;",
     "cvt.rna.tf32.f32 %r1, %f1;",
     "cvt.rn.satfinite.e4m3x2.f32 h, %f1, %f2;",
     "ld.const.u32 %r1, [inner];",
-    "cp.async.ca.shared.global [%r1], [%rd0], 16;",
+    "mbarrier.inval.shared.b64 [%r1];",
     "stackrestore.u32 %r1;"};
 
 TEST(Grammar, OnlyTheEmulatorRefusesWhatIsUnknownAndOnlyWhereItIsReached) {
@@ -179,6 +177,7 @@ TEST(Grammar, WhatIsPrintedAssembles) {
     std::string body = unknown_locals + calls + R"(
         mov.u64 %rd1, careful; kept: .callprototype (.param .b32 _) _ .abi_preserve 8;
         call (%r1), %rd1, kept; .pragma "nounroll", "nounroll";)";
+    body += "ld.global.b128 q, [wide]; mov.b128 {%rd1, %rd2}, q;";
     for (const char* instruction : unknown_instructions) body += instruction;
     ptx::Module module = ptx::parse(small_kernel(body, unknown_declarations + callees));
     module.version = "9.0";

@@ -103,6 +103,8 @@ TEST(DeviceHeap, AlignsFillsUpAndJoinsWhatIsFreed) {
     EXPECT_FALSE(heap.release(a) || heap.release(b + 16));
     EXPECT_EQ(heap.allocate(48), 0U);
     EXPECT_TRUE(heap.release(b));
+    EXPECT_EQ(heap.allocate(1, 64), 1024U);
+    EXPECT_TRUE(heap.release(1024));
     EXPECT_EQ(heap.allocate(80), a);
 }
 

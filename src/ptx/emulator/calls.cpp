@@ -20,7 +20,7 @@ void move_rows(std::span<Row<Word>> rows, std::vector<Row<Word>>& saved, bool sa
     }
 }
 
-bool sizes_match(const Routine& caller, const Operand& list, const Routine& callee,
+bool sizes_match(const FrameLayout& caller, const Operand& list, const FrameLayout& callee,
                  const std::vector<uint32_t>& declared) {
     return std::ranges::equal(list.elements, declared, [&](const Operand& given, uint32_t wanted) {
         return caller.variables[given.index].size == callee.variables[wanted].size;
@@ -42,8 +42,8 @@ void Warp::Stack::grow(uint64_t end) {
 }
 
 Extent Warp::extent_in(const Frame& frame, uint32_t variable) const {
-    const Routine::Placement& placed =
-        block_.executable.routines[frame.function].variables[variable];
+    const FrameLayout::Placement& placed =
+        block_.executable.layout.frames[frame.function].variables[variable];
     if (!placed.in_frame) return {placed.space, placed.address, placed.size};
     const uint64_t base = placed.space == Space::local ? frame.depot : frame.parameters;
     return {Space::local, base + placed.address, placed.size};
@@ -76,26 +76,35 @@ std::vector<Copy> Warp::transfer(const Frame& caller, const Frame& callee, bool 
     return copies;
 }
 
+void Warp::require_stack(uint64_t bytes, const Operation& operation, uint32_t lanes) const {
+    if (frames_.size() < max_call_depth && bytes <= stack_limit) return;
+    stop(Stop::Kind::stack_overflow, operation, static_cast<uint32_t>(std::countr_zero(lanes)),
+         bytes > stack_limit
+             ? fmt::format(
+                   "the stack overflowed: the locals take {} bytes, and a thread may have {}",
+                   with_commas(bytes), with_commas(stack_limit))
+             : fmt::format("the stack overflowed, {} calls deep", frames_.size()));
+}
+
+uint64_t Warp::grow_frame(const Operation& operation, uint64_t size, uint64_t alignment) {
+    const uint64_t address = aligned_up(frames_.back().depot_end, alignment);
+    require_stack(std::max(size, address + size - depot_stack), operation, active_);
+    depots_.grow(frames_.back().depot_end = address + size);
+    return address;
+}
+
 const Operation* Warp::enter(Frame frame) {
     const Routine& routine = block_.executable.routines[frame.function];
+    const FrameLayout& layout = block_.executable.layout.frames[frame.function];
     frame.first_waiting = waiting_.size();
     frame.depot =
         frames_.empty() ? depot_stack : aligned_up(frames_.back().depot_end, frame_alignment);
     frame.parameters = frames_.empty() ? parameter_stack
                                        : aligned_up(frames_.back().parameters_end, frame_alignment);
-    frame.depot_end = frame.depot + routine.depot_size;
-    frame.parameters_end = frame.parameters + routine.parameter_size;
-    const uint64_t bytes =
-        std::max(frame.depot_end - depot_stack, frame.parameters_end - parameter_stack);
-    if (frames_.size() == max_call_depth || bytes > stack_limit) {
-        stop(Stop::Kind::stack_overflow, frame.call ? *frame.call : code_[routine.entry],
-             static_cast<uint32_t>(std::countr_zero(frame.lanes)),
-             bytes > stack_limit
-                 ? fmt::format(
-                       "the stack overflowed: the locals take {} bytes, and a thread may have {}",
-                       with_commas(bytes), with_commas(stack_limit))
-                 : fmt::format("the stack overflowed, {} calls deep", frames_.size()));
-    }
+    frame.depot_end = frame.depot + layout.depot_size;
+    frame.parameters_end = frame.parameters + layout.parameter_size;
+    require_stack(std::max(frame.depot_end - depot_stack, frame.parameters_end - parameter_stack),
+                  frame.call ? *frame.call : code_[routine.entry], frame.lanes);
     frame.is_recursive = std::ranges::count(frames_, frame.function, &Frame::function) > 0;
     if (frame.is_recursive) swap_registers(routine, true);
 
@@ -115,7 +124,7 @@ const Operation* Warp::enter(Frame frame) {
     frames_.push_back(frame);
     if (observed_ != 0) {
         Activation activation{frame.function, {}};
-        for (uint32_t i = 0; i < routine.variables.size(); ++i)
+        for (uint32_t i = 0; i < layout.variables.size(); ++i)
             activation.variables.push_back(extent_of(i));
         for_lanes(frame.lanes & observed_,
                   [&](uint32_t lane) { observer(lane).enter(activation, copies); });
@@ -154,11 +163,12 @@ const Operation* Warp::dispatch(const Operation& call, uint32_t lanes, uint32_t 
         }
         lanes &= ~together;
         const uint64_t index = pointer - function_window;
-        const std::vector<Routine>& routines = block_.executable.routines;
-        const Routine& caller = routines[call.site.function];
+        const std::vector<FrameLayout>& layouts = block_.executable.layout.frames;
+        const FrameLayout& caller = layouts[call.site.function];
         if (index >= functions.size() || functions[index].is_kernel ||
-            !sizes_match(caller, operands[0], routines[index], functions[index].results) ||
-            !sizes_match(caller, operands[2], routines[index], functions[index].parameters)) {
+            !block_.executable.routines[index].is_reached ||
+            !sizes_match(caller, operands[0], layouts[index], functions[index].results) ||
+            !sizes_match(caller, operands[2], layouts[index], functions[index].parameters)) {
             stop(Stop::Kind::out_of_bounds, call, first,
                  "a call goes through a pointer to no function of its type");
         }

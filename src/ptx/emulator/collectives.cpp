@@ -79,11 +79,6 @@ Results active_lanes(const Warp& warp, const Operation&, uint32_t) {
     return {warp.active()};
 }
 
-const Operation* run_barrier(Warp& warp, const Operation& operation) {
-    warp.wait_at(operation);
-    return nullptr;
-}
-
 }  // namespace
 
 uint32_t shuffle_source(const Warp& warp, const Operation& shuffle, uint32_t lane) {
@@ -108,33 +103,8 @@ Handler collective_handler(const Operation& operation) {
         case Op::activemask:
             return run_collective<active_lanes>;
         default:
-            if (instruction.has(Flag::warp)) return Warp::run_nothing;
-            if (operation.sources[1].is_wide()) return nullptr;
-            return with_sources(instruction.has(Flag::red) ? 2 : 1, run_barrier);
+            return barrier_handler(operation);
     }
-}
-
-bool release_barrier(std::span<Warp> warps) {
-    bool any_waits = false;
-    uint64_t threads = 0;
-    uint64_t votes = 0;
-    for (const Warp& warp : warps) {
-        if (!warp.barrier()) continue;
-        any_waits = true;
-        threads += static_cast<uint64_t>(std::popcount(warp.active()));
-        votes += static_cast<uint64_t>(std::popcount(warp.lanes_where(warp.barrier()->sources[1])));
-    }
-    for (Warp& warp : warps) {
-        if (!warp.barrier()) continue;
-        const Instruction& barrier = *warp.barrier()->instruction;
-        const uint64_t result = barrier.has(Flag::popc)   ? votes
-                                : barrier.has(Flag::and_) ? votes == threads
-                                                          : votes > 0;
-        for_lanes(warp.active(),
-                  [&](uint32_t lane) { warp.write(warp.barrier()->results[0], lane, result); });
-        warp.pass_barrier();
-    }
-    return any_waits;
 }
 
 }  // namespace nancast::ptx

@@ -17,7 +17,7 @@ bool runs(const Instruction& instruction) {
 /// The type of the `index`th source, which a literal there takes on.
 Type type_of_source(const Instruction& instruction, size_t index) {
     const Op op = instruction.op;
-    if (index == 0 && uses_texture(op)) return Type::u64;
+    if (op == Op::unknown || (index == 0 && uses_texture(op))) return Type::u64;
     if (op == Op::suld || op == Op::sust)
         return size_of(instruction.type) == 8 ? Type::b64 : Type::b32;
     if (index == 2 && (op == Op::selp || op == Op::set || op == Op::setp)) return Type::pred;
@@ -29,16 +29,46 @@ Type type_of_source(const Instruction& instruction, size_t index) {
     return is_collective ? Type::u32 : instruction.source_type;
 }
 
+/// Knows which code needs the lanes of a warp to be together.
+class Convergence {
+public:
+    explicit Convergence(const Module& module) : module_(module) {}
+
+    bool is_needed_by(std::span<const Instruction> code, int depth = 0) {
+        constexpr int deepest = 64;
+        return std::ranges::any_of(code, [&](const Instruction& instruction) {
+            if (instruction.op != Op::call) return instruction.op >= Op::bar;
+            const Operand& callee = instruction.operands[1];
+            if (callee.is_reg() || depth == deepest) return true;
+            // A function that calls itself finds the answer "yes" here.
+            const auto [known, is_new] = by_function_.try_emplace(callee.index, true);
+            if (is_new)
+                known->second = is_needed_by(module_.functions[callee.index].body, depth + 1);
+            return known->second;
+        });
+    }
+
+private:
+    const Module& module_;
+    std::map<uint32_t, bool> by_function_;
+};
+
 class Decoder {
 public:
-    Decoder(Executable& executable, uint32_t function, RowAllocator& rows)
+    Decoder(Executable& executable, uint32_t function, RowAllocator& rows, Convergence& convergence)
         : executable_(executable),
           index_(function),
           function_(executable.module.functions[function]),
           routine_(executable.routines[function]),
+          frame_(executable.layout.frames[function]),
           rows_(rows),
           flow_(function_),
-          ranks_(flow_) {}
+          ranks_(flow_) {
+        for (const Block& block : flow_.blocks) {
+            converges_.push_back(convergence.is_needed_by(
+                std::span(function_.body).subspan(block.begin, block.end - block.begin)));
+        }
+    }
 
     void decode() {
         assign_rows();
@@ -61,8 +91,7 @@ private:
     }
 
     bool is_frame_variable(const Operand& operand) const {
-        return operand.kind == Operand::Kind::variable &&
-               routine_.variables[operand.index].in_frame;
+        return operand.kind == Operand::Kind::variable && frame_.variables[operand.index].in_frame;
     }
 
     void assign_rows() {
@@ -73,10 +102,14 @@ private:
                 }
             }
         }
-        std::vector<uint32_t> extra_bits(frame_slots_.size(), 64);
+        for (uint32_t reg = 0; reg < function_.registers.size(); ++reg) {
+            if (function_.registers[reg].type == Type::b128) upper_halves_[reg] = {};
+        }
+        std::vector<uint32_t> extra_bits(upper_halves_.size() + frame_slots_.size(), 64);
         extra_bits.push_back(1);  // The carry.
         slots_ = rows_.assign(function_, flow_, routine_, extra_bits);
         size_t next = function_.registers.size();
+        for (auto& [reg, slot] : upper_halves_) slot = slots_[next++];
         for (auto& [key, slot] : frame_slots_) {
             slot = slots_[next++];
             routine_.frame_addresses.push_back({slot, key.first, key.second});
@@ -84,7 +117,8 @@ private:
     }
 
     Edge edge(uint32_t from, uint32_t to) const {
-        return {ranks_.of_edge(from, to), starts_[to], ranks_.repeats(from, to)};
+        return {ranks_.of_edge(from, to), starts_[to], ranks_.repeats(from, to),
+                converges_[to] ? 0 : ranks_.of_block(to)};
     }
 
     Edge edge(uint32_t from, const Operand& label) const {
@@ -117,7 +151,8 @@ private:
 
     Handler choose(Operation& operation, uint32_t block) {
         const Instruction& instruction = *operation.instruction;
-        if (instruction.has(Flag::unknown) || instruction.type == Type::b128) return nullptr;
+        if (changes_nothing(instruction)) return Warp::run_nothing;
+        if (instruction.has(Flag::unknown) && instruction.op != Op::unknown) return nullptr;
         switch (instruction.op) {
             case Op::bra:
                 // Lanes that pass a guarded branch at the very end would have no block to enter.
@@ -157,14 +192,24 @@ private:
         const Instruction& instruction = *operation.instruction;
         const Op op = instruction.op;
         if (op == Op::trap) return Warp::run_trap;
-        if (op >= Op::prefetch && op <= Op::nanosleep) return Warp::run_nothing;
+        if (op == Op::membar || op == Op::fence) return run_fence;
+        if (op == Op::nanosleep) return Warp::run_nothing;
         if (uses_texture(op)) return choose_for_texture(operation);
-        if (!decode_operands(operation, instruction.operands.size())) return nullptr;
+        // The last operand is then a policy for the cache.
+        const size_t ignored = instruction.has(Flag::cache_hint) && !instruction.operands.empty();
+        if (!decode_operands(operation, instruction.operands.size() - ignored)) return nullptr;
+        if (op == Op::unknown) return untyped_handler(operation);
         if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
-        if (op == Op::bar || op == Op::barrier)
-            executable_.has_barrier |= !instruction.has(Flag::warp);
         if (op >= Op::bar) return collective_handler(operation);
+        if (reads_clock(instruction)) return clock_handler(operation);
         return arithmetic_handler(operation);
+    }
+
+    bool reads_clock(const Instruction& instruction) const {
+        const std::vector<Operand>& operands = instruction.operands;
+        return instruction.op == Op::mov && operands.size() == 2 &&
+               operands[1].kind == Operand::Kind::special &&
+               is_clock(executable_.module.specials[operands[1].index]);
     }
 
     /// A texture has one level, so a level of detail or a pair of gradients changes nothing.
@@ -189,6 +234,13 @@ private:
             for (const Operand& part : parts_of(instruction.operands[i])) {
                 if (!(is_result ? add_result(operation, part) : add_source(operation, part)))
                     return false;
+                if (part.is_reg() && upper_halves_.contains(part.index) &&
+                    !(is_result ? append(operation.results, operation.result_count,
+                                         upper_halves_[part.index])
+                                : append(operation.sources, operation.source_count,
+                                         upper_halves_[part.index]))) {
+                    return false;
+                }
             }
         }
         if (takes_carry(instruction.op) &&
@@ -236,18 +288,18 @@ private:
             case Operand::Kind::special:
                 return rows_.special(operand.index);
             case Operand::Kind::module_variable:
-                return literal(executable_.addresses[operand.index] + offset);
+                return literal(executable_.layout.addresses[operand.index] + offset);
             case Operand::Kind::function:
                 return literal(function_window + operand.index);
             case Operand::Kind::variable:
                 // A global or constant variable that is declared inside a function has no storage.
-                if (const Space space = routine_.variables[operand.index].space;
+                if (const Space space = frame_.variables[operand.index].space;
                     space == Space::global || space == Space::constant) {
                     return {};
                 }
                 if (is_frame_variable(operand) && !is_in_frame(operand))
                     return frame_slots_[{operand.index, offset}];
-                return literal(routine_.variables[operand.index].address + offset);
+                return literal(frame_.variables[operand.index].address + offset);
             default:
                 return {};
         }
@@ -278,11 +330,14 @@ private:
     uint32_t index_;
     const Function& function_;
     Routine& routine_;
+    const FrameLayout& frame_;
     RowAllocator& rows_;
     ControlFlow flow_;
     Ranks ranks_;
     std::vector<uint32_t> starts_;  ///< By block, into Executable::code.
+    std::vector<bool> converges_;   ///< By block: whether it needs lanes to be together.
     std::vector<Slot> slots_;
+    std::map<uint32_t, Slot> upper_halves_;  ///< By 128-bit register.
     std::map<std::pair<uint32_t, uint64_t>, Slot> frame_slots_;
 };
 
@@ -290,8 +345,10 @@ private:
 
 void decode(Executable& executable) {
     RowAllocator rows(executable);
+    Convergence convergence(executable.module);
     for (uint32_t i = 0; i < executable.routines.size(); ++i) {
-        if (executable.module.functions[i].is_defined) Decoder(executable, i, rows).decode();
+        if (executable.routines[i].is_reached && executable.module.functions[i].is_defined)
+            Decoder(executable, i, rows, convergence).decode();
     }
 }
 

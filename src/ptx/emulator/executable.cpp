@@ -1,154 +1,96 @@
 #include "ptx/emulator/executable.h"
 
 #include <algorithm>
-#include <cstring>
+#include <set>
 
 #include "base/error.h"
 
 namespace nancast::ptx {
 namespace {
 
-constexpr uint64_t max_module_bytes = 1 << 28;
 constexpr uint64_t max_shared_bytes = 1 << 20;
 
-/// cudaMalloc's alignment, which also leaves a gap between variables.
-uint64_t host_alignment(const Variable& variable) {
-    return std::max(variable.alignment, 256U);
+void for_operands(const Function& function, const auto& visit) {
+    for (const Instruction& instruction : function.body) {
+        for (const Operand& operand : instruction.operands) {
+            for (const Operand& part : parts_of(operand)) visit(instruction, part);
+        }
+    }
 }
 
-bool lies_in_frame(const Function& function, uint32_t variable) {
-    const Space space = function.variables[variable].space;
-    const bool is_kernel_parameter = function.is_kernel && variable < function.parameters.size();
-    return space == Space::local || (space == Space::param && !is_kernel_parameter);
-}
-
-void require_size(const Variable& variable, uint64_t size, uint64_t limit) {
-    if (size > limit)
-        fail("the kernel's variables are too large for the emulator, at {}", variable.name);
+/// The functions that a pointer may lead to. Another kernel may have made that pointer.
+std::vector<uint32_t> functions_pointed_to(const Module& module) {
+    std::vector<uint32_t> found;
+    std::set<std::string_view> in_data;
+    for (const Variable& variable : module.variables) {
+        for (const Reference& reference : variable.references) in_data.insert(reference.symbol);
+    }
+    for (uint32_t i = 0; i < module.functions.size(); ++i) {
+        if (in_data.contains(module.functions[i].name)) found.push_back(i);
+        for_operands(module.functions[i], [&](const Instruction& user, const Operand& operand) {
+            if (operand.kind == Operand::Kind::function && user.op != Op::call)
+                found.push_back(operand.index);
+        });
+    }
+    return found;
 }
 
 }  // namespace
 
-Executable::Executable(std::shared_ptr<const Module> source)
-    : owner(std::move(source)), module(*owner) {
-    lay_out_module();
-    routines.resize(module.functions.size());
-    for (uint32_t i = 0; i < routines.size(); ++i) lay_out(module.functions[i], routines[i]);
+Executable::Executable(const Layout& layout, uint32_t kernel)
+    : layout(layout), kernel(kernel), routines(module.functions.size()) {
+    find_reached();
+    find_shared();
     decode(*this);
-    reset_variables();
 }
 
-std::span<std::byte> Executable::storage_of(uint32_t variable) {
-    if (storage[variable].empty()) return {};
-    const auto start = reinterpret_cast<uint64_t>(storage[variable].data());
-    const Variable& declared = module.variables[variable];
-    return std::span(storage[variable])
-        .subspan(aligned_up(start, host_alignment(declared)) - start, declared.size());
-}
-
-std::pair<std::string, uint64_t> shared_variable_at(const Module& module, uint64_t address) {
-    // The segments are in the order in which `Executable` lays them out, after the dynamic one.
-    std::vector<const Variable*> segments(1);
-    const auto add = [&](const std::vector<Variable>& variables) {
-        for (const Variable& variable : variables) {
-            if (variable.space != Space::shared) continue;
-            (variable.count == 0 ? segments[0] : segments.emplace_back()) = &variable;
-        }
+void Executable::find_reached() {
+    std::vector<uint32_t> callees{kernel};
+    const auto reach = [&](uint32_t function) {
+        if (!module.functions[function].is_kernel &&
+            !std::exchange(routines[function].is_reached, true))
+            callees.push_back(function);
     };
-    add(module.variables);
-    for (const Function& function : module.functions) add(function.variables);
-    const uint64_t segment = address / segment_size - 1;
-    const bool is_known = segment < segments.size() && segments[segment] != nullptr;
-    return {is_known ? segments[segment]->name : "", address % segment_size};
-}
-
-uint64_t Executable::add_shared(const Variable& variable) {
-    if (variable.count == 0) return segment_address(0);
-    uint64_t total = variable.size();
-    for (const Region& region : shared) total += region.size;
-    require_size(variable, total, max_shared_bytes);
-    const uint64_t address = segment_address(shared.size());
-    shared.push_back(
-        {window_of(Space::shared) + address, variable.size(), nullptr, true, false, variable.name});
-    return address;
-}
-
-void Executable::lay_out_module() {
-    shared.push_back({window_of(Space::shared) + segment_address(0), 0, nullptr, true, false,
-                      "the dynamic shared memory"});
-    storage.resize(module.variables.size());
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < module.variables.size(); ++i) {
-        const Variable& variable = module.variables[i];
-        if (variable.space == Space::shared) {
-            addresses.push_back(add_shared(variable));
-            continue;
-        }
-        require_size(variable, total += variable.size(), max_module_bytes);
-        storage[i].resize(variable.size() + host_alignment(variable));
-        std::byte* data = storage_of(i).data();
-        const bool is_global = variable.space == Space::global;
-        if (!is_global) require_size(variable, variable.size(), segment_size);
-        addresses.push_back(is_global ? reinterpret_cast<uint64_t>(data)
-                                      : segment_address(constants.size()));
-        (is_global ? globals : constants)
-            .push_back({window_of(variable.space) + addresses[i], variable.size(), data, is_global,
-                        false, variable.name});
-    }
-}
-
-void Executable::lay_out(const Function& function, Routine& routine) {
-    // The function's own parameters come first; those of each call overlay one another after them.
-    routine.variables.resize(function.variables.size());
-    uint64_t own_size = 0;
-    std::map<uint32_t, uint64_t> scope_sizes;
-    for (const bool scoped : {false, true}) {
-        for (uint32_t i = 0; i < function.variables.size(); ++i) {
-            const Variable& variable = function.variables[i];
-            if (scoped != (variable.space == Space::param && variable.scope != 0)) continue;
-            Routine::Placement& placed = routine.variables[i];
-            placed = {variable.space, lies_in_frame(function, i), 0, variable.size()};
-            if (variable.space == Space::shared) {
-                placed.address = add_shared(variable);
-            } else if (placed.in_frame) {
-                uint64_t& size =
-                    variable.space == Space::local ? routine.depot_size
-                    : scoped ? scope_sizes.try_emplace(variable.scope, own_size).first->second
-                             : own_size;
-                placed.address = aligned_up(size, std::max(variable.alignment, 4U));
-                size = placed.address + variable.size();
-                routine.parameter_size = std::max(routine.parameter_size, scoped ? size : own_size);
-            } else if (variable.space == Space::param) {
-                require_size(variable, variable.size(), segment_size);
-                placed.address = segment_address(i);
+    routines[kernel].is_reached = true;
+    bool calls_pointers = false;
+    while (!callees.empty()) {
+        const Function& function = module.functions[callees.back()];
+        callees.pop_back();
+        allocates = allocates || (!function.is_defined && function.name.ends_with("malloc"));
+        for (const Instruction& call : function.body) {
+            if (call.op != Op::call) continue;
+            if (!call.operands[1].is_reg()) {
+                reach(call.operands[1].index);
+            } else if (!std::exchange(calls_pointers, true)) {
+                std::ranges::for_each(functions_pointed_to(module), reach);
             }
         }
     }
 }
 
-uint64_t Executable::address_of(const Reference& reference) const {
-    const auto addend = static_cast<uint64_t>(reference.addend);
-    if (const uint32_t i = module.find_variable(reference.symbol); i != no_index) {
-        return addresses[i] + addend +
-               (reference.generic ? window_of(module.variables[i].space) : 0);
-    }
-    const uint32_t function = module.find_function(reference.symbol);
-    if (function == no_index)
-        fail("an initialiser in the PTX names {}, which is not declared", reference.symbol);
-    return function_window + function + addend;
-}
-
-void Executable::reset_variables() {
-    for (uint32_t i = 0; i < module.variables.size(); ++i) {
-        const Variable& variable = module.variables[i];
-        const std::span<std::byte> bytes = storage_of(i);
-        if (bytes.empty()) continue;
-        std::ranges::fill(bytes, std::byte{0});
-        std::ranges::copy(std::as_bytes(std::span(variable.bytes)), bytes.begin());
-        for (const Reference& reference : variable.references) {
-            const uint64_t address = address_of(reference);
-            std::memcpy(&bytes[reference.offset], &address, reference.size);
+void Executable::find_shared() {
+    std::set<uint64_t> addresses{segment_address(0)};
+    for (uint32_t i = 0; i < routines.size(); ++i) {
+        if (!routines[i].is_reached) continue;
+        for (const FrameLayout::Placement& placed : layout.frames[i].variables) {
+            if (placed.space == Space::shared) addresses.insert(placed.address);
         }
+        for_operands(module.functions[i], [&](const Instruction&, const Operand& operand) {
+            if (operand.kind == Operand::Kind::module_variable &&
+                module.variables[operand.index].space == Space::shared) {
+                addresses.insert(layout.addresses[operand.index]);
+            } else if (operand.kind == Operand::Kind::special &&
+                       module.specials[operand.index] == reserved_shared_special) {
+                addresses.insert(reserved_shared_address());
+            }
+        });
+    }
+    uint64_t total = 0;
+    for (const uint64_t address : addresses) {
+        total += shared.emplace_back(layout.shared[address / segment_size - 1]).size;
+        if (total > max_shared_bytes)
+            fail("the kernel's variables are too large for the emulator, at {}",
+                 shared.back().name);
     }
 }
 

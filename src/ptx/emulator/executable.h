@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "ptx/emulator.h"
-#include "ptx/emulator/addresses.h"
+#include "ptx/emulator/layout.h"
 #include "ptx/semantics/texels.h"
 
 namespace nancast::ptx {
@@ -28,6 +28,9 @@ struct Edge {
     uint32_t rank = 0;
     uint32_t target = 0;   ///< Into Executable::code.
     bool repeats = false;  ///< Goes back to a loop's head.
+    /// Lanes on this edge may run their next block ahead of lanes that spin at a rank below this.
+    /// It is 0 if that block has an instruction for which lanes must be together.
+    uint32_t overtakes_below = 0;
 };
 
 class Warp;
@@ -51,6 +54,7 @@ struct Operation {
     bool in_frame = false;         ///< The address is relative to the frame's parameters.
     TextureForm texture;
     Handler unguarded = nullptr;
+    Handler unordered = nullptr;  ///< The plain form of a volatile or ordered load or store.
     const Instruction* instruction = nullptr;  ///< Null for the jump or return that ends a block.
     Site site;
 };
@@ -62,25 +66,16 @@ struct Rows {
 };
 
 struct Routine {
-    struct Placement {
-        Space space;
-        bool in_frame;  ///< Then the address is relative to the frame.
-        uint64_t address;
-        uint64_t size;
-    };
-
     struct FrameAddress {
         Slot slot;
         uint32_t variable;
         uint64_t offset;
     };
 
+    bool is_reached = false;  ///< If not, the rest is empty.
     uint32_t entry = 0;
     Rows first_row;  ///< Of the registers that outlive a block.
     Rows row_count;
-    uint64_t depot_size = 0;
-    uint64_t parameter_size = 0;
-    std::vector<Placement> variables;
     std::vector<FrameAddress> frame_addresses;  ///< Slots to fill on entry.
 };
 
@@ -90,39 +85,35 @@ using SpecialReader = uint32_t (*)(const Launch&, const ThreadId&);
 /// Null for one that isn't modelled.
 SpecialReader special_reader(std::string_view name);
 
-/// A module, decoded.
+/// Whether the register is a clock. Each thread's moves on by a fixed step whenever it reads it.
+bool is_clock(std::string_view name);
+
+inline constexpr std::string_view reserved_shared_special = "%reserved_smem_offset_1";
+
+/// A kernel and the functions that it may call, decoded.
 struct Executable {
-    explicit Executable(std::shared_ptr<const Module> source);
+    Executable(const Layout& layout, uint32_t kernel);
 
-    void reset_variables();
-    std::span<std::byte> storage_of(uint32_t variable);
+    uint64_t reserved_shared_address() const { return segment_address(layout.shared.size() - 1); }
 
-    std::shared_ptr<const Module> owner;
-    const Module& module;
+    const Layout& layout;
+    const Module& module = layout.module;
+    uint32_t kernel;
     std::vector<Operation> code;
     std::vector<Routine> routines;  ///< By function.
     std::vector<std::vector<Edge>> tables;
     Rows row_count;
     std::vector<std::pair<Slot, uint64_t>> literals;
     std::vector<std::pair<Slot, SpecialReader>> specials;
-    bool has_barrier = false;
-    const bool cooperates = threads_cooperate(module);
-    const bool allocates = module.find_function("malloc") != no_index;
-
-    std::vector<uint64_t> addresses;              ///< By module variable, each within its space.
-    std::vector<std::vector<std::byte>> storage;  ///< By module variable; empty if shared.
-    std::vector<Region> globals;
-    std::vector<Region> constants;  ///< By segment.
-    std::vector<Region> shared;     ///< By segment, without data. The first is the dynamic one.
+    std::vector<Region> shared;  ///< Without data, by rising address. The first is the dynamic one.
+    bool allocates = false;
 
 private:
-    void lay_out_module();
-    void lay_out(const Function& function, Routine& routine);
-    uint64_t add_shared(const Variable& variable);
-    uint64_t address_of(const Reference& reference) const;
+    void find_reached();
+    void find_shared();
 };
 
-/// Turns each function into operations, and completes its routine.
+/// Turns each function that is reached into operations, and completes its routine.
 void decode(Executable& executable);
 
 }  // namespace nancast::ptx

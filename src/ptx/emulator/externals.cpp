@@ -131,6 +131,12 @@ void allocate_for(Warp& warp, const Operation& call, uint32_t lane) {
     external.set_result(warp.block().grid.heap->allocate(external.pointer(0)), 8);
 }
 
+void allocate_aligned_for(Warp& warp, const Operation& call, uint32_t lane) {
+    const ExternalCall external(warp, call, lane);
+    external.set_result(warp.block().grid.heap->allocate(external.pointer(0), external.pointer(1)),
+                        8);
+}
+
 void release_for(Warp& warp, const Operation& call, uint32_t lane) {
     const uint64_t address = ExternalCall(warp, call, lane).pointer(0);
     Heap* heap = warp.block().grid.heap;
@@ -148,6 +154,7 @@ struct External {
 constexpr External externals[] = {{"vprintf", 1, 2, print_for},
                                   {"__assertfail", 0, 5, fail_assertion},
                                   {"malloc", 1, 1, allocate_for},
+                                  {"__cuda_syscall_aligned_malloc", 1, 2, allocate_aligned_for},
                                   {"free", 0, 1, release_for}};
 
 }  // namespace

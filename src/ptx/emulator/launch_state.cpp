@@ -10,13 +10,8 @@ namespace {
 
 constexpr uint32_t max_block_threads = 1024;
 
-uint32_t valid_kernel(const Module& module, const Launch& launch) {
-    const uint32_t index = module.find_function(launch.kernel);
-    if (index == no_index || !module.functions[index].is_kernel ||
-        !module.functions[index].is_defined || !module.functions[index].results.empty()) {
-        fail("the PTX has no kernel named {}", launch.kernel);
-    }
-    const size_t wanted = module.functions[index].parameters.size();
+void require_valid(const Function& kernel, const Launch& launch) {
+    const size_t wanted = kernel.parameters.size();
     if (launch.arguments.size() != wanted) {
         fail("{} takes {}, not {}", launch.kernel, counted(wanted, "argument"),
              launch.arguments.size());
@@ -24,7 +19,6 @@ uint32_t valid_kernel(const Module& module, const Launch& launch) {
     if (volume(launch.block) == 0 || volume(launch.block) > max_block_threads) {
         fail("a block must have from 1 to {} threads", max_block_threads);
     }
-    return index;
 }
 
 void require_valid(const Texture& texture) {
@@ -43,22 +37,23 @@ std::byte* bytes_at(const void* data) {
 }  // namespace
 
 LaunchState::LaunchState(const Executable& executable, const Launch& launch)
-    : executable(executable),
-      launch(launch),
-      kernel(valid_kernel(executable.module, launch)),
-      heap(launch.heap),
-      textures_(launch.textures) {
-    std::ranges::for_each(textures_, require_valid);
+    : executable(executable), launch(launch), heap(launch.heap), textures_(launch.textures) {
+    const Function& kernel = executable.module.functions[executable.kernel];
+    require_valid(kernel, launch);
+    for (const Texture& texture : textures_) require_valid(texture);
     std::ranges::sort(textures_, {}, &Texture::handle);
+    globals.reserve(launch.buffers.size() + executable.layout.globals.size() + 1);
     for (const Buffer& buffer : launch.buffers) {
         globals.push_back({buffer.device_address(), buffer.size, bytes_at(buffer.data),
                            buffer.writable, false, buffer.name});
     }
-    globals.insert(globals.end(), executable.globals.begin(), executable.globals.end());
+    globals.insert(globals.end(), executable.layout.globals.begin(),
+                   executable.layout.globals.end());
     if (!heap && executable.allocates) add_private_heap();
-    std::ranges::stable_sort(globals, {}, &Region::begin);
+    if (!std::ranges::is_sorted(globals, {}, &Region::begin))
+        std::ranges::stable_sort(globals, {}, &Region::begin);
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
-        const Variable& parameter = executable.module.functions[kernel].variables[i];
+        const Variable& parameter = kernel.variables[i];
         parameters.push_back({window_of(Space::param) + segment_address(i), parameter.size(),
                               bytes_at(launch.arguments[i]), false, false, parameter.name});
     }

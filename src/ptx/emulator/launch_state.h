@@ -17,10 +17,9 @@ public:
 
     const Executable& executable;
     const Launch& launch;
-    uint32_t kernel;
     std::vector<Region> globals;     ///< By rising address.
     std::vector<Region> parameters;  ///< By segment.
-    Heap* heap;                      ///< Null only if the module never calls malloc.
+    Heap* heap;                      ///< Null only if the kernel never calls malloc.
 
 private:
     void add_private_heap();

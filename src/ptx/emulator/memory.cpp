@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <mutex>
 
@@ -21,8 +22,13 @@ void for_places(Warp& warp, const Operation& operation, bool writes, Visit visit
     });
 }
 
+/// The type of each register's share of an access. A 128-bit one has two slots.
+Type piece_type(const Instruction& access) {
+    return access.type == Type::b128 ? Type::b64 : access.type;
+}
+
 const Operation* load_any(Warp& warp, const Operation& operation) {
-    const Type type = operation.instruction->type;
+    const Type type = piece_type(*operation.instruction);
     for_places(warp, operation, false, [&](uint32_t lane, Place place) {
         for (size_t i = 0; i < operation.result_count; ++i) {
             warp.write(operation.results[i], lane,
@@ -33,7 +39,7 @@ const Operation* load_any(Warp& warp, const Operation& operation) {
 }
 
 const Operation* store_any(Warp& warp, const Operation& operation) {
-    const uint32_t size = size_of(operation.instruction->type);
+    const uint32_t size = size_of(piece_type(*operation.instruction));
     for_places(warp, operation, true, [&](uint32_t lane, Place place) {
         for (size_t i = 1; i < operation.source_count; ++i) {
             place.store((i - 1) * size, size, warp.read(operation.sources[i], lane));
@@ -137,45 +143,62 @@ Handler word_handler(bool stores, uint32_t count) {
     return stores ? store_any : load_any;
 }
 
-std::optional<uint64_t> atomic_update(const Instruction& atomic, uint64_t old, uint64_t b,
-                                      uint64_t c) {
-    if (atomic.has(Flag::exch)) return b;
-    if (atomic.has(Flag::cas)) return old == b ? c : old;
+/// For a .cas, what it stores if it stores at all.
+std::optional<uint64_t> atomic_update(const Instruction& atomic, uint64_t old, uint64_t b) {
+    if (atomic.has(Flag::exch) || atomic.has(Flag::cas)) return b;
+    if (atomic.type == Type::b128) return std::nullopt;
     if (atomic.has(Flag::inc)) return old >= b ? 0 : old + 1;
     if (atomic.has(Flag::dec)) return old == 0 || old > b ? b : old - 1;
     return reduce(atomic, old, b);
 }
 
-const Operation* run_atomic(Warp& warp, const Operation& operation) {
+/// Other blocks run on other cores, and must see an atomic or a wide ordered access whole.
+std::unique_lock<std::mutex> lock_global_memory(const Operation& operation) {
     static std::mutex mutex;
-    const std::lock_guard lock(mutex);
+    if (operation.space != Space::global && operation.space != Space::generic) return {};
+    return std::unique_lock(mutex);
+}
+
+const Operation* run_atomic(Warp& warp, const Operation& operation) {
+    const Instruction& atomic = *operation.instruction;
+    const auto lock = lock_global_memory(operation);
+    const uint32_t size = size_of(piece_type(atomic)), count = operation.access_size / size;
+    if (atomic.op == Op::atom) warp.count_poll();
     for_places(warp, operation, true, [&](uint32_t lane, Place place) {
         const auto operand = [&](size_t i) {
-            return i < operation.source_count ? warp.read(operation.sources[i], lane) : 0;
+            return i + 1 < operation.source_count ? warp.read(operation.sources[i + 1], lane) : 0;
         };
-        const uint64_t old = place.load(0, operation.access_size);
-        place.store(0, operation.access_size,
-                    atomic_update(*operation.instruction, old, operand(1), operand(2)).value_or(0));
-        warp.write(operation.results[0], lane, old);
+        std::array<uint64_t, 8> old{};
+        bool swaps = true;
+        for (size_t i = 0; i < count; ++i) {
+            old[i] = place.load(i * size, size);
+            swaps = swaps && old[i] == low_bits(operand(i), 8 * size);
+        }
+        for (size_t i = 0; i < count && (swaps || !atomic.has(Flag::cas)); ++i) {
+            const uint64_t given = operand(atomic.has(Flag::cas) ? count + i : i);
+            place.store(i * size, size, atomic_update(atomic, old[i], given).value_or(0));
+        }
+        for (size_t i = 0; i < count; ++i) warp.write(operation.results[i], lane, old[i]);
     });
     return &operation + 1;
 }
 
-}  // namespace
+const Operation* run_ordered(Warp& warp, const Operation& operation) {
+    std::unique_lock<std::mutex> lock;
+    if (operation.access_size > 4) lock = lock_global_memory(operation);
+    if (operation.instruction->op != Op::st) warp.count_poll();
+    std::atomic_thread_fence(std::memory_order_release);
+    const Operation* next = operation.unordered(warp, operation);
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return next;
+}
 
-Handler memory_handler(const Operation& operation) {
-    const Instruction& instruction = *operation.instruction;
-    if (instruction.op == Op::atom || instruction.op == Op::red) {
-        const bool is_known = instruction.elements == 1 && atomic_update(instruction, 0, 0, 0) &&
-                              operation.source_count == (instruction.has(Flag::cas) ? 3 : 2);
-        return is_known ? run_atomic : nullptr;
-    }
-    const bool stores = instruction.op == Op::st;
-    const uint32_t count = instruction.elements;
+Handler plain_handler(const Operation& operation, uint32_t count) {
+    const bool stores = operation.instruction->op == Op::st;
     if (operation.source_count != (stores ? count + 1 : 1) ||
         operation.result_count != (stores ? 0 : count))
         return nullptr;
-    const uint32_t bits = 8 * size_of(instruction.type);
+    const uint32_t bits = 8 * size_of(piece_type(*operation.instruction));
     const std::span<const Slot> values(stores ? &operation.sources[1] : operation.results.data(),
                                        count);
     if (has_vector_unit() &&
@@ -184,6 +207,27 @@ Handler memory_handler(const Operation& operation) {
         if (bits == 64) return word_handler<uint64_t>(stores, count);
     }
     return stores ? store_any : load_any;
+}
+
+}  // namespace
+
+const Operation* run_fence(Warp&, const Operation& operation) {
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    return &operation + 1;
+}
+
+Handler memory_handler(Operation& operation) {
+    const Instruction& instruction = *operation.instruction;
+    const uint32_t count = operation.access_size / size_of(piece_type(instruction));
+    if (instruction.op == Op::atom || instruction.op == Op::red) {
+        const bool is_known =
+            atomic_update(instruction, 0, 0) &&
+            operation.source_count == 1 + count * (instruction.has(Flag::cas) ? 2 : 1);
+        return is_known ? run_atomic : nullptr;
+    }
+    operation.unordered = plain_handler(operation, count);
+    const bool is_ordered = instruction.has(Flag::volatile_) || instruction.has(Flag::ordered);
+    return operation.unordered && is_ordered ? run_ordered : operation.unordered;
 }
 
 }  // namespace nancast::ptx

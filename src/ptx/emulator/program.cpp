@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
-#include "ptx/emulator/handlers.h"
+#include "ptx/emulator/block.h"
 #include "ptx/emulator/tracer.h"
 
 namespace nancast::ptx {
@@ -63,27 +63,6 @@ uint64_t block_count(const Launch& launch) {
     return launch.blocks.empty() ? volume(launch.grid) : launch.blocks.size();
 }
 
-uint32_t warp_count(const Launch& launch) {
-    return static_cast<uint32_t>((volume(launch.block) + warp_size - 1) / warp_size);
-}
-
-/// `run` takes one of `warps` to its next barrier or its end, and gives false to end the block. If
-/// there is only one, each warp of the block runs in it in turn.
-template <class RunWarp>
-bool run_block(BlockState& block, std::span<Warp> warps, RunWarp run) {
-    const auto threads = static_cast<uint32_t>(volume(block.launch.block));
-    for (uint32_t number = 0; number < warp_count(block.launch); ++number) {
-        Warp& warp = warps[number % warps.size()];
-        warp.start(number, static_cast<uint32_t>(low_bits(~0U, threads - number * warp_size)));
-        if (!run(warp)) return false;
-    }
-    while (release_barrier(warps)) {
-        if (block.observer) block.observer->synchronise_block();
-        if (!std::ranges::all_of(warps, run)) return false;
-    }
-    return true;
-}
-
 /// Passes on what blocks print, in the order of the blocks.
 class OrderedPrinter {
 public:
@@ -120,23 +99,18 @@ public:
     explicit GridRun(const LaunchState& state) : state_(state), end_(block_count(launch_)) {}
 
     void work() {
-        BlockState block(state_);
-        // Without barriers, warps run one after another and can use the same memory.
-        std::vector<Warp> warps(state_.executable.has_barrier ? warp_count(launch_) : 1,
-                                Warp(block));
+        BlockRunner runner(state_, nullptr);
         for (uint64_t index = next_++; index < end_; index = next_++) {
-            block.index =
-                spatial_index(launch_.blocks.empty() ? index : launch_.blocks[index], launch_.grid);
-            std::ranges::fill(block.shared_bytes, std::byte{0});
+            const uint64_t number = launch_.blocks.empty() ? index : launch_.blocks[index];
             uint64_t steps = 0;
             try {
-                const auto run = [&](Warp& warp) { return run_to_barrier(warp, index, steps); };
-                if (!run_block(block, warps, run)) return;
+                const auto turn = [&](Warp& warp) { return take_turn(warp, index, steps); };
+                if (!runner.run(spatial_index(number, launch_.grid), std::cref(turn))) return;
             } catch (Stop& stop) {
-                printer_.add(index, block.printed, false);
+                printer_.add(index, runner.printed(), false);
                 return record(std::move(stop), index);
             }
-            printer_.add(index, block.printed, true);
+            printer_.add(index, runner.printed(), true);
             if (launch_.block_done) launch_.block_done(steps);
         }
     }
@@ -145,7 +119,7 @@ public:
 
 private:
     /// Adds to `steps`. False if an earlier block has faulted meanwhile.
-    bool run_to_barrier(Warp& warp, uint64_t block, uint64_t& steps) {
+    bool take_turn(Warp& warp, uint64_t block, uint64_t& steps) {
         const uint64_t before = warp.steps_taken();
         do {
             if (block >= end_) return false;
@@ -175,28 +149,47 @@ private:
 
 }  // namespace
 
+struct Program::State {
+    /// A library's module has hundreds of kernels, so each is decoded at its first launch.
+    const Executable& executable_for(const std::string& name) {
+        const std::lock_guard lock(mutex);
+        if (const auto known = kernels.find(name); known != kernels.end()) return known->second;
+        const uint32_t index = module->find_function(name);
+        if (index == no_index || !module->functions[index].is_kernel ||
+            !module->functions[index].is_defined || !module->functions[index].results.empty()) {
+            fail("the PTX has no kernel named {}", name);
+        }
+        return kernels.try_emplace(name, layout, index).first->second;
+    }
+
+    std::shared_ptr<const Module> module;
+    Layout layout{*module};
+    bool cooperates = threads_cooperate(*module);
+    std::mutex mutex{};
+    std::map<std::string, Executable> kernels{};
+};
+
 Program::Program(Module module) : Program(std::make_shared<const Module>(std::move(module))) {}
-Program::Program(std::shared_ptr<const Module> module)
-    : executable_(std::make_unique<Executable>(std::move(module))) {}
+Program::Program(std::shared_ptr<const Module> module) : state_(new State{std::move(module)}) {}
 Program::Program(Program&&) noexcept = default;
 Program& Program::operator=(Program&&) noexcept = default;
 Program::~Program() = default;
 
 const Module& Program::module() const {
-    return executable_->module;
+    return *state_->module;
 }
 
 std::span<std::byte> Program::variable(std::string_view name) {
     const uint32_t index = module().find_variable(name);
-    return index == no_index ? std::span<std::byte>() : executable_->storage_of(index);
+    return index == no_index ? std::span<std::byte>() : state_->layout.storage_of(index);
 }
 
 void Program::reset_variables() {
-    executable_->reset_variables();
+    state_->layout.reset_variables();
 }
 
 std::optional<Stop> Program::run(const Launch& launch) {
-    const LaunchState state(*executable_, launch);
+    const LaunchState state(state_->executable_for(launch.kernel), launch);
     GridRun grid(state);
     const auto workers = std::min(static_cast<uint64_t>(thread_count()), block_count(launch));
     parallel_for(workers, [&](size_t) { grid.work(); });
@@ -205,28 +198,24 @@ std::optional<Stop> Program::run(const Launch& launch) {
 
 std::optional<Stop> Program::trace(const Launch& launch, const ThreadId& thread,
                                    BlockObserver& observer) {
-    const LaunchState state(*executable_, launch);
-    BlockState block(state);
-    block.index = thread.block;
-    block.observer = &observer;
-    std::vector<Warp> warps(executable_->cooperates ? warp_count(launch) : 1, Warp(block));
-    std::vector<Tracer> tracers(warps.begin(), warps.end());
+    const LaunchState state(state_->executable_for(launch.kernel), launch);
+    BlockRunner runner(state, &observer);
+    std::map<const Warp*, Tracer> tracers;
     const Stopwatch clock;
-    const auto run = [&](Warp& warp) {
-        Tracer& tracer = tracers[static_cast<size_t>(&warp - warps.data())];
+    const auto turn = [&](Warp& warp) {
+        Tracer& tracer = tracers.try_emplace(&warp, warp).first->second;
         const auto step = [&] { return tracer.advance(); };
+        enforce_limits(warp, clock, step);
         while (step()) {
             if (warp.steps_taken() % 256 == 0) enforce_limits(warp, clock, step);
         }
         return true;
     };
     try {
-        if (executable_->cooperates) {
-            run_block(block, warps, run);
+        if (state_->cooperates) {
+            runner.run(thread.block, turn);
         } else {
-            const auto index = static_cast<uint32_t>(linear_index(thread.thread, launch.block));
-            warps[0].start(index / warp_size, 1U << (index % warp_size));
-            run(warps[0]);
+            runner.run_alone(thread, turn);
         }
     } catch (Stop& stop) {
         return std::move(stop);

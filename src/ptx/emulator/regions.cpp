@@ -54,7 +54,7 @@ std::span<const Region> Warp::regions_near(uint64_t address) const {
         case Space::shared:
             return block_.shared;
         case Space::constant:
-            return block_.executable.constants;
+            return block_.executable.layout.constants;
         case Space::param:
             return block_.grid.parameters;
         default:

@@ -9,7 +9,7 @@
 
 namespace nancast::ptx {
 
-/// A .b128 register gets only 64, since the emulator runs no instruction that takes one.
+/// A .b128 register has a second slot for its upper half.
 inline uint32_t bits_in(Type type) {
     return type == Type::pred ? 1 : std::min(8 * size_of(type), 64U);
 }
@@ -60,8 +60,12 @@ public:
     /// Unused if the emulator doesn't model it.
     Slot special(uint32_t index) {
         Slot& slot = specials_[index];
-        const SpecialReader reader = special_reader(executable_.module.specials[index]);
-        if (!slot.is_used() && reader) executable_.specials.emplace_back(slot = fresh(32), reader);
+        const std::string& name = executable_.module.specials[index];
+        if (name == reserved_shared_special)
+            return literal(executable_.reserved_shared_address(), 32);
+        const SpecialReader reader = special_reader(name);
+        if (!slot.is_used() && reader)
+            executable_.specials.emplace_back(slot = fresh(is_clock(name) ? 64 : 32), reader);
         return slot;
     }
 

@@ -97,11 +97,14 @@ void Tracer::end_step() {
 
 void Tracer::collect(std::span<const Operand> operands, std::span<const Slot> slots, uint32_t lane,
                      std::vector<Value>& values) const {
+    const std::vector<Register>& registers =
+        warp_.block().executable.module.functions[steps_[lane].site.function].registers;
+    size_t next = 0;
     for (const Operand& operand : operands) {
         for (const Operand& part : parts_of(operand)) {
-            if (values.size() == slots.size()) return;
-            const Slot slot = slots[values.size()];
-            values.push_back({&part, slot.is_used() ? warp_.read(slot, lane) : 0});
+            if (next >= slots.size()) return;
+            values.push_back({&part, slots[next].is_used() ? warp_.read(slots[next], lane) : 0});
+            next += part.is_reg() && registers[part.index].type == Type::b128 ? 2 : 1;
         }
     }
 }

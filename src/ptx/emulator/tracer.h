@@ -9,7 +9,7 @@ class Tracer {
 public:
     explicit Tracer(Warp& warp) : warp_(warp) {}
 
-    /// False once the warp has ended or waits at a barrier.
+    /// False once the warp's turn is over.
     bool advance();
 
 private:

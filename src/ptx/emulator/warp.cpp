@@ -7,6 +7,8 @@
 namespace nancast::ptx {
 namespace {
 
+constexpr uint32_t polls_in_a_turn = 64;
+
 constexpr std::array<uint32_t, warp_size> lane_bits = [] {
     std::array<uint32_t, warp_size> bits{};
     for (uint32_t lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
@@ -29,6 +31,7 @@ void Warp::start(uint32_t number, uint32_t lanes) {
     number_ = number;
     alive_ = lanes;
     steps_ = 0;
+    polls_ = 0;
     observed_ = 0;
     for_lanes(lanes, [&](uint32_t lane) {
         if (block_.observer && block_.observer->observer_of(number * warp_size + lane)) {
@@ -40,7 +43,7 @@ void Warp::start(uint32_t number, uint32_t lanes) {
         }
     });
     Frame frame;
-    frame.function = block_.grid.kernel;
+    frame.function = block_.executable.kernel;
     frame.lanes = lanes;
     next_ = enter(frame);
 }
@@ -55,7 +58,8 @@ bool Warp::advance(uint32_t steps) {
 }
 
 void Warp::pass_barrier() {
-    if (barrier_) next_ = std::exchange(barrier_, nullptr) + 1;
+    paused_ = std::exchange(barrier_, nullptr) + 1;
+    polls_ = 0;
 }
 
 ThreadId Warp::thread_of(uint32_t lane) const {
@@ -116,7 +120,26 @@ const Operation* Warp::resume() {
     return code_ + first.edge.target;
 }
 
+/// Ends the turn of lanes that seem to spin. They may wait for other lanes of this warp, as on a
+/// lock, so the first of those that can does one block's work before they try again.
+const Operation* Warp::yield(Edge repeated) {
+    polls_ = 0;
+    postpone(repeated, active_);
+    for (size_t i = waiting_.size(); i-- > frames_.back().first_waiting;) {
+        const Waiting other = waiting_[i];
+        if (other.edge.overtakes_below <= repeated.rank) continue;
+        waiting_.erase(waiting_.begin() + static_cast<ptrdiff_t>(i));
+        activate(other.lanes);
+        paused_ = code_ + other.edge.target;
+        return nullptr;
+    }
+    paused_ = resume();
+    return nullptr;
+}
+
 const Operation* Warp::follow(Edge edge) {
+    if (polls_ >= polls_in_a_turn && edge.repeats) [[unlikely]]
+        return yield(edge);
     if (waiting_.size() == frames_.back().first_waiting || edge.rank < waiting_.back().edge.rank) {
         return code_ + edge.target;
     }

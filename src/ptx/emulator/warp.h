@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <utility>
 
 #include "ptx/emulator/launch_state.h"
 #include "ptx/observer.h"
@@ -19,15 +20,30 @@ void for_lanes(uint32_t lanes, Visit visit) {
     for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<uint32_t>(std::countr_zero(lanes)));
 }
 
+struct Barrier {
+    void reset() {
+        arrived = 0;
+        voters = votes = 0;
+        waiting.clear();
+    }
+
+    uint64_t expected = 0, arrived = 0;  ///< Warps.
+    int voters = 0, votes = 0;           ///< Threads, for .red.
+    std::vector<Warp*> waiting;
+};
+
 /// What the warps of one block share.
 struct BlockState {
     explicit BlockState(const LaunchState& grid);
 
+    uint64_t warp_count() const { return (volume(launch.block) + warp_size - 1) / warp_size; }
+
     const LaunchState& grid;
     const Executable& executable = grid.executable;
     const Launch& launch = grid.launch;
-    std::vector<Region> shared;  ///< By segment.
+    std::vector<Region> shared;
     std::vector<std::byte> shared_bytes;
+    std::array<Barrier, 16> barriers;
     Dim3 index;
     std::string printed;  ///< What Launch::print has yet to be given.
     BlockObserver* observer = nullptr;
@@ -41,8 +57,19 @@ public:
     /// Begins the kernel as the block's `number`th warp.
     void start(uint32_t number, uint32_t lanes);
 
-    /// Runs at most `steps` operations. False once the warp has ended or waits at a barrier.
+    /// Runs at most `steps` operations. False once the warp's turn is over.
     bool advance(uint32_t steps);
+
+    /// Begins another turn. False if the warp has ended or still waits at a barrier.
+    bool wake() { return (next_ = std::exchange(paused_, nullptr)) != nullptr; }
+    bool has_ended() const { return frames_.empty(); }
+
+    /// Notes a read of memory that another thread may change. A loop with many may be waiting for
+    /// it.
+    void count_poll() { ++polls_; }
+
+    /// Adds local memory to the running function, and gives its address.
+    uint64_t grow_frame(const Operation& operation, uint64_t size, uint64_t alignment);
 
     const Operation* next() const { return next_; }
     uint64_t steps_taken() const { return steps_; }
@@ -167,10 +194,12 @@ private:
     void postpone(Edge edge, uint32_t lanes);
     const Operation* follow(Edge edge);
     const Operation* resume();
+    const Operation* yield(Edge repeated);
 
     const Operation* dispatch(const Operation& call, uint32_t lanes, uint32_t caller_lanes);
     const Operation* enter(Frame frame);
     const Operation* leave();
+    void require_stack(uint64_t bytes, const Operation& operation, uint32_t lanes) const;
     void swap_registers(const Routine& routine, bool saves);
     std::vector<Copy> transfer(const Frame& caller, const Frame& callee, bool inward);
     Extent extent_in(const Frame& frame, uint32_t variable) const;
@@ -182,7 +211,9 @@ private:
     const Operation* code_;
     const Operation* next_ = nullptr;
     const Operation* barrier_ = nullptr;
+    const Operation* paused_ = nullptr;  ///< Where the next turn begins.
     uint64_t steps_ = 0;
+    uint32_t polls_ = 0;
     uint32_t number_ = 0;
     uint32_t active_ = 0;
     uint32_t alive_ = 0;

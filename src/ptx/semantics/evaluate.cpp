@@ -91,7 +91,7 @@ uint32_t source_count(const Opcode& opcode) {
         case set: case setp:
             return combines(opcode) ? 3 : 2;
         case mad: case fma: case madc: case mad24: case sad: case dp4a: case bfe: case prmt:
-        case shf: case selp: case slct:
+        case dp2a: case fns: case shf: case selp: case slct:
             return 3;
         case bfi: case lop3:
             return 4;

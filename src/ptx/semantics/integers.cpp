@@ -76,6 +76,27 @@ uint64_t dot_of_bytes(const Opcode& opcode, const Sources& s) {
     return sum;
 }
 
+/// Two 16-bit numbers times the low or the high two bytes.
+uint64_t dot_of_halves(const Opcode& opcode, const Sources& s) {
+    const uint64_t bytes = s[1] >> (opcode.has(Flag::hi) ? 16 : 0);
+    uint64_t sum = s[2];
+    for (uint32_t i = 0; i < 2; ++i) {
+        sum += extend(s[0] >> 16 * i, is_signed(opcode.type) ? Type::s16 : Type::u16) *
+               extend(bytes >> 8 * i, is_signed(opcode.source_type) ? Type::s8 : Type::u8);
+    }
+    return sum;
+}
+
+/// The position of the `count`th set bit from `start` on, downwards if `count` is negative.
+uint64_t nth_set_bit(uint64_t bits, uint64_t start, int64_t count) {
+    if (count == 0) return start < 32 && (bits >> start & 1) != 0 ? start : ~0U;
+    const int64_t step = count < 0 ? -1 : 1;
+    for (uint64_t position = start; position < 32; position += static_cast<uint64_t>(step)) {
+        if ((bits >> position & 1) != 0 && (count -= step) == 0) return position;
+    }
+    return ~0U;
+}
+
 std::optional<uint64_t> bit_operation(const Opcode& opcode, const Sources& s) {
     const uint32_t width = 8 * size_of(opcode.type);
     const uint64_t a = low_bits(s[0], width);
@@ -83,6 +104,10 @@ std::optional<uint64_t> bit_operation(const Opcode& opcode, const Sources& s) {
     const auto shift = std::min(static_cast<uint32_t>(s[1]), width);
     const auto byte = [&](int i) { return static_cast<uint32_t>(s[i] & 255); };
     const uint64_t both = s[1] << 32 | a;
+    const auto limited = [&](int i) {
+        return static_cast<uint32_t>(opcode.has(Flag::clamp) ? std::min<uint64_t>(s[i], 32)
+                                                             : s[i] & 31);
+    };
     // clang-format off
     switch (opcode.op) {
         case Op::and_: return a & s[1];
@@ -98,12 +123,13 @@ std::optional<uint64_t> bit_operation(const Opcode& opcode, const Sources& s) {
         case Op::bfe: return extract_field(opcode.type, a, byte(1), byte(2));
         case Op::bfi: return insert_field(a, s[1], byte(2), byte(3));
         case Op::prmt: return permute_bytes(both, s[2]);
+        case Op::dp2a: return dot_of_halves(opcode, s);
         case Op::dp4a: return dot_of_bytes(opcode, s);
+        case Op::fns: return nth_set_bit(a, s[1], from_bits<int32_t>(s[2]));
+        case Op::bmsk: return low_bits(~0ULL, limited(1)) << limited(0);
+        case Op::szext: return extract_field(opcode.type, a, 0, limited(1));
+        case Op::shf: return opcode.has(Flag::l) ? both << limited(2) >> 32 : both >> limited(2);
         // clang-format on
-        case Op::shf: {
-            const uint64_t n = opcode.has(Flag::clamp) ? std::min<uint64_t>(s[2], 32) : s[2] & 31;
-            return opcode.has(Flag::l) ? both << n >> 32 : both >> n;
-        }
         case Op::bfind: {
             const uint64_t length =
                 std::bit_width(static_cast<uint64_t>(value < 0 ? ~value : value));
