@@ -53,6 +53,7 @@ struct Link {
     std::vector<CodeLine> stack;        ///< Innermost first. Empty for an input.
     std::vector<LoopTurn> turns{};      ///< Outermost first. Empty where they are not known.
     std::optional<ptx::Dim3> thread{};  ///< If another thread of the block ran it.
+    std::optional<uint64_t> address{};  ///< Of the value in global memory that it starts from.
 };
 
 struct Finding {
@@ -65,6 +66,8 @@ struct Finding {
 
     bool hidden = false;    ///< It left no NaN or Inf among the outputs.
     bool inferred = false;  ///< Its line or its cause is from another build or a rule.
+    /// No arithmetic touched the value on its way to an output, so it may be no number at all.
+    bool is_only_copied = false;
     Symptom symptom = Symptom::none;
     uint64_t elements = 0;
     Rgb8 color{};  ///< In the `origin` view.
@@ -80,6 +83,9 @@ struct Finding {
     std::vector<std::string> notes;  ///< Why it depends on the variant, and the like.
     std::string fix;                 ///< The usual one; may be empty.
 };
+
+/// Far from each other, from the grey of the model, and from the magenta and cyan of a highlight.
+Rgb8 origin_color(size_t index);
 
 /// Those that reach an output first, then by size.
 bool comes_first(const Finding& a, const Finding& b);

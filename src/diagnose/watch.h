@@ -31,7 +31,7 @@ struct Survey : Diagnosis {
     struct Stretch {
         ElementRange elements;
         bool hidden, uninitialised;
-        size_t finding;  ///< The first of those that it has.
+        std::vector<size_t> findings;  ///< Rising, and at least one.
     };
 
     std::vector<Stretch> stretches;  ///< Those with a finding.

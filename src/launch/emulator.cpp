@@ -104,14 +104,17 @@ private:
             // Pages are mapped as they are touched, so replaying one thread pays for no whole
             // frame. They are also aligned, which wide loads and stores rely on.
             const size_t bytes = std::max<size_t>(buffer.size, 1);
-            address =
-                mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            const bool has_file = buffer.file >= 0;
+            address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | (has_file ? 0 : MAP_ANONYMOUS), buffer.file,
+                           static_cast<off_t>(buffer.file_offset));
             if (address == MAP_FAILED) throw std::bad_alloc();
             owned_.emplace_back(address, [bytes](void* pages) { munmap(pages, bytes); });
-            if (buffer.kind == Kind::copied) std::memcpy(address, buffer.data, buffer.size);
+            if (buffer.kind == Kind::copied && !has_file)
+                std::memcpy(address, buffer.data, buffer.size);
         }
         addresses.push_back(address);
-        return {address, buffer.size, buffer.kind != Kind::input, buffer.name};
+        return {address, buffer.size, buffer.kind != Kind::input, buffer.name, buffer.address};
     }
 
     /// Returns the arguments that `launch` then points to.
@@ -125,6 +128,8 @@ private:
         launch.kernel = wanted.kernel;
         launch.grid = wanted.grid;
         launch.block = wanted.block;
+        launch.dynamic_shared_bytes = wanted.dynamic_shared_bytes;
+        launch.blocks = wanted.blocks;
         launch.arguments.clear();
         std::vector<std::vector<std::byte>> arguments;
         for (const Value& argument : wanted.arguments) {

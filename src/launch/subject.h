@@ -36,8 +36,7 @@ struct Replayed {
     Scope scope;
     size_t element = 0;
     ptx::History history{};
-    /// A pixel's element of each output, or else the outputs that the thread stored. Empty if the
-    /// thread stopped.
+    /// A pixel's element of each output. Empty if the thread stopped, or there is no picture.
     std::vector<Written> written{};
 };
 
@@ -63,7 +62,8 @@ struct NamedInput {
     std::optional<FileValue> origin{};
     std::string fix = "Pass a finite value.";
     std::vector<std::string> notes{};
-    Label primitive{};  ///< Only for a rejected input: the first that it spoilt.
+    Label primitive{};                  ///< Only for a rejected input: the first that it spoilt.
+    std::optional<uint64_t> address{};  ///< Of a value in global memory.
 };
 
 /// What a subject knows of one element, for both kinds of report.

@@ -21,6 +21,20 @@ struct Buffer {
     size_t size = 0;
     const void* data = nullptr;
 
+    // The rest is for a launch that was captured on a device. Only the emulator heeds it.
+
+    uint64_t address = 0;  ///< Where the kernel sees it; 0 for anywhere.
+    /// A file that has `data` at a multiple of the page size, so that a copy costs only the pages
+    /// that are written.
+    int file = -1;
+    size_t file_offset = 0;
+    /// What the launch left there. A replay must agree with this, where it is given.
+    const void* result = nullptr;
+    /// For each 32-bit word: `written`, `never_written`, or else the number of the block that
+    /// writes it, from 1. Empty if all were written before the launch.
+    std::span<const uint32_t> word_writers{};
+    static constexpr uint32_t written = 0, never_written = UINT32_MAX;
+
     template <class T>
     static Buffer input(std::string name, const std::vector<T>& values) {
         return {std::move(name), Kind::input, values.size() * sizeof(T), values.data()};
@@ -53,6 +67,9 @@ struct Launch {
     std::vector<Value> arguments{};
     /// `__device__` and `__constant__` variables to fill first, by name.
     std::vector<std::pair<std::string, Value>> variables{};
+    uint32_t dynamic_shared_bytes = 0;
+    /// The only blocks that the emulator runs, by rising number; empty for all.
+    std::vector<uint64_t> blocks{};
 
     size_t thread_count() const { return volume(grid) * volume(block); }
 };
@@ -73,7 +90,7 @@ struct Workload {
     std::shared_ptr<const Code> code;
     std::vector<Buffer> buffers{};
     std::vector<Launch> launches{};  ///< They run in order.
-    std::vector<Output> outputs{};   ///< The first is the main one, such as a picture's colours.
+    std::vector<Output> outputs{};   ///< Any first is the main one, such as a picture's colours.
 
     std::optional<double> timeout{};   ///< In seconds.
     uint64_t step_limit = 1ULL << 32;  ///< The instructions that one warp may run in the emulator.

@@ -81,6 +81,11 @@ struct Instruction : Opcode {
     /// Whether operand 0 is written. False for stores, branches and calls.
     bool has_destination() const;
 
+    /// A store or an atomic, and of one the address and the first value that it is given.
+    bool writes_memory() const { return op == Op::st || op == Op::atom || op == Op::red; }
+    const Operand& written_address() const { return operands[op == Op::atom ? 1 : 0]; }
+    const Operand& written_value() const { return operands[op == Op::atom ? 2 : 1]; }
+
     /// Registers in operand order, with repeats. The guard and an address's base are read.
     std::vector<uint32_t> registers_read() const;
     std::vector<uint32_t> registers_written() const;

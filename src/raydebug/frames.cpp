@@ -53,7 +53,7 @@ WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& opt
         const U32 flags =
             (stretch.hidden ? flag::hidden : 0) | (stretch.uninitialised ? flag::uninitialised : 0);
         for (U32 i = stretch.elements.begin; i < stretch.elements.end; ++i) {
-            watched.origins.pixels[i] = static_cast<uint16_t>(stretch.finding + 1);
+            watched.origins.pixels[i] = static_cast<uint16_t>(stretch.findings[0] + 1);
             if (flags != 0) frame.pixels.pixels[i].flags |= flags;
         }
     }

@@ -36,7 +36,7 @@ public:
         launch.launch.dynamic_shared_bytes = dynamic_shared_bytes;
         std::array<ptx::Record, 4> records{};
         launch.launch.buffers.push_back({records.data(), sizeof records, true, "the records"});
-        const ptx::WatchMemory memory{records.data(), nullptr};
+        const ptx::WatchMemory memory{reinterpret_cast<uintptr_t>(records.data())};
         std::memcpy(launch.program.variable(memory.variable).data(), &memory, sizeof memory);
         stop = launch.run();
         const auto add_lines = [&](Lines& lines, std::span<const uint16_t> numbers) {

@@ -88,6 +88,7 @@ private:
         if (is_at_fault) blame_input(finding_, *input);
         open_with(Link::saying(input->description,
                                input->origin ? std::vector<CodeLine>() : replay_.stack(id)));
+        finding_.chain[0].address = input->address;
     }
 
     void finish() {

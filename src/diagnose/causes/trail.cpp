@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "ptx/watch/unwritten_rules.h"
 
 namespace nancast {
 namespace {
@@ -13,6 +14,7 @@ Conclusion from_input(const Trail& trail, const NamedInput& input) {
     const EventId user = trail.first_users();
     Finding finding = finding_at(replay, user, Link::saying(input.description, replay.stack(user)));
     blame_input(finding, input);
+    finding.chain[0].address = input.address;
     if (finding.input) finding.chain[0].stack.clear();
     return {finding, true};
 }
@@ -58,8 +60,15 @@ Conclusion as_seen(Replayer& replayer, const Trail& trail, std::optional<EventId
         conclusion = from_input(trail, *input);
     } else if (trail.starts_with(Event::Kind::literal)) {
         conclusion = from_literal(trail);
+    } else if (trail.starts_with(Event::Kind::unwritten)) {
+        return look_under_debug(replayer, replay, trail.first_users());
     }
     if (conclusion.finding) {
+        conclusion.finding->is_only_copied =
+            trail.reaches_output() && !ptx::unwritten::uses_memory(replay.instruction(trail.end)) &&
+            std::ranges::none_of(replay.carriers(trail.end, trail.test), [&](EventId id) {
+                return replay.is_computed(id) && !replay.is_on_integers(id);
+            });
         std::ranges::move(crossings(replay, trail.origin, trail.end, trail.test),
                           std::back_inserter(conclusion.finding->chain));
     }

@@ -94,6 +94,10 @@ Conclusion unwritten_conclusion(Replayer& replayer, const Replay& debug, const U
                              debug.stack(use.value));
         finding.fix = fmt::format("Return a value on every path through {}.", name.returned_by);
     }
+    if (const Event& value = debug.event(use.value); value.is_in_global_memory()) {
+        finding.chain[0].address = value.memory.address;
+        finding.fix = "Write it in an earlier launch, or clear the buffer with cudaMemset.";
+    }
     finding.summary = fmt::format("{} is used, but was never written", subject);
     finding.chain[0].remark = (is_users ? "uses " : "leaves unwritten: ") + subject;
     if (first) finding.chain.insert(finding.chain.begin(), *first);
@@ -113,8 +117,11 @@ Conclusion judge_unwritten(Replayer& replayer, const Suspicion& suspicion) {
             return overrun_conclusion(replayer, debug, overruns[0]);
         Conclusion conclusion = unwritten_conclusion(replayer, debug, use);
         conclusion.finding->notes.emplace_back(
-            "This is seen in the -G build, which keeps unwritten values. Another build may read "
-            "any bits there, or drop code that depends on them, even if the picture looks right.");
+            debug.event(use.value).is_in_global_memory()
+                ? "New device memory is often zeros, and later whatever was there before."
+                : "This is seen in the -G build, which keeps unwritten values. Another build may "
+                  "read any bits there, or drop code that depends on them, even if the picture "
+                  "looks right.");
         return conclusion;
     }
     return {};

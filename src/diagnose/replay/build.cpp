@@ -3,26 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "ptx/debug/inlining.h"
 #include "ptx/watch/unwritten_rules.h"
 
 namespace nancast {
 namespace {
-
-/// Under -G even `fmaxf` is a call, and whose call it is decides whether it hides a NaN.
-void inline_library_calls(ptx::Module& module, const ptx::Conventions& conventions) {
-    std::map<uint32_t, bool> is_users;
-    for (const auto& [number, name] : module.files) {
-        is_users[number] = conventions.kind_of_file(name) == ptx::FileKind::user;
-    }
-    ptx::inline_calls(module, [&](const ptx::Function& callee) {
-        const auto is_users_line = [&](const ptx::Instruction& instruction) {
-            return instruction.location != ptx::no_index &&
-                   is_users[module.locations[instruction.location].file];
-        };
-        return std::ranges::none_of(callee.body, is_users_line);
-    });
-}
 
 void unfold_unwritten(ptx::Module& module, const ptx::Contexts& contexts,
                       const ptx::DebugInfo& debug, const Code& compiled) {
@@ -74,13 +58,8 @@ std::shared_ptr<Build> Build::for_unwritten(const Subject& subject, const Scope&
 }
 
 Build::Build(const Subject& subject, const Code& compiled, bool unfolds) {
-    const ptx::Conventions conventions = subject.conventions(compiled);
     ptx::Module module = compiled.contracted_module();
-    debug = ptx::DebugInfo(module);
-    if (module.is_debug()) inline_library_calls(module, conventions);
-    if (!conventions.only_kernel.empty()) ptx::keep_only(module, conventions.only_kernel);
-    module.sections.clear();
-    contexts = ptx::Contexts(module, conventions);
+    static_cast<Preparation&>(*this) = {module, subject.conventions(compiled)};
     if (unfolds) unfold_unwritten(module, contexts, debug, compiled);
     untouched = compiled.rewrite(std::move(module), unfolds ? "unfolded" : "replayed");
 }

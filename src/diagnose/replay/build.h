@@ -7,6 +7,7 @@
 #include "diagnose/finding.h"
 #include "launch/subject.h"
 #include "ptx/watch/passes.h"
+#include "ptx/watch/preparation.h"
 
 namespace nancast {
 
@@ -16,7 +17,7 @@ enum class WatchPass { nans, origins, unwritten };
 Scope debug_scope(Scope scope);
 
 /// Safe to share between threads.
-class Build {
+class Build : public ptx::Preparation {
 public:
     struct Patched {
         ptx::Suspects suspects;
@@ -38,8 +39,6 @@ public:
     /// be rendered alone.
     bool depends_on_thread() const;
 
-    ptx::DebugInfo debug;
-    ptx::Contexts contexts;
     /// It computes what the compiler's code does. Under -G, library calls are inlined.
     std::shared_ptr<const Code> untouched;
 

@@ -6,6 +6,33 @@
 #include "base/error.h"
 
 namespace nancast {
+namespace {
+
+ptx::VariableName unwritten_global(const Workload& workload, const Thread& reader,
+                                   const ptx::Extent& value, bool by_atomic) {
+    for (const Buffer& buffer : workload.buffers) {
+        const uint64_t offset = value.address - buffer.address;
+        if (offset / 4 >= buffer.word_writers.size()) continue;
+        // Another block of the launch may have come first.
+        const uint32_t writer = buffer.word_writers[offset / 4];
+        const uint64_t own = linear_index(reader.id.block, workload.launches[reader.launch].grid);
+        if (writer == Buffer::written ||
+            !(by_atomic || writer == Buffer::never_written || writer - 1 == own))
+            break;
+        const uint64_t index = offset / value.size;
+        const bool is_variable = buffer.name.find(' ') == std::string::npos;
+        return {is_variable ? fmt::format("{}[{}]", buffer.name, index)
+                            : fmt::format("element {} of {}", index, buffer.name),
+                "",
+                0,
+                0,
+                buffer.name,
+                buffer.size};
+    }
+    return {};
+}
+
+}  // namespace
 
 Replay::Replay(const Subject& replayed, const Scope& within, std::shared_ptr<Build> code,
                size_t number)
@@ -39,26 +66,34 @@ Replay::Replay(const Subject& replayed, const Scope& within, std::shared_ptr<Bui
 
 void Replay::run(const Workload& workload, std::span<const uint32_t> threads) {
     std::unique_ptr<Run> run;
-    history = ptx::record_history(build->module(), build->contexts, build->debug, threads,
-                                  [&](ptx::BlockObserver& observer) -> std::optional<ptx::Stop> {
-                                      run = trace(workload, thread, observer);
-                                      return run->stop;
-                                  });
+    const auto unwritten = [&](const ptx::Extent& value, bool by_atomic) {
+        return unwritten_global(workload, thread, value, by_atomic);
+    };
+    history =
+        ptx::record_history(build->module(), build->contexts, build->debug, threads, unwritten,
+                            [&](ptx::BlockObserver& observer) -> std::optional<ptx::Stop> {
+                                run = trace(workload, thread, observer);
+                                return run->stop;
+                            });
     find_bits_used_as_reals();
     buffers_.clear();
     written.clear();
+    stores.clear();
     for (size_t i = 0; i < workload.buffers.size(); ++i) {
-        buffers_.push_back(
-            {run->addresses[i], workload.buffers[i].size, false, workload.buffers[i].name});
+        const Buffer& buffer = workload.buffers[i];
+        buffers_.push_back({run->addresses[i], buffer.size, false, buffer.name, buffer.address});
     }
     if (history.stop) return;
-    if (subject.picture_size()) written = read_element(workload, *run, element);
-    for (const EventId id : history.outputs) {
-        const ptx::Extent& stored = event(id).memory;
-        const Layout layout = stored.size == sizeof(float) ? Layout{1, 1} : Layout{2, 0};
-        if (const auto place = locate(stored.address)) {
-            written.push_back(read_written(*run, place->first, place->second, layout));
-        }
+    if (subject.picture_size()) {
+        written = read_element(workload, *run, element);
+        return;
+    }
+    for (const auto [address, type] : history.global_writes) {
+        const auto place = locate(address);
+        if (!place) continue;
+        StoredValue& stored =
+            stores.emplace_back(StoredValue{place->first, place->second, {0, type}});
+        run->read(stored.buffer, stored.offset, stored.bytes());
     }
 }
 
@@ -83,7 +118,7 @@ std::vector<uint32_t> Replay::unfollowed_senders() const {
 
 std::optional<std::pair<size_t, size_t>> Replay::locate(uint64_t address) const {
     for (size_t i = 0; i < buffers_.size(); ++i) {
-        const uint64_t offset = address - reinterpret_cast<uintptr_t>(buffers_[i].data);
+        const uint64_t offset = address - buffers_[i].device_address();
         if (offset < buffers_[i].size) return std::pair(i, offset);
     }
     return std::nullopt;

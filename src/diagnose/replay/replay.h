@@ -22,6 +22,16 @@ struct Input {
     Number value;
 };
 
+/// A value that a thread stored in a buffer, as its replay left it.
+struct StoredValue {
+    size_t buffer, offset;
+    Number value;
+
+    std::span<std::byte> bytes() {
+        return std::as_writable_bytes(std::span(&value.bits, 1)).first(size_of(value.type));
+    }
+};
+
 class Replay : public Replayed {
 public:
     /// `build` must be of that scope. Where a NaN or an Inf came from another thread of the block,
@@ -81,6 +91,7 @@ public:
     std::shared_ptr<Build> build;
     Thread thread;
     mutable SourceText source;
+    std::vector<StoredValue> stores;  ///< In place of `written`, where there is no picture.
     /// False once its outputs are known to differ from the device's. Nothing may be said from it.
     bool is_faithful = true;
 

@@ -64,18 +64,31 @@ bool Replayer::matches_device(const Replay& replay) {
     // Only the emulator stops, and it then leaves nothing to compare with.
     if (untouched.run.stop) return true;
     if (replay.history.stop) return false;
+    if (subject.picture_size()) {
+        return std::ranges::all_of(replay.written, [&](const Written& ours) {
+            return same_written(ours,
+                                read_written(untouched.run, ours.buffer, ours.offset, ours.layout));
+        });
+    }
     // A later launch may overwrite what a thread wrote, so the device runs again up to its own.
     const size_t launch = replay.thread.launch;
+    Workload workload = subject.workload(scope, untouched.executor);
     const std::shared_ptr<const Run> shorter = up_to_launch_.get(launch, [&] {
-        if (subject.picture_size()) return std::shared_ptr<const Run>();
-        Workload workload = subject.workload(scope, untouched.executor);
         if (launch + 1 == workload.launches.size()) return std::shared_ptr<const Run>();
         workload.launches.resize(launch + 1);
         return std::shared_ptr<const Run>(untouched.executor.run(workload));
     });
-    return std::ranges::all_of(replay.written, [&](const Written& ours) {
-        return same_written(ours, read_written(shorter ? *shorter : untouched.run, ours.buffer,
-                                               ours.offset, ours.layout));
+    return std::ranges::all_of(replay.stores, [&](const StoredValue& ours) {
+        // It may be an address from `malloc`, which differs from run to run.
+        if (size_of(ours.value.type) >= 8 && !is_float(ours.value.type)) return true;
+        StoredValue theirs = ours;
+        if (const void* result = workload.buffers[ours.buffer].result) {
+            std::memcpy(&theirs.value.bits, static_cast<const std::byte*>(result) + ours.offset,
+                        theirs.bytes().size());
+        } else {
+            (shorter ? *shorter : untouched.run).read(ours.buffer, ours.offset, theirs.bytes());
+        }
+        return theirs.value == ours.value || (theirs.value.is_nan() && ours.value.is_nan());
     });
 }
 

@@ -42,6 +42,21 @@ size_t add_watch_memory(Workload& workload, size_t element_count, bool marks_ele
     return records;
 }
 
+void fill_unwritten_words(Workload& workload) {
+    for (Buffer& buffer : workload.buffers) {
+        if (buffer.word_writers.empty()) continue;
+        const auto words = std::make_shared<std::vector<uint32_t>>(buffer.word_writers.size());
+        std::memcpy(words->data(), buffer.data, buffer.size);
+        for (size_t i = 0; i < words->size(); ++i) {
+            if (buffer.word_writers[i] != Buffer::written)
+                (*words)[i] = static_cast<uint32_t>(ptx::unwritten_pattern);
+        }
+        buffer.kind = Buffer::Kind::lent;
+        buffer.data = words->data();
+        workload.owners.push_back(words);
+    }
+}
+
 }  // namespace
 
 BandedRecords run_in_bands(const BandPlan& plan,
@@ -140,6 +155,7 @@ RecordRuns Passes::run_unwritten(Build& debug) {
 PassRecords Passes::run_on(Executor& executor, const Scope& part, Build& build, WatchPass pass) {
     Workload workload = subject.workload(part, executor);
     workload.code = build.patched(pass)->code;
+    if (pass == WatchPass::unwritten) fill_unwritten_words(workload);
     const size_t count = launch_ends(subject, part).back();
     const size_t records =
         add_watch_memory(workload, count, !build.contexts.conventions.element_mark.empty());
@@ -151,7 +167,7 @@ PassRecords Passes::run_on(Executor& executor, const Scope& part, Build& build, 
             fmt::format("The {} build stopped at {}, so findings may be missing: {}.",
                         pass == WatchPass::unwritten ? "-G" : "watched",
                         subject.element_name(part, element), stop->message));
-    } else if (pass != WatchPass::unwritten) {
+    } else if (pass != WatchPass::unwritten && !workload.outputs.empty()) {
         const Output& main = workload.outputs.at(0);
         diagnosis.differing =
             run->count_differing(untouched.run, main, workload.element_count(main));

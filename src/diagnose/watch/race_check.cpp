@@ -25,6 +25,10 @@ std::vector<Thread> checked_blocks(const Workload& workload, bool all,
     uint64_t total = 0;
     for (size_t launch = 0; launch < workload.launches.size(); ++launch) {
         const ptx::Dim3 grid = workload.launches[launch].grid;
+        const std::vector<uint64_t>& chosen = workload.launches[launch].blocks;
+        for (const uint64_t block : chosen)
+            blocks.push_back({launch, {spatial_index(block, grid)}});
+        if (!chosen.empty()) continue;
         const uint64_t count = all ? volume(grid) : std::min(volume(grid), most_checked_blocks);
         for (uint64_t i = 0; i < count; ++i) {
             blocks.push_back(

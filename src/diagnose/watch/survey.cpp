@@ -15,17 +15,6 @@
 namespace nancast {
 namespace {
 
-/// Far from each other, from the grey of the model, and from the magenta and cyan of a highlight.
-Rgb8 origin_color(size_t index) {
-    constexpr Rgb8 colors[] = {{255, 64, 48},  {255, 214, 0},  {48, 128, 255},  {40, 200, 80},
-                               {255, 140, 0},  {150, 90, 255}, {255, 160, 190}, {0, 140, 130},
-                               {190, 255, 90}, {150, 80, 30},  {160, 210, 255}, {140, 0, 60}};
-    Rgb8 color = colors[index % std::size(colors)];
-    const auto round = static_cast<uint8_t>(index / std::size(colors) * 24);
-    color.g = static_cast<uint8_t>(color.g ^ round);
-    return color;
-}
-
 /// Sets each group's symptom by the outputs that its record lists.
 void read_symptoms(std::vector<ElementGroup>& groups) {
     for (ElementGroup& group : groups) {
@@ -83,15 +72,26 @@ void add_up(Survey& survey, std::vector<Finding> findings,
     for (const ElementGroup& group : groups) {
         const Verdict& verdict = group.verdict;
         if (verdict.findings.empty()) continue;
-        const size_t first =
-            rank[std::ranges::min(verdict.findings, {}, [&](size_t index) { return rank[index]; })];
+        std::vector<size_t> ranks;
+        for (const size_t index : verdict.findings) ranks.push_back(rank[index]);
+        std::ranges::sort(ranks);
         for (const ElementRange run : group.runs) {
-            survey.stretches.push_back({run, verdict.hidden, verdict.uninitialised, first});
+            survey.stretches.push_back({run, verdict.hidden, verdict.uninitialised, ranks});
         }
     }
 }
 
 }  // namespace
+
+Rgb8 origin_color(size_t index) {
+    constexpr Rgb8 colors[] = {{255, 64, 48},  {255, 214, 0},  {48, 128, 255},  {40, 200, 80},
+                               {255, 140, 0},  {150, 90, 255}, {255, 160, 190}, {0, 140, 130},
+                               {190, 255, 90}, {150, 80, 30},  {160, 210, 255}, {140, 0, 60}};
+    Rgb8 color = colors[index % std::size(colors)];
+    const auto round = static_cast<uint8_t>(index / std::size(colors) * 24);
+    color.g = static_cast<uint8_t>(color.g ^ round);
+    return color;
+}
 
 bool comes_first(const Finding& a, const Finding& b) {
     const auto key = [](const Finding& finding) {

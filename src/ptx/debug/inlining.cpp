@@ -220,6 +220,14 @@ void keep_only(Module& module, std::string_view kernel) {
     for (const Variable& table : module.variables) {
         for (const Reference& entry : table.references) reach(module.find_function(entry.symbol));
     }
+    // Another kernel may leave a function's address for this one to call.
+    const auto takes_address = [](const Instruction& instruction) {
+        return instruction.op != Op::call &&
+               std::ranges::count(instruction.operands, OperandKind::function, &Operand::kind) > 0;
+    };
+    for (uint32_t i = 0; i < reached.size(); ++i) {
+        if (std::ranges::any_of(module.functions[i].body, takes_address)) reach(i);
+    }
     for (size_t i = 0; i < reached.size(); ++i) {
         Function& function = module.functions[i];
         if (!reached[i] && function.is_defined) function.body = {Instruction("ret", {})};

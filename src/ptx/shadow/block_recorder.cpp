@@ -4,8 +4,9 @@
 namespace nancast::ptx {
 
 BlockRecorder::BlockRecorder(const Module& module, const Contexts& contexts, const DebugInfo& debug,
-                             std::span<const uint32_t> threads)
-    : module(module), contexts(contexts), debug(debug) {
+                             std::span<const uint32_t> threads,
+                             const UnwrittenGlobals& unwritten_globals)
+    : module(module), contexts(contexts), debug(debug), unwritten_globals(unwritten_globals) {
     history.events.resize(plain_literal + 1);
     for (const uint32_t thread : threads) {
         if (recorders_.size() <= thread) recorders_.resize(thread + 1);
@@ -25,7 +26,7 @@ void BlockRecorder::access(const Access& access) {
         const Stored& before = memory.at(access.memory, 0);
         stored.is_special = is_nan_or_inf(access.operand, access.instruction->type);
         const bool is_unwritten =
-            before.event == never_stored && access.memory.space == Space::shared;
+            before.event == never_stored && starts_unwritten(access.memory, true);
         if (is_unwritten ||
             (before.is_special && !is_nan(access.operand, access.instruction->type)))
             return;
@@ -63,9 +64,9 @@ uint32_t BlockRecorder::label_of(const Declaration* variable, uint64_t offset) {
 }
 
 History record_history(const Module& module, const Contexts& contexts, const DebugInfo& debug,
-                       std::span<const uint32_t> threads,
+                       std::span<const uint32_t> threads, const UnwrittenGlobals& unwritten_globals,
                        const std::function<std::optional<Stop>(BlockObserver&)>& trace) {
-    BlockRecorder recorder(module, contexts, debug, threads);
+    BlockRecorder recorder(module, contexts, debug, threads, unwritten_globals);
     recorder.history.stop = trace(recorder);
     History& history = recorder.history;
     std::erase_if(history.unwritten_uses, [&](const History::UnwrittenUse& use) {

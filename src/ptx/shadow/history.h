@@ -35,6 +35,8 @@ struct Event {
         overrun,    ///< An access outside the variable that its pointer came from.
     };
 
+    bool is_in_global_memory() const { return memory.space == Space::global && memory.size > 0; }
+
     Kind kind = Kind::none;
     uint8_t count = 0;  ///< Of sources.
     Type type = Type::none, source_type = Type::none;
@@ -80,6 +82,11 @@ struct History {
         uint64_t address;
     };
 
+    struct Write {
+        uint64_t address;
+        Type type;
+    };
+
     /// `use` is an operation, an output, or an access through the value.
     struct UnwrittenUse {
         EventId value, use;
@@ -98,16 +105,22 @@ struct History {
     std::vector<EventId> overruns;
     std::vector<UnwrittenUse> unwritten_uses;
     std::vector<Read> global_reads;
+    std::vector<Write> global_writes;  ///< By plain stores of values that were written.
     std::vector<Extent> kernel_parameters;
     std::string printed;
     bool used_approximation = false;
     std::optional<Stop> stop;
 };
 
+/// Names a value in global memory that nothing had written when the block began; empty for any
+/// other. `by_atomic`: an atomic reads it, so other blocks' atomics before it don't count as
+/// writes.
+using UnwrittenGlobals = std::function<VariableName(const Extent& value, bool by_atomic)>;
+
 /// `trace` must run a block of `module` under the observer that it is given, which keeps shadow
 /// state for every register of `threads`, and for every byte of memory.
 History record_history(const Module& module, const Contexts& contexts, const DebugInfo& debug,
-                       std::span<const uint32_t> threads,
+                       std::span<const uint32_t> threads, const UnwrittenGlobals& unwritten_globals,
                        const std::function<std::optional<Stop>(BlockObserver&)>& trace);
 
 }  // namespace nancast::ptx

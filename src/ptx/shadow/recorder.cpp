@@ -218,7 +218,9 @@ void Recorder::add_output(const Step& step, const Value& value, Extent memory) {
     output.operands[0] = output.result = value.bits;
     output.memory = memory;
     history_.outputs.push_back(add(step, output));
-    if (is(output.sources[0], EventKind::unwritten) && is_listed(step)) {
+    // What one buffer lacks may be copied to another, as the padding of a struct is.
+    const Event& source = history_.events[output.sources[0]];
+    if (source.kind == EventKind::unwritten && !source.is_in_global_memory() && is_listed(step)) {
         history_.unwritten_uses.push_back(
             {output.sources[0], history_.outputs.back(), last_users_});
     }

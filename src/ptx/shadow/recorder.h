@@ -38,7 +38,7 @@ class Recorder;
 class BlockRecorder final : public BlockObserver {
 public:
     BlockRecorder(const Module& module, const Contexts& contexts, const DebugInfo& debug,
-                  std::span<const uint32_t> threads);
+                  std::span<const uint32_t> threads, const UnwrittenGlobals& unwritten_globals);
 
     Observer* observer_of(uint32_t thread) override;
     void access(const Access& access) override;
@@ -55,9 +55,16 @@ public:
     const SourceFacts& facts_of(uint32_t function);
     uint32_t label_of(const Declaration* variable, uint64_t offset);
 
+    /// For a value in shared or global memory that no thread of the block has stored.
+    bool starts_unwritten(const Extent& value, bool by_atomic) const {
+        return value.space == Space::global ? !unwritten_globals(value, by_atomic).part.empty()
+                                            : value.space == Space::shared;
+    }
+
     const Module& module;
     const Contexts& contexts;
     const DebugInfo& debug;
+    const UnwrittenGlobals& unwritten_globals;
     const bool is_debug = module.is_debug();
     History history;
     ShadowMemory<Stored> memory;         ///< Shared and global.
@@ -126,6 +133,7 @@ private:
     void load(const Step& step);
     void fetch(const Step& step);
     void store(const Step& step);
+    void add_stored_output(const Step& step, const Value& value, uint64_t offset);
     void atomic(const Step& step);
 
     // recorder_variables.cpp

@@ -134,8 +134,11 @@ EventId Recorder::event_in_memory(const Step& step, uint64_t offset, uint64_t bi
         return is_own ? as_read_by_user(step, stored.event)
                       : receive(step, stored.thread, stored.event, bits, piece);
     }
-    if (memory.space == Space::local || memory.space == Space::shared) {
+    const bool by_atomic = step.instruction->writes_memory();
+    if (memory.space == Space::local || block_.starts_unwritten(piece, by_atomic)) {
         const EventId value = add_unwritten(step);
+        if (memory.space == Space::global && value != unknown_value)
+            history_.names.back() = block_.unwritten_globals(piece, by_atomic);
         name_by_memory(value, memory, offset);
         if (memory.space == Space::shared && has_room())
             block_.unwritten_reads.insert({piece.address, {thread_, value}});
@@ -214,20 +217,28 @@ void Recorder::store(const Step& step) {
         if (is(shadow.pieces[0], Event::Kind::unwritten)) {
             name_by_memory(shadow.pieces[0], memory, start);
             note_copy(step, shadow.pieces[0]);
+        } else if (memory.space == Space::global && is_first_ &&
+                   history_.global_writes.size() < most_plain_events) {
+            history_.global_writes.push_back({memory.address + start, type});
         }
-        if (memory.space == Space::global &&
-            contexts_.may_store_output(function(), *step.instruction) &&
-            history_.events.size() <
-                (is_nan_or_inf(value.bits, type) ? most_events : most_plain_events)) {
-            add_output(step, value, {Space::global, memory.address + start, size_of(type)});
-        }
+        add_stored_output(step, value, start);
+    }
+}
+
+void Recorder::add_stored_output(const Step& step, const Value& value, uint64_t offset) {
+    const Type type = step.instruction->type;
+    const size_t most = is_nan_or_inf(value.bits, type) ? most_events : most_plain_events;
+    if (step.memory->space == Space::global && history_.events.size() < most &&
+        contexts_.may_store_output(function(), *step.instruction)) {
+        add_output(step, value, {Space::global, step.memory->address + offset, size_of(type)});
     }
 }
 
 void Recorder::atomic(const Step& step) {
     const Extent& memory = *step.memory;
     const Stored stored = stored_at(memory, 0);
-    if (stored.event == never_stored && memory.space == Space::shared &&
+    add_stored_output(step, step.sources[1], 0);
+    if (stored.event == never_stored && block_.starts_unwritten(memory, true) &&
         unwritten::uses_memory(*step.instruction) && is_listed(step)) {
         const EventId value = event_in_memory(step, 0, 0);
         const EventId use = add_operation(step, Event::Kind::operation);

@@ -52,7 +52,7 @@ void for_each_output(Patcher& patcher, const Instruction& instruction,
         emit({instruction.operands[0], Type::f32});
     } else if (contexts.may_store_output(patcher.original, instruction)) {
         patcher.only_if_global(instruction, [&] {
-            for (const Operand& value : parts_of(instruction.operands[1])) {
+            for (const Operand& value : parts_of(instruction.written_value())) {
                 if (value.is_reg() || is_nan(value.value, value.literal) ||
                     is_inf(value.value, value.literal)) {
                     emit({value, instruction.type});

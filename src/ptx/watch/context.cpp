@@ -108,11 +108,13 @@ bool Contexts::is_mark(const Function& function, const Instruction& instruction)
 }
 
 bool Contexts::may_store_output(const Function& function, const Instruction& instruction) const {
-    if (!conventions.output_mark.empty() || instruction.op != Op::st ||
-        !is_real(instruction.type) || !of(instruction).is_watched()) {
-        return false;
-    }
-    const Operand& address = instruction.operands[0];
+    return conventions.output_mark.empty() && is_real(instruction.type) &&
+           of(instruction).is_watched() && may_write_global(function, instruction);
+}
+
+bool may_write_global(const Function& function, const Instruction& instruction) {
+    if (!instruction.writes_memory()) return false;
+    const Operand& address = instruction.written_address();
     const bool in_frame = address.is_reg() && function.registers[address.index].name == "%SP";
     return instruction.space == Space::global ||
            (instruction.space == Space::generic && address.is_reg() && !in_frame);

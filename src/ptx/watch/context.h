@@ -28,8 +28,8 @@ struct Conventions {
     /// Moves the 32-bit number of the element that the thread works on, before all else. Without
     /// this mark each thread is an element.
     std::string element_mark{};
-    /// Moves a float that is an output. Without this mark the outputs are the floats and doubles
-    /// that are stored in global memory.
+    /// Moves a float that is an output. Without this mark the outputs are the floating-point
+    /// numbers that a store or an atomic puts in global memory.
     std::string output_mark{};
 
     /// Moves a value that passes between the user's code and the framework, for replay to list. A
@@ -96,6 +96,9 @@ private:
     std::vector<Context> by_location_;
     Context unknown_;
 };
+
+/// False for a write that can only go to local, shared or parameter memory.
+bool may_write_global(const Function& function, const Instruction& instruction);
 
 /// The math call's name, else "add", "sqrt", "compare" and the like.
 std::string operation_name(const Instruction& instruction, const Context& context);

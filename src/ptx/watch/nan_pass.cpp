@@ -185,8 +185,12 @@ private:
 
 }  // namespace
 
+void patch_for_nans(Patcher& patcher) {
+    NanPass(patcher).run();
+}
+
 Suspects watch_nans(const WatchTarget& target) {
-    return patch_functions(target, [](Patcher& patcher) { NanPass(patcher).run(); });
+    return patch_functions(target, {patch_for_nans});
 }
 
 }  // namespace nancast::ptx

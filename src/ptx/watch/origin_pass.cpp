@@ -91,7 +91,7 @@ private:
 }  // namespace
 
 Suspects watch_origins(const WatchTarget& target) {
-    return patch_functions(target, [](Patcher& patcher) { OriginPass(patcher).run(); });
+    return patch_functions(target, {[](Patcher& patcher) { OriginPass(patcher).run(); }});
 }
 
 }  // namespace nancast::ptx

@@ -19,7 +19,9 @@ public:
         std::string operation;
     };
 
-    uint32_t add(const Module& module, const Instruction& instruction, const Context& context);
+    /// `operation` stands in for the instruction's own name, if it is given.
+    uint32_t add(const Module& module, const Instruction& instruction, const Context& context,
+                 std::string_view operation = {});
 
     /// 0 if it has none.
     uint32_t find(const Module& module, const Instruction& instruction,
@@ -45,13 +47,27 @@ struct alignas(16) Record {
     bool operator==(const Record&) const = default;
 };
 
+/// Memory that a confined kernel may write.
+struct alignas(16) WritableRange {
+    uint64_t begin, size;
+    uint64_t stamps;  ///< The address of a 32-bit stamp for each word.
+    uint64_t backup;  ///< The kernel doesn't use this.
+};
+
 /// A global variable of a patched module, to be filled before each launch.
 struct WatchMemory {
     static constexpr const char* variable = "nancast_watch";
 
-    Record* records;  ///< By element.
-    /// Room for each thread's element, by `thread_number`. Only an element mark needs it.
-    uint32_t* elements;
+    uint64_t records = 0;  ///< The address of a Record for each element.
+    /// That of 32 bits for each thread's element, by `thread_number`. Only an element mark needs
+    /// it.
+    uint64_t elements = 0;
+
+    // Only `watch_confined` needs the rest.
+    uint64_t ranges = 0;  ///< That of at least one WritableRange, by rising address.
+    uint32_t range_count = 0;
+    uint32_t first_stamp = 0;  ///< A thread stamps with this and its number.
+    uint64_t heap_next = 0, heap_end = 0;
 };
 
 /// A module to patch, and what is known about it.
@@ -77,6 +93,17 @@ constexpr uint32_t inf_output = 1, nan_output = 2;
 /// than copy it, or that overruns an array of its own function. A written value may have the
 /// pattern by chance, so replay must confirm these.
 Suspects watch_unwritten(const WatchTarget& target);
+/// The caller fills unwritten global memory with it.
+constexpr uint64_t unwritten_pattern = 0xa5a5a5a5a5a5a5a5;
+
+/// `watch_nans` for a copy that runs inside a user's program, and so must leave no trace there. It
+/// writes only the memory that `WatchMemory` lists, and stamps each word that it writes. It prints
+/// nothing, has a heap of its own, and ends a thread where the original would end the launch. Those
+/// events are listed as `reached` too, under the operations below. Fails if the code has some other
+/// effect, with a reason that starts with "it".
+Suspects watch_confined(const WatchTarget& target);
+constexpr std::string_view stored_inf = "stored Inf", stray_write = "stray write",
+                           thread_stopped = "stop";
 
 /// The top half of a NaN that carries blame; the suspect is in the lower half.
 constexpr uint32_t blame_pattern = 0x7ffd0000;

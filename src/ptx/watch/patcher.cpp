@@ -18,9 +18,10 @@ Suspects::Key Suspects::key_of(const Module& module, const Instruction& instruct
     return {at.file, at.line, operation_name(instruction, context)};
 }
 
-uint32_t Suspects::add(const Module& module, const Instruction& instruction,
-                       const Context& context) {
-    const Key key = key_of(module, instruction, context);
+uint32_t Suspects::add(const Module& module, const Instruction& instruction, const Context& context,
+                       std::string_view operation) {
+    Key key = key_of(module, instruction, context);
+    if (!operation.empty()) std::get<2>(key) = operation;
     const auto [found, is_new] = numbers_.try_emplace(key, 0);
     if (is_new) {
         if (suspects_.size() < most_suspects)
@@ -84,7 +85,7 @@ void Patcher::only_if(Operand condition, const std::function<void()>& body) {
 void Patcher::only_if_global(const Instruction& store, const std::function<void()>& body) {
     const auto where_global = [&] {
         if (store.space == Space::global) return body();
-        emit("isspacep.global", {flag, Operand::reg(store.operands[0].index)});
+        emit("isspacep.global", {flag, Operand::reg(store.written_address().index)});
         only_if(flag, body);
     };
     if (!store.is_guarded()) return where_global();
@@ -101,8 +102,7 @@ void Patcher::only_in_first_thread(const std::function<void()>& body) {
     only_if(flag, body);
 }
 
-/// Into `index_`, as `thread_number` gives it.
-void Patcher::read_thread_number() {
+Operand Patcher::read_thread_number() {
     Module& module = target.module;
     emit("mov.u32", {index_, module.special("%ctaid.z")});
     for (const std::string axis : {"ctaid.y", "ctaid.x", "tid.z", "tid.y", "tid.x"}) {
@@ -111,13 +111,17 @@ void Patcher::read_thread_number() {
         emit("mov.u32", {spare, module.special("%" + axis)});
         emit("add.u32", {index_, index_, spare});
     }
+    return index_;
+}
+
+Operand Patcher::watch_memory(size_t member) const {
+    const uint32_t variable = target.module.find_variable(WatchMemory::variable);
+    return Operand::of(Operand::Kind::module_variable, variable).at(static_cast<int64_t>(member));
 }
 
 /// Sets `cursor_` to entry `index_` of the array that a member of WatchMemory points to.
 Operand Patcher::point_at_entry(size_t member, uint64_t size) {
-    const Operand memory = Operand::of(Operand::Kind::module_variable,
-                                       target.module.find_variable(WatchMemory::variable));
-    emit("ld.global.u64", {cursor_, memory.at(static_cast<int64_t>(member))});
+    emit("ld.global.u64", {cursor_, watch_memory(member)});
     emit("mad.wide.u32", {cursor_, index_, number(size), cursor_});
     return cursor_.at();
 }
@@ -144,15 +148,15 @@ void Patcher::record(RecordList list, const Operand& suspect) {
     emit("st.global.u16", {cursor_.at(), spare});
 }
 
-Operand Patcher::suspect_of(const Instruction& instruction) {
-    return number(suspects_.add(target.module, instruction, context_of(instruction)));
+Operand Patcher::suspect_of(const Instruction& instruction, std::string_view operation) {
+    return number(suspects_.add(target.module, instruction, context_of(instruction), operation));
 }
 
 const Context& Patcher::context_of(const Instruction& instruction) const {
     return target.contexts.of(instruction);
 }
 
-Suspects patch_functions(const WatchTarget& target, const std::function<void(Patcher&)>& patch) {
+Suspects patch_functions(const WatchTarget& target, std::initializer_list<Patch> patches) {
     Suspects suspects;
     Module& module = target.module;
     Variable& memory = module.variables.emplace_back();
@@ -166,8 +170,10 @@ Suspects patch_functions(const WatchTarget& target, const std::function<void(Pat
         for (Function& function : module.functions) {
             if (!function.is_defined || function.is_kernel != kernels) continue;
             if (module.is_debug()) tidy(function, target.contexts);
-            Patcher patcher(target, function, suspects);
-            patch(patcher);
+            for (const Patch patch : patches) {
+                Patcher patcher(target, function, suspects);
+                patch(patcher);
+            }
             for (Instruction& instruction : function.body) instruction.location = no_index;
         }
     }

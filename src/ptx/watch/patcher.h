@@ -37,7 +37,12 @@ public:
     /// `suspect` is a 32-bit register or a number.
     void record(RecordList list, const Operand& suspect);
 
-    Operand suspect_of(const Instruction& instruction);
+    /// As `thread_number` gives it. The register is one that `record` changes.
+    Operand read_thread_number();
+    /// The address of the member of WatchMemory at that offset.
+    Operand watch_memory(size_t member) const;
+
+    Operand suspect_of(const Instruction& instruction, std::string_view operation = {});
     const Context& context_of(const Instruction& instruction) const;
     Type type_of(const Operand& reg) const { return function.registers[reg.index].type; }
 
@@ -51,16 +56,20 @@ public:
     Operand flag, word, spare;
 
 private:
-    void read_thread_number();
     Operand point_at_entry(size_t member, uint64_t size);
 
     Suspects& suspects_;
     Operand index_, cursor_, limit_;
 };
 
-/// Calls `patch` for each function, then drops all debug information, so that ptxas optimises even
-/// a -G module.
-Suspects patch_functions(const WatchTarget& target, const std::function<void(Patcher&)>& patch);
+using Patch = void (*)(Patcher&);
+
+/// Gives each function the patches in turn, then drops all debug information, so that ptxas
+/// optimises even a -G module.
+Suspects patch_functions(const WatchTarget& target, std::initializer_list<Patch> patches);
+
+/// The patch of `watch_nans`.
+void patch_for_nans(Patcher& patcher);
 
 /// "add.f32" of "add" and Type::f32.
 std::string typed(std::string_view mnemonic, Type type);

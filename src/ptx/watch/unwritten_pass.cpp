@@ -8,10 +8,8 @@
 namespace nancast::ptx {
 namespace {
 
-constexpr uint64_t poison = 0xa5a5a5a5a5a5a5a5;
-
 Operand poison_of(uint32_t bytes) {
-    return number(poison >> (64 - 8 * bytes));
+    return number(unwritten_pattern >> (64 - 8 * bytes));
 }
 
 Type bits_type(uint32_t bytes) {
@@ -59,8 +57,8 @@ private:
     }
 
     bool needs_atomic_check(const Instruction& atomic) const {
-        return unwritten::uses_memory(atomic) && atomic.space != Space::global &&
-               atomic.elements == 1 && !atomic.has(Flag::unknown) && size_of(atomic.type) <= 8 &&
+        return unwritten::uses_memory(atomic) && atomic.elements == 1 &&
+               !atomic.has(Flag::unknown) && size_of(atomic.type) <= 8 &&
                unwritten::is_checked(contexts_, function_, atomic, false);
     }
 
@@ -74,9 +72,10 @@ private:
             skips.negated = !skips.negated;
             patcher_.emit("bra", {after}, skips);
         }
-        patcher_.emit(typed(atomic.space == Space::shared ? "ld.volatile.shared" : "ld.volatile",
-                            bits_type(size)),
-                      {found, *std::ranges::find_if(atomic.operands, &Operand::address)});
+        const std::string space =
+            atomic.space == Space::generic ? "" : "." + std::string(name_of(atomic.space));
+        patcher_.emit(typed("ld.volatile" + space, bits_type(size)),
+                      {found, atomic.written_address()});
         patcher_.emit(typed("setp.eq", bits_type(size)), {patcher_.flag, found, poison_of(size)});
         patcher_.only_if(patcher_.flag, [&] {
             patcher_.record(RecordList::noted, patcher_.suspect_of(atomic));
@@ -91,7 +90,7 @@ private:
 
     void check_stored(const Instruction& store) {
         patcher_.only_if_global(store, [&] {
-            for (const Operand& value : parts_of(store.operands[1])) {
+            for (const Operand& value : parts_of(store.written_value())) {
                 if (value.is_reg() && width_[value.index] != 0) check(store, value.index);
             }
         });
@@ -280,7 +279,7 @@ private:
 
 Suspects watch_unwritten(const WatchTarget& target) {
     unwritten::hoist_shared_variables(target.module);
-    return patch_functions(target, [](Patcher& patcher) { UnwrittenPass(patcher).run(); });
+    return patch_functions(target, {[](Patcher& patcher) { UnwrittenPass(patcher).run(); }});
 }
 
 }  // namespace nancast::ptx

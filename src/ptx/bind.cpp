@@ -1,0 +1,115 @@
+#include "ptx/bind.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace nancast::ptx {
+namespace {
+
+class Binder {
+public:
+    Binder(const Module& module, const Bindings& bindings, Function& function)
+        : module_(module), bindings_(bindings), function_(function) {}
+
+    void run() {
+        for (Instruction& instruction : std::exchange(function_.body, {})) {
+            location_ = instruction.location;
+            if (instruction.op != Op::call) {
+                for (Operand& operand : instruction.operands) bind_operand(operand);
+            } else if (instruction.operands[1].is_reg()) {
+                bind_call(instruction);
+                continue;
+            }
+            function_.body.push_back(std::move(instruction));
+        }
+    }
+
+private:
+    void emit(std::string_view mnemonic, std::vector<Operand> operands, const Operand& guard = {}) {
+        function_.body.emplace_back(mnemonic, std::move(operands), location_).guard = guard;
+    }
+
+    void place(const Operand& label) {
+        function_.body.push_back(Instruction::label(label.index));
+        function_.body.back().location = location_;
+    }
+
+    Operand new_label() { return Operand::label(function_.add_label("$bound")); }
+
+    void bind_operand(Operand& operand) {
+        for (Operand& element : operand.elements) bind_operand(element);
+        const bool is_function = operand.kind == Operand::Kind::function;
+        if (!is_function && operand.kind != Operand::Kind::module_variable) return;
+        const auto& values = is_function ? bindings_.functions : bindings_.variables;
+        const auto found = values.find(is_function ? module_.functions[operand.index].name
+                                                   : module_.variables[operand.index].name);
+        if (found == values.end()) return;
+        Operand reg = Operand::reg(function_.add_register(Type::b64, "%bound"));
+        emit("mov.u64", {reg, Operand::immediate(found->second + operand.value)});
+        reg.address = operand.address;
+        operand = reg;
+    }
+
+    bool fits(const Operand& given, const Function& callee,
+              const std::vector<uint32_t>& declared) const {
+        return std::ranges::equal(given.elements, declared, [&](const Operand& item, uint32_t i) {
+            const Variable &ours = function_.variables[item.index], &theirs = callee.variables[i];
+            return ours.size() == theirs.size() && ours.is_array == theirs.is_array &&
+                   (!ours.is_array || ours.alignment == theirs.alignment);
+        });
+    }
+
+    /// The call itself stays as the last resort, for a pointer that this copy made.
+    void bind_call(Instruction call) {
+        const Operand done = new_label();
+        if (call.is_guarded()) {
+            call.guard.negated = !call.guard.negated;
+            emit("bra", {done}, std::exchange(call.guard, {}));
+        }
+        for (const auto& [name, pointer] : bindings_.functions) {
+            const uint32_t index = module_.find_function(name);
+            if (index == no_index) continue;
+            const Function& callee = module_.functions[index];
+            if (callee.is_kernel || !callee.is_defined ||
+                !fits(call.operands[0], callee, callee.results) ||
+                !fits(call.operands[2], callee, callee.parameters))
+                continue;
+            const Operand differs = Operand::reg(function_.add_register(Type::pred, "%bound"));
+            const Operand next = new_label();
+            emit("setp.ne.u64", {differs, call.operands[1], Operand::immediate(pointer)});
+            emit("bra", {next}, differs);
+            emit("call",
+                 {call.operands[0], Operand::of(Operand::Kind::function, index), call.operands[2]});
+            emit("bra", {done});
+            place(next);
+        }
+        function_.body.push_back(std::move(call));
+        place(done);
+    }
+
+    const Module& module_;
+    const Bindings& bindings_;
+    Function& function_;
+    uint32_t location_ = no_index;
+};
+
+}  // namespace
+
+bool is_generated_name(std::string_view name) {
+    return name.starts_with('$') || name.starts_with("__unnamed") || name.starts_with("__cudart") ||
+           name.starts_with("__const");
+}
+
+void bind(Module& module, const Bindings& bindings) {
+    for (Function& function : module.functions) Binder(module, bindings, function).run();
+    // No code names these any more, and one may be large. A table of functions stays, since an
+    // optimised build numbers the functions whose addresses are taken.
+    for (Variable& variable : module.variables) {
+        if (!bindings.variables.contains(variable.name) || !variable.references.empty()) continue;
+        variable.bytes.clear();
+        variable.count = 1;
+        variable.attributes.clear();
+    }
+}
+
+}  // namespace nancast::ptx

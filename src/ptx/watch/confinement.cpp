@@ -1,0 +1,193 @@
+// The part of `watch_confined` that keeps a kernel's effects where they can be undone.
+#include <algorithm>
+#include <cstddef>
+
+#include "base/demangle.h"
+#include "base/error.h"
+#include "ptx/watch/patcher.h"
+
+namespace nancast::ptx {
+namespace {
+
+constexpr std::string_view replaced_prefix = "nancast_own_";
+
+/// The functions of the CUDA runtime that the copy has its own versions of.
+constexpr std::string_view replaced_functions[] = {"vprintf", "malloc", "free", "__assertfail"};
+
+/// Whether it writes global memory in a way that has no address and size to check.
+bool writes_unseen(const Instruction& instruction) {
+    constexpr std::string_view writers[] = {"wmma.store", "cp.async.bulk", "cp.reduce", "multimem",
+                                            "tensormap",  "st.",           "atom.",     "red."};
+    const std::string& text = instruction.text;
+    return instruction.op == Op::unknown && text.find(".shared") == std::string::npos &&
+           std::ranges::any_of(writers,
+                               [&](std::string_view name) { return text.starts_with(name); });
+}
+
+class Confinement {
+public:
+    explicit Confinement(Patcher& patcher) : patcher_(patcher) {}
+
+    void run() {
+        const std::string& name = patcher_.original.name;
+        if (name.starts_with(replaced_prefix)) return define(name.substr(replaced_prefix.size()));
+        for (const Instruction& instruction : patcher_.original.body) {
+            if (writes_unseen(instruction))
+                fail("it has {}, whose writes can't be undone", instruction.text);
+            if (may_write_global(patcher_.original, instruction)) {
+                confine_write(instruction);
+            } else if (instruction.op == Op::trap || fails_assertion(instruction)) {
+                stop_thread(instruction);
+            } else if (!instruction.text.starts_with("sust") &&
+                       !instruction.text.starts_with("sured")) {
+                // A launch can't rely on reading its own writes to a surface, so they are dropped.
+                patcher_.keep(instruction);
+            }
+        }
+    }
+
+private:
+    Operand wide() { return patcher_.new_register(Type::b64); }
+    Operand narrow() { return patcher_.new_register(Type::b32); }
+
+    bool fails_assertion(const Instruction& call) const {
+        if (call.op != Op::call || call.operands[1].is_reg()) return false;
+        const Function& callee = patcher_.target.module.functions[call.operands[1].index];
+        if (!callee.is_defined)
+            fail("it calls {}, whose effects can't be undone", plain_function_name(callee.name));
+        return callee.name == std::string(replaced_prefix) + "__assertfail";
+    }
+
+    void stop_thread(const Instruction& instruction) {
+        const auto stop = [&] {
+            patcher_.record(RecordList::reached, patcher_.suspect_of(instruction, thread_stopped));
+            patcher_.emit("exit", {});
+        };
+        instruction.is_guarded() ? patcher_.only_if(instruction.guard, stop) : stop();
+    }
+
+    void confine_write(const Instruction& write) {
+        const Operand after = patcher_.new_label(), stray = patcher_.new_label();
+        patcher_.only_if_global(write, [&] {
+            stamp(write, stray);
+            const Operand allowed = patcher_.new_label();
+            patcher_.emit("bra", {allowed});
+            patcher_.place(stray);
+            patcher_.record(RecordList::reached, patcher_.suspect_of(write, stray_write));
+            for (const uint32_t reg : write.registers_written()) {
+                const uint32_t bits = 8 * size_of(patcher_.type_of(Operand::reg(reg)));
+                patcher_.emit(fmt::format("mov.b{}", bits), {Operand::reg(reg), number(0)});
+            }
+            patcher_.emit("bra", {after});
+            patcher_.place(allowed);
+        });
+        // The pass for NaNs doesn't see an Inf, which has no payload.
+        for_each_output(patcher_, write, [&](const RealOperand& output) {
+            if (!output.operand.is_reg()) return;
+            test_for_nan_or_inf(patcher_, output);
+            patcher_.only_if(patcher_.flag, [&] {
+                test_for_nan(patcher_, {&output, 1});
+                patcher_.emit("not.pred", {patcher_.flag, patcher_.flag});
+                patcher_.only_if(patcher_.flag, [&] {
+                    patcher_.record(RecordList::reached, patcher_.suspect_of(write, stored_inf));
+                });
+            });
+        });
+        patcher_.keep(write);
+        patcher_.place(after);
+    }
+
+    /// Stamps the words that the instruction will write, or goes to `stray` if no range has them.
+    void stamp(const Instruction& write, const Operand& stray) {
+        const uint64_t bytes = uint64_t{size_of(write.type)} * write.elements;
+        Operand base = write.written_address();
+        const Operand displacement = number(std::exchange(base.value, 0));
+        base.address = false;
+        patcher_.emit("mov.u64", {offset_, base});
+        patcher_.emit("add.u64", {offset_, offset_, displacement});
+        find_range();
+        patcher_.emit("ld.global.nc.v2.u64",
+                      {Operand::group(Operand::Kind::vector, {begin_, size_}), range_.at()});
+        patcher_.emit("sub.u64", {offset_, offset_, begin_});
+        patcher_.emit("setp.ge.u64", {patcher_.flag, offset_, size_});
+        patcher_.emit("bra", {stray}, patcher_.flag);
+        patcher_.emit("sub.u64", {size_, size_, offset_});
+        patcher_.emit("setp.lt.u64", {patcher_.flag, size_, number(bytes)});
+        patcher_.emit("bra", {stray}, patcher_.flag);
+
+        patcher_.emit("ld.global.nc.u64", {begin_, range_.at(offsetof(WritableRange, stamps))});
+        patcher_.emit("and.b64", {offset_, offset_, number(~uint64_t{3})});
+        patcher_.emit("add.u64", {begin_, begin_, offset_});
+        const Operand thread = patcher_.read_thread_number();
+        patcher_.emit("ld.global.nc.u32",
+                      {count_, patcher_.watch_memory(offsetof(WatchMemory, first_stamp))});
+        patcher_.emit("add.u32", {count_, count_, thread});
+        for (uint64_t at = 0; at < bytes; at += 4) {
+            patcher_.emit("st.global.u32", {begin_.at(static_cast<int64_t>(at)), count_});
+        }
+    }
+
+    /// Points `range_` at the last range that begins at or before `offset_`, or at the first.
+    void find_range() {
+        const Operand again = patcher_.new_label();
+        patcher_.emit("ld.global.nc.u64",
+                      {range_, patcher_.watch_memory(offsetof(WatchMemory, ranges))});
+        patcher_.emit("ld.global.nc.u32",
+                      {count_, patcher_.watch_memory(offsetof(WatchMemory, range_count))});
+        patcher_.place(again);
+        patcher_.emit("shr.u32", {half_, count_, number(1)});
+        patcher_.emit("mad.wide.u32", {size_, half_, number(sizeof(WritableRange)), range_});
+        patcher_.emit("ld.global.nc.u64", {begin_, size_.at()});
+        patcher_.emit("setp.le.u64", {patcher_.flag, begin_, offset_});
+        patcher_.emit("selp.b64", {range_, size_, range_, patcher_.flag});
+        patcher_.emit("sub.u32", {count_, count_, half_});
+        patcher_.emit("setp.gt.u32", {patcher_.flag, count_, number(1)});
+        patcher_.emit("bra", {again}, patcher_.flag);
+    }
+
+    /// `malloc` takes from the copy's own heap. The others do nothing, and give 0.
+    void define(const std::string& name) {
+        const Function& function = patcher_.function;
+        const auto variable = [](uint32_t index) {
+            return Operand::of(Operand::Kind::variable, index).at();
+        };
+        if (name == "malloc") {
+            patcher_.emit("ld.param.u64", {size_, variable(function.parameters.at(0))});
+            patcher_.emit("min.u64", {size_, size_, number(uint64_t{1} << 40)});
+            patcher_.emit("add.u64", {size_, size_, number(16)});
+            patcher_.emit("and.b64", {size_, size_, number(~uint64_t{15})});
+            patcher_.emit("atom.global.add.u64",
+                          {begin_, patcher_.watch_memory(offsetof(WatchMemory, heap_next)), size_});
+            patcher_.emit("add.u64", {size_, size_, begin_});
+            patcher_.emit("ld.global.u64",
+                          {offset_, patcher_.watch_memory(offsetof(WatchMemory, heap_end))});
+            patcher_.emit("setp.le.u64", {patcher_.flag, size_, offset_});
+            patcher_.emit("selp.b64", {begin_, begin_, number(0), patcher_.flag});
+            patcher_.emit("st.param.b64", {variable(function.results.at(0)), begin_});
+        } else if (name == "vprintf") {
+            patcher_.emit("st.param.b32", {variable(function.results.at(0)), number(0)});
+        }
+        patcher_.emit(name == "__assertfail" ? "exit" : "ret", {});
+    }
+
+    Patcher& patcher_;
+    const Operand offset_ = wide(), range_ = wide(), begin_ = wide(), size_ = wide();
+    const Operand count_ = narrow(), half_ = narrow();
+};
+
+}  // namespace
+
+Suspects watch_confined(const WatchTarget& target) {
+    for (Function& function : target.module.functions) {
+        if (function.is_defined || std::ranges::count(replaced_functions, function.name) == 0)
+            continue;
+        function.name.insert(0, replaced_prefix);
+        function.linkage.clear();
+        function.is_defined = true;
+        function.body = {Instruction("ret", {})};
+    }
+    return patch_functions(target,
+                           {[](Patcher& patcher) { Confinement(patcher).run(); }, patch_for_nans});
+}
+
+}  // namespace nancast::ptx
