@@ -1,4 +1,5 @@
 add_subdirectory(capture)
+add_subdirectory(monitor)
 nancast_module(program nancast_launch nancast_capture)
 if(NANCAST_CUDA)
     add_subdirectory(runtime)

@@ -42,13 +42,17 @@ public:
     virtual void allocated(Address address, size_t size, MemoryKind kind) = 0;
     /// Call it before the memory is freed.
     virtual void freed(Address address) = 0;
-    /// Gives back the monitor's own device memory, and forgets all memory and code.
+    /// Gives back the monitor's own device memory, for when the program has run out.
+    virtual void make_room() = 0;
+    /// Does that too, and forgets all memory and code.
     virtual void reset() = 0;
 
     /// A copy from the host or from an array, or a memset: `rows` of `width` bytes, `pitch` apart.
     virtual void host_wrote(Address address, size_t width, size_t rows, size_t pitch) = 0;
     /// From device memory to device memory.
     virtual void copied(Address to, Address from, size_t size) = 0;
+    /// Any memory may have been written, in a way that the other two can't describe.
+    virtual void wrote_unseen() = 0;
 
     /// `run` makes the program's own launch, and is called exactly once. It returns false if the
     /// launch was refused, or is known to have faulted.

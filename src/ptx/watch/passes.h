@@ -44,7 +44,7 @@ struct alignas(16) Record {
     std::array<uint16_t, 3> reached;
     std::array<uint16_t, 5> noted;
 
-    bool operator==(const Record&) const = default;
+    auto operator<=>(const Record&) const = default;
 };
 
 /// Memory that a confined kernel may write.

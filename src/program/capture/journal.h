@@ -1,0 +1,106 @@
+// The folder through which nancast and the monitors in a program's processes talk. What a monitor
+// has put there survives the program's crash.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <set>
+
+#include "base/mapped_file.h"
+#include "ptx/watch/passes.h"
+
+namespace nancast::program {
+
+/// Names the folder, in the program's environment.
+constexpr const char* journal_variable = "NANCAST_JOURNAL";
+
+/// What nancast asks of the monitors.
+struct MonitorSettings {
+    std::string only{};  ///< A glob for the kernels to watch; empty for all.
+    std::vector<std::string> library_folders{};
+    std::set<uint64_t> wanted_launches{};  ///< To be captured in any case.
+    bool captures_samples = true;          ///< Also launches in which the watch saw nothing new.
+    bool captures_all = false;
+
+    void write(const Path& folder) const;
+    static MonitorSettings read(const Path& folder);
+};
+
+/// A return address on the host.
+struct HostFrame {
+    std::string object;  ///< The program or a library.
+    uint64_t offset = 0;
+
+    auto operator<=>(const HostFrame&) const = default;
+};
+
+struct SuspectPlace {
+    std::string file{};
+    uint32_t line = 0;
+    std::string operation{};
+};
+
+/// The counters, which all of a program's processes share.
+struct Tallies;
+
+class JournalWriter {
+public:
+    explicit JournalWriter(const Path& folder);
+    ~JournalWriter();
+
+    /// Gives the launch's number.
+    uint64_t begin_launch();
+    void end_launch();
+    /// The GPU faulted in this launch's watched copy, and can't be used again.
+    void note_loss(uint64_t launch);
+
+    /// `reason` is empty for a launch that was watched.
+    void count_launch(const std::string& kernel, const std::string& reason, uint64_t launch);
+    void count_threads(const std::string& kernel, const ptx::Record& record, uint64_t threads);
+    void note_suspect(const std::string& kernel, uint32_t number, const SuspectPlace& place);
+    void note_capture(uint64_t launch);
+    void note(const std::string& sentence);
+    /// Gives a stamp for the site.
+    uint32_t add_site(const std::vector<HostFrame>& frames);
+
+    const Path folder;
+
+private:
+    /// The first of two counters for that key, which are announced with `entry` when they are new.
+    template <class Map, class MakeEntry>
+    std::atomic<uint64_t>* counters_for(Map& known, const typename Map::key_type& key,
+                                        MakeEntry entry);
+    void append(const std::string& line) const;
+
+    MappedFile mapped_;
+    Tallies& tallies_;
+    int log_;
+    std::map<std::pair<std::string, std::string>, uint64_t> launch_counters_;
+    std::map<std::pair<std::string, ptx::Record>, uint64_t> thread_counters_;
+    std::set<std::string> notes_;
+};
+
+/// All that the monitors wrote.
+struct Journal {
+    struct Launches {
+        uint64_t count = 0, last = 0;
+    };
+    struct Kernel {
+        Launches watched;
+        std::map<std::string, uint64_t> unchecked;  ///< Launches, by the reason.
+        std::map<ptx::Record, uint64_t> threads;    ///< In all launches, by their records.
+        std::map<uint32_t, SuspectPlace> suspects;
+    };
+
+    static Journal read(const Path& folder);
+
+    uint64_t launches = 0;
+    std::optional<uint64_t> unfinished;  ///< The launch that was under way when the program ended.
+    std::optional<uint64_t> lost;        ///< See `note_loss`.
+    std::map<std::string, Kernel> kernels;             ///< By mangled name.
+    std::map<uint32_t, std::vector<HostFrame>> sites;  ///< By stamp; the innermost frame first.
+    std::set<uint64_t> captures;
+    std::set<std::string> notes;
+};
+
+}  // namespace nancast::program

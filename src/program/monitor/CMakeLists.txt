@@ -1,0 +1,2 @@
+nancast_module(monitor nancast_capture)
+nancast_loadable(nancast_monitor)

@@ -1,0 +1,227 @@
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/demangle.h"
+#include "base/error.h"
+#include "program/capture/stamps.h"
+#include "program/monitor/capturing.h"
+#include "program/monitor/sampling.h"
+
+namespace nancast::program {
+namespace {
+
+class LaunchMonitor final : public Monitor {
+public:
+    LaunchMonitor(std::unique_ptr<Backend> backend, const Path& folder)
+        : backend_(std::move(backend)),
+          settings_(MonitorSettings::read(folder)),
+          journal_(folder) {}
+
+    void allocated(Address address, size_t size, MemoryKind kind) override {
+        memory_.add(address, size, kind);
+    }
+    void freed(Address address) override { memory_.remove(address); }
+
+    void make_room() override {
+        memory_.release_shadows();
+        records_.release();
+    }
+
+    void reset() override {
+        records_.release();
+        memory_.clear();
+        code_.clear();
+        is_lost_ = false;
+    }
+
+    void host_wrote(Address address, size_t width, size_t rows, size_t pitch) override {
+        or_forget([&] { memory_.host_wrote(address, width, rows, pitch); });
+    }
+    void copied(Address to, Address from, size_t size) override {
+        or_forget([&] { memory_.copied(to, from, size); });
+    }
+    void wrote_unseen() override { memory_.forget_writers(); }
+
+    void launch(const KernelCall& call, const std::function<bool()>& run) override {
+        const uint64_t number = journal_.begin_launch();
+        std::optional<Capturing> capturing;
+        const std::string reason = reason_for_failure([&] {
+            try {
+                watch(call, number, capturing);
+            } catch (const Error& error) {
+                if (error.kind() != ErrorKind::device_lost || !is_watching_) throw;
+                journal_.note_loss(number);
+                is_lost_ = true;
+            }
+        });
+        is_watching_ = false;
+        if (!reason.empty()) memory_.forget_writers();
+        journal_.count_launch(call.kernel, reason, number);
+        const bool has_run = run();
+        if (capturing) end_capture(*capturing, has_run);
+        journal_.end_launch();
+    }
+
+    void unchecked(const std::string& kernel, const std::string& reason) override {
+        journal_.count_launch(kernel, reason, journal_.begin_launch());
+        journal_.end_launch();
+        memory_.forget_writers();
+    }
+
+    void unsupported(const std::string& sentence) override { journal_.note(sentence); }
+
+private:
+    /// Empty if it did not fail.
+    static std::string reason_for_failure(const std::function<void()>& work) {
+        try {
+            work();
+            return "";
+        } catch (const std::bad_alloc&) {
+            return "there was no memory for its watch";
+        } catch (const std::exception& error) {
+            return error.what();
+        }
+    }
+
+    void or_forget(const std::function<void()>& work) {
+        if (!reason_for_failure(work).empty()) memory_.forget_writers();
+    }
+
+    bool is_chosen(const std::string& kernel) {
+        if (settings_.only.empty()) return true;
+        const auto fits = [&](const std::string& name) {
+            return fnmatch(settings_.only.c_str(), name.c_str(), 0) == 0;
+        };
+        const auto [found, is_new] = chosen_.try_emplace(kernel);
+        if (is_new) found->second = fits(demangled(kernel)) || fits(plain_function_name(kernel));
+        return found->second;
+    }
+
+    WatchedCode& code_of(const LoadedCode& loaded) {
+        auto& [code, refusal] = code_[&loaded];
+        if (!code && refusal.empty()) {
+            std::unique_ptr<WatchedCode>& made = code;
+            refusal = reason_for_failure(
+                [&] { made = std::make_unique<WatchedCode>(loaded, *backend_, memory_); });
+        }
+        if (!code) fail("{}", refusal);
+        return *code;
+    }
+
+    /// Takes the stamps for its threads.
+    Capture identity_of(const KernelCall& call, uint64_t number) {
+        Capture identity;
+        identity.launch = number;
+        identity.kernel = call.kernel;
+        identity.grid = call.grid;
+        identity.block = call.block;
+        identity.dynamic_shared_bytes = call.dynamic_shared_bytes;
+        const uint64_t threads = identity.thread_count();
+        if (threads > INT32_MAX) fail("it has too many threads to watch");
+        if (threads > UINT32_MAX - next_stamp_) {
+            memory_.forget_writers();
+            next_stamp_ = stamp::first_thread;
+            ++stamp_series_;
+        }
+        identity.stamp_series = stamp_series_ + (uint64_t(getpid()) << 32);
+        identity.first_stamp = std::exchange(next_stamp_, next_stamp_ + uint32_t(threads));
+        return identity;
+    }
+
+    /// Leaves the program's memory as it was.
+    void watch(const KernelCall& call, uint64_t number, std::optional<Capturing>& capturing) {
+        if (is_lost_) fail("the GPU had faulted");
+        if (!is_chosen(call.kernel)) fail("--only leaves it out");
+        backend_->finish();
+        WatchedCode& code = code_of(*call.code);
+        WatchedKernel& kernel = code.kernel(call, settings_);
+        const Capture identity = identity_of(call, number);
+        const auto threads = static_cast<uint32_t>(identity.thread_count());
+        const size_t record_words = std::bit_ceil(threads) * sizeof(ptx::Record) / 4;
+        if (records_.reserve(4 * record_words))
+            backend_->fill(records_.address(), 0, record_words, 1, 0);
+        ptx::WatchMemory watch{.records = records_.address(), .first_stamp = identity.first_stamp};
+        const WritableMemory& writable = memory_.prepare(watch, kernel.allocates);
+        const auto capture = [&] {
+            capturing.emplace(journal_, *backend_, memory_, code, kernel, call, identity);
+        };
+        if (settings_.captures_all || settings_.wanted_launches.contains(number) ||
+            (settings_.captures_samples && sampling_.wants(call, roots_of(call, kernel, memory_))))
+            capture();
+
+        backend_->write(kernel.watch_memory, std::as_bytes(std::span(&watch, 1)));
+        backend_->save(writable);
+        is_watching_ = true;
+        const std::optional<ptx::Stop> stop = kernel.loaded->run(call, writable);
+        std::vector<FlaggedThread> flagged;
+        if (backend_->restore(writable, watch, threads)) flagged = take_records(threads);
+
+        const bool has_news = count_records(call.kernel, kernel, flagged);
+        if (!capturing && (has_news || stop)) capture();
+        if (capturing) capturing->add_watch(flagged, stop);
+        if (stop) fail("its watched copy stopped: {}", stop->message);
+    }
+
+    std::vector<FlaggedThread> take_records(uint32_t threads) {
+        std::vector<ptx::Record> records(threads);
+        backend_->read(records_.address(), std::as_writable_bytes(std::span(records)));
+        backend_->fill(records_.address(), 0, threads * sizeof(ptx::Record) / 4, 1, 0);
+        std::vector<FlaggedThread> flagged;
+        for (uint32_t thread = 0; thread < threads; ++thread) {
+            if (records[thread] != ptx::Record{}) flagged.push_back({thread, records[thread]});
+        }
+        return flagged;
+    }
+
+    /// Gives whether any has a suspect that the kernel has not had in that list before.
+    bool count_records(const std::string& name, const WatchedKernel& kernel,
+                       std::span<const FlaggedThread> flagged) {
+        std::map<ptx::Record, uint64_t> counts;
+        for (const FlaggedThread& thread : flagged) ++counts[thread.record];
+        bool has_news = false;
+        const auto note = [&](uint32_t suspect, bool reached) {
+            if (suspect == 0 || !seen_.emplace(name, suspect, reached).second) return;
+            has_news = true;
+            if (suspect <= kernel.suspects.size())
+                journal_.note_suspect(name, suspect, kernel.suspects[suspect - 1]);
+        };
+        for (const auto& [record, threads] : counts) {
+            journal_.count_threads(name, record, threads);
+            for (const uint32_t suspect : record.reached) note(suspect, true);
+            for (const uint32_t suspect : record.noted) note(suspect, false);
+        }
+        return has_news;
+    }
+
+    void end_capture(Capturing& capturing, bool has_run) {
+        const bool has_finished =
+            has_run && reason_for_failure([&] { backend_->finish(); }).empty();
+        const std::string reason = reason_for_failure(
+            [&] { capturing.end(has_finished ? Capture::End::finished : Capture::End::faulted); });
+        if (!reason.empty()) journal_.note("A launch was saved only in part: " + reason + ".");
+        sampling_.spend(capturing.size());
+    }
+
+    const std::unique_ptr<Backend> backend_;
+    const MonitorSettings settings_;
+    JournalWriter journal_;
+    ProgramMemory memory_{*backend_, journal_};
+    OwnMemory records_{*backend_};
+    Sampling sampling_;
+    std::map<const LoadedCode*, std::pair<std::unique_ptr<WatchedCode>, std::string>> code_;
+    std::map<std::string, bool> chosen_;
+    std::set<std::tuple<std::string, uint32_t, bool>> seen_;
+    uint32_t next_stamp_ = stamp::first_thread, stamp_series_ = 0;
+    bool is_watching_ = false, is_lost_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Monitor> make_monitor(std::unique_ptr<Backend> backend) {
+    const char* const folder = std::getenv(journal_variable);
+    return folder ? std::make_unique<LaunchMonitor>(std::move(backend), folder) : nullptr;
+}
+
+}  // namespace nancast::program

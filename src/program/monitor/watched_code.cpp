@@ -1,0 +1,146 @@
+#include "program/monitor/watched_code.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "program/capture/stamps.h"
+#include "ptx/contraction.h"
+#include "ptx/link.h"
+#include "ptx/watch/preparation.h"
+
+namespace nancast::program {
+namespace {
+
+ptx::Conventions conventions_for(const std::string& kernel, const MonitorSettings& settings) {
+    const auto kind_of_file = [&settings](std::string_view file) {
+        const std::string path = Path(file).lexically_normal();
+        const auto holds_it = [&](const std::string& folder) { return path.starts_with(folder); };
+        return std::ranges::any_of(settings.library_folders, holds_it) ? ptx::FileKind::math
+                                                                       : ptx::FileKind::user;
+    };
+    return {.kind_of_file = kind_of_file, .only_kernel = kernel};
+}
+
+/// Of the functions and the variables that the module's code names.
+std::set<std::string> names_in(const ptx::Module& module) {
+    std::set<std::string> names;
+    for (const ptx::Function& function : module.functions) {
+        for (const ptx::Instruction& instruction : function.body) {
+            for (const ptx::Operand& operand : instruction.operands) {
+                if (operand.kind == ptx::Operand::Kind::module_variable)
+                    names.insert(module.variables[operand.index].name);
+                if (operand.kind == ptx::Operand::Kind::function)
+                    names.insert(module.functions[operand.index].name);
+            }
+        }
+    }
+    return names;
+}
+
+}  // namespace
+
+WatchedCode::WatchedCode(const LoadedCode& code, Backend& backend, ProgramMemory& memory)
+    : code_(code), backend_(backend), memory_(memory) {
+    if (code.units.empty()) fail("it has no PTX");
+    std::vector<ptx::Module> units;
+    for (const std::string& unit : code.units) units.push_back(ptx::parse(unit));
+    module_ = ptx::link(std::move(units));
+    ptx::contract(module_);
+    for (const ptx::Variable& variable : module_.variables) {
+        const bool is_global = variable.space == ptx::Space::global;
+        if ((!is_global && variable.space != ptx::Space::constant) || variable.size() == 0)
+            continue;
+        const Address address = code.address_of(variable.name);
+        if (address == 0) continue;
+        if (is_global) {
+            const bool is_managed = variable.attributes.find(".managed") != std::string::npos;
+            memory.add_variable(address, variable.size(),
+                                is_managed ? MemoryKind::host_visible : MemoryKind::device,
+                                variable.name);
+        }
+        if (ptx::is_generated_name(variable.name)) continue;
+        if (is_global) bindings.variables[variable.name] = address;
+        if (!is_global) constants.push_back({variable.name, address, variable.size()});
+        learn_function_pointers(variable, address);
+    }
+}
+
+void WatchedCode::learn_function_pointers(const ptx::Variable& table, Address address) {
+    if (memory_.stamp_of_variable(address, table.size()) != stamp::initial) return;
+    for (const ptx::Reference& entry : table.references) {
+        if (module_.find_function(entry.symbol) == ptx::no_index || entry.size != 8) continue;
+        backend_.read(address + entry.offset,
+                      std::as_writable_bytes(std::span(&bindings.functions[entry.symbol], 1)));
+    }
+}
+
+WatchedKernel WatchedCode::patch(const std::string& name, const MonitorSettings& settings) const {
+    const uint32_t index = module_.find_function(name);
+    if (index == ptx::no_index || !module_.functions[index].is_defined) fail("it has no PTX");
+    WatchedKernel kernel;
+    for (const uint32_t parameter : module_.functions[index].parameters)
+        kernel.parameter_sizes.push_back(module_.functions[index].variables[parameter].size());
+
+    ptx::Module module = module_;
+    const ptx::Preparation prepared(module, conventions_for(name, settings));
+    const std::set<std::string> names = names_in(module);
+    kernel.allocates = names.contains("malloc");
+    for (const Constant& constant : constants) {
+        if (names.contains(constant.name)) kernel.constants.push_back(constant);
+    }
+    for (const auto& [variable, address] : bindings.variables) {
+        if (names.contains(variable)) kernel.variables.push_back(address);
+    }
+    ptx::bind(module, bindings);
+
+    const std::map<uint32_t, std::string> files = module.files;
+    const ptx::Suspects suspects = ptx::watch_confined({module, prepared.contexts, prepared.debug});
+    for (uint32_t number = 1; const auto* suspect = suspects.at(number); ++number) {
+        SuspectPlace& place = kernel.suspects.emplace_back(SuspectPlace{"", 0, suspect->operation});
+        if (suspect->location == ptx::no_index) continue;
+        const ptx::Location& at = module.locations[suspect->location];
+        if (files.contains(at.file)) place = {files.at(at.file), at.line, suspect->operation};
+    }
+    kernel.module = std::make_shared<const ptx::Module>(std::move(module));
+    return kernel;
+}
+
+WatchedKernel& WatchedCode::kernel(const KernelCall& call, const MonitorSettings& settings) {
+    const auto [found, is_new] = kernels_.try_emplace(call.kernel);
+    WatchedKernel& kernel = found->second;
+    if (!kernel.refusal.empty()) fail("{}", kernel.refusal);
+    try {
+        if (is_new) kernel = patch(call.kernel, settings);
+        // The more threads a block has, the fewer registers each may use.
+        const auto threads = static_cast<uint32_t>(volume(call.block));
+        if (threads > kernel.loaded_for_threads) {
+            kernel.loaded_for_threads = std::max(std::bit_ceil(threads), 256U);
+            kernel.loaded = backend_.load(kernel.module, call.kernel, kernel.loaded_for_threads);
+            kernel.watch_memory = kernel.loaded->address_of(ptx::WatchMemory::variable);
+            kernel.constants_version.reset();
+        }
+    } catch (const std::exception& error) {
+        kernel.refusal = error.what();
+        throw;
+    }
+    if (std::exchange(kernel.constants_version, memory_.variables_version()) !=
+        memory_.variables_version()) {
+        for (const auto& [name, address, size] : kernel.constants) {
+            if (const Address copy = kernel.loaded->address_of(name))
+                backend_.copy(copy, address, size);
+        }
+    }
+    return kernel;
+}
+
+const std::vector<std::string>& WatchedCode::unit_files(const Path& folder) {
+    for (size_t i = unit_files_.size(); i < code_.units.size(); ++i) {
+        const std::string name = content_hash(code_.units[i]) + ".ptx";
+        write_file(folder / name, code_.units[i]);
+        unit_files_.push_back(name);
+    }
+    return unit_files_;
+}
+
+}  // namespace nancast::program
