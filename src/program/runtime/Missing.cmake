@@ -8,7 +8,7 @@ set(aliases "__cudaLaunchKernel_ptsz = __cudaLaunchKernel;\n")
 
 foreach(header IN LISTS HEADERS)
     file(READ ${header} text)
-    string(REGEX MATCHALL "(CUDARTAPI[A-Z_]* +|#define +cuda[A-Za-z0-9]+ +|_PT[DSZ]+\\()cuda[A-Za-z0-9_]+" found "${text}")
+    string(REGEX MATCHALL "(CUDARTAPI[A-Z_]* +|__host__ cudaError_t +|#define +cuda[A-Za-z0-9]+ +|_PT[DSZ]+\\()cuda[A-Za-z0-9_]+" found "${text}")
     foreach(match IN LISTS found)
         string(REGEX MATCH "cuda[A-Za-z0-9_]+$" name "${match}")
         if(match MATCHES "^_(PT[DSZ]+)")

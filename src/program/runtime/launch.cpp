@@ -81,7 +81,7 @@ cudaError_t fault_for(ptx::Stop::Kind kind) {
 
 /// A failure of the emulator itself comes back as a stop too, since the monitor takes no exception.
 std::optional<ptx::Stop> emulate(Context& context, ptx::Program& program, ptx::Launch& launch) {
-    Progress progress("emulating " + plain_function_name(launch.kernel), volume(launch.grid),
+    Progress progress("Emulating " + plain_function_name(launch.kernel), volume(launch.grid),
                       Progress::for_launches);
     launch.block_done = [&](uint64_t) { progress.advance(); };
     launch.print = [&](std::string_view text) {
