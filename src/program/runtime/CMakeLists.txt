@@ -9,13 +9,9 @@ add_custom_command(OUTPUT ${missing} ${aliases} DEPENDS ${headers} ${generator} 
 set_source_files_properties(${missing} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/../monitor/CMakeLists.txt)
-    list(FILTER sources EXCLUDE REGEX no_monitor)
-    link_libraries(nancast_monitor)
-endif()
 add_library(nancast_runtime MODULE ${sources} ${missing})
 target_include_directories(nancast_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(nancast_runtime PRIVATE nancast_capture)
+target_link_libraries(nancast_runtime PRIVATE nancast_monitor)
 # The version script hides every name but the CUDA runtime's.
 target_compile_options(nancast_runtime PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
 target_link_options(nancast_runtime PRIVATE
