@@ -61,6 +61,8 @@ if(NANCAST_VIEWER)
     list(APPEND recommended libglfw3 libgl1)
 endif()
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+# Only whole programs need nvcc.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cuda-nvcc-13-0 | nvidia-cuda-toolkit")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

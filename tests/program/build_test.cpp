@@ -219,6 +219,16 @@ TEST_F(ProgramBuild, SaysWhatIsWrong) {
     }
 }
 
+TEST(MonitorLibrary, IsFoundInTheBuildFolderOrNamedAsMissing) {
+    const Path library = nancast_program().parent_path() / "lib/nancast/libnancast-runtime.so";
+    if (NANCAST_CUDA != 0) {
+        EXPECT_EQ(program::monitor_library(false), library);
+    } else {
+        EXPECT_CONTAINS(error_of([] { program::monitor_library(false); }),
+                        "libnancast-runtime.so is missing");
+    }
+}
+
 TEST(ProgramExamples, EachFixChangesItsProgram) {
     for (const char* name : {"path-tracer", "cross-program", "unwritten-assert"}) {
         const program::ProgramExample* faulty = program::find_program_example(name);
