@@ -18,6 +18,7 @@ struct Square : Shape { int of(int x) const override { return x * x; } };
 struct Packed { char tag; const int* to; };
 #pragma pack(pop)
 __device__ const int answer = 42;
+__device__ int all_ones = -1;
 __device__ Packed packed = {7, &answer};
 
 __noinline__ int walk(int n, const int* outer) {
@@ -85,6 +86,12 @@ extern "C" __global__ void probe(const Word* operands, Word* results) {
     unsigned y = x;
     while (y % 7 != 0) y = y / 3 + (y & 8 ? 5 : 0) * (y > 99);
     put(y);
+    put(Word(__fns(x, t % 32, int(t % 7) - 3)) << 32 | __fns(x >> 9, 31 - t % 32, int(x >> 28) - 8));
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; bar.red.popc.u32 %0, %2, 64, p; }" : "=r"(low) : "r"(x & 32), "r"(1 + t / 64));
+    put(low);
+    __syncthreads();
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2; cp.async.wait_all;" :: "r"(unsigned(__cvta_generic_to_shared(cells + t))), "l"(__cvta_generic_to_global(&all_ones)), "r"(t % 5) : "memory");
+    put(cells[t]);
     if (t % 3 == 0) asm volatile("exit;");
     put(1);
 }

@@ -44,7 +44,9 @@ constexpr const char* instruction_patterns[] = {
     "{bfind,bfind.shiftamt,bfe}.{s32,u32,s64,u64}",
     "shf.{l,r}.{wrap,clamp}.b32",
     "prmt.b32",
-    "dp4a.{s32,u32}.{s32,u32}",
+    "{dp4a,dp2a.lo,dp2a.hi}.{s32,u32}.{s32,u32}",
+    "bmsk.{wrap,clamp}.b32",
+    "szext.{wrap,clamp}.{s32,u32}",
     "cvt.{s16,u16,s32,u32,s64,u64}.{s8,u8,s16,u16,s32,u32,s64,u64}",
     "cvt.sat.{s8,u8,s16,u16}.{s32,u32,s64}",
     "cvt.{rni,rzi,rmi,rpi}.{s8,u8,s16,u16,s32,u32,s64,u64}.{f16,f32,f64}",
@@ -123,8 +125,8 @@ Type result_type(const ptx::Opcode& opcode) {
 
 std::pair<Type, Pool> source_kind(const ptx::Opcode& opcode, uint32_t i) {
     const Op op = opcode.op;
-    if ((i >= 1 && (op == Op::shl || op == Op::shr || op == Op::bfe)) ||
-        (i >= 2 && (op == Op::bfi || op == Op::shf))) {
+    if ((i >= 1 && (op == Op::shl || op == Op::shr || op == Op::bfe || op == Op::szext)) ||
+        op == Op::bmsk || (i >= 2 && (op == Op::bfi || op == Op::shf))) {
         return {Type::u32, counts};
     }
     Type type = op == Op::slct && i < 2 ? opcode.type : opcode.source_type;

@@ -28,19 +28,29 @@ int64_t within(int64_t index, int64_t size, Mode mode) {
     return phase < size ? phase : period - 1 - phase;
 }
 
+enum class Filter { point, linear, gather };
+
 /// The two texels along one axis that a coordinate lies between.
 struct Span {
     std::array<int64_t, 2> texels{};
     uint32_t fraction = 0;  ///< The second one's weight, in 256ths.
 };
 
-Span span_of(float coordinate, uint32_t size, Mode mode, bool is_normalised, bool blends) {
-    constexpr double far = 0x1p40;
+/// Gives a normalised coordinate in texels. The GPU keeps only 21 bits of its fraction.
+double in_texels(double coordinate, uint32_t size) {
+    const double unit = size <= 1 << 13 ? 0x1p21 : 256.0 * std::bit_ceil(uint64_t{size});
+    return std::floor(coordinate * unit) / unit * size;
+}
+
+Span span_of(double coordinate, uint32_t size, Mode mode, bool is_normalised, Filter filter) {
+    constexpr double far = 0x1p22;
     if (!is_normalised && mode != Mode::border) mode = Mode::clamp;
-    const double scaled = double{flushed(coordinate)} * (is_normalised ? size : 1);
-    const double x = std::isnan(scaled) ? 0 : std::clamp(scaled, -far, far);
-    const auto fixed =
-        static_cast<int64_t>(blends ? std::floor(x * 256 + 0.5) - 128 : std::floor(x) * 256);
+    double x = std::isnan(coordinate) ? 0 : std::clamp(coordinate, -far * 64, far * 64);
+    if (is_normalised) x = in_texels(std::clamp(x, -far, far), size);
+    auto fixed = static_cast<int64_t>(filter != Filter::point ? std::floor(x * 256 + 0.5) - 128
+                                                              : std::floor(x) * 256);
+    if (mode == Mode::clamp && filter != Filter::gather)
+        fixed = std::clamp<int64_t>(fixed, 0, (size - int64_t{1}) * 256);
     return {{within(fixed >> 8, size, mode), within((fixed >> 8) + 1, size, mode)},
             static_cast<uint32_t>(fixed & 255)};
 }
@@ -48,13 +58,22 @@ Span span_of(float coordinate, uint32_t size, Mode mode, bool is_normalised, boo
 /// A direction's face, and its normalised coordinates there.
 struct CubePoint {
     uint32_t face;
-    float s, t;
+    double s, t;
 };
 
 CubePoint cube_point(float x, float y, float z) {
+    // The GPU takes the middle of the last finite axis's face for an Inf, and 0 for a NaN.
+    if (std::isinf(x) || std::isinf(y) || std::isinf(z))
+        return {std::isfinite(z) ? 4U : std::isfinite(y) ? 2U : 0U, 0.5, 0.5};
+    for (float* part : {&x, &y, &z}) {
+        if (std::isnan(*part)) *part = 0;
+    }
     const auto on_face = [](uint32_t axis, float major, float s, float t) {
-        const float size = std::abs(major);
-        return CubePoint{2 * axis + (major < 0), (s / size + 1) / 2, (t / size + 1) / 2};
+        static const Opcode reciprocal("rcp.approx.ftz.f32");
+        const auto scale = from_bits<float>(
+            evaluate(reciprocal, {bits_of(std::abs(major))}).value_or(Results()).first);
+        return CubePoint{2 * axis + (major < 0), (double{s * scale} + 1) / 2,
+                         (double{t * scale} + 1) / 2};
     };
     if (std::abs(z) >= std::abs(x) && std::abs(z) >= std::abs(y))
         return on_face(2, z, z < 0 ? -x : x, -y);
@@ -69,26 +88,36 @@ uint64_t row_address(const Texture& texture, int64_t y, int64_t slice) {
 std::array<Span, 3> spans_of(const Texture& texture, TextureForm form, const Quad& coordinates) {
     const uint32_t sizes[] = {texture.width, texture.height, texture.depth};
     const std::span<const uint32_t> place = std::span(coordinates).subspan(form.is_layered);
-    const auto real = [&](size_t axis) { return from_bits<float>(place[axis]); };
-    const bool blends = texture.linear_filter || form.gathers;
+    const auto real = [&](size_t axis) { return flushed(from_bits<float>(place[axis])); };
+    const Filter filter = form.gathers            ? Filter::gather
+                          : texture.linear_filter ? Filter::linear
+                                                  : Filter::point;
     const uint32_t faces = form.is_cube ? 6 : 1;
     const uint32_t last_layer = std::max(texture.depth / faces, 1U) - 1;
     std::array<Span, 3> spans;
     if (form.is_layered) spans[2].texels[0] = int64_t{faces} * std::min(coordinates[0], last_layer);
     if (form.is_cube) {
+        const auto mode = [&](size_t axis) {
+            return texture.address_modes[axis] == Mode::border || filter == Filter::point
+                       ? texture.address_modes[axis]
+                       : Mode::clamp;
+        };
         const CubePoint point = cube_point(real(0), real(1), real(2));
-        spans[0] = span_of(point.s, texture.width, Mode::clamp, true, blends);
-        spans[1] = span_of(point.t, texture.height, Mode::clamp, true, blends);
+        spans[0] = span_of(point.s, texture.width, mode(0), true, filter);
+        spans[1] = span_of(point.t, texture.height, mode(1), true, filter);
         spans[2].texels[0] += point.face;
         return spans;
     }
+    // A row is sampled as an image of one row, at its top edge.
+    if (form.dimensions == 1 && !form.has_integer_coordinates)
+        spans[1] = span_of(0, 1, texture.address_modes[1], texture.normalised_coordinates, filter);
     for (size_t axis = 0; axis < form.dimensions; ++axis) {
         if (form.has_integer_coordinates) {
             spans[axis].texels[0] =
                 within(from_bits<int32_t>(place[axis]), sizes[axis], Mode::border);
         } else {
             spans[axis] = span_of(real(axis), sizes[axis], texture.address_modes[axis],
-                                  texture.normalised_coordinates, blends);
+                                  texture.normalised_coordinates, filter);
         }
     }
     return spans;
@@ -141,17 +170,26 @@ Footprint footprint_of(const Texture& texture, TextureForm form, const Quad& coo
         for (const uint32_t corner : {2U, 3U, 1U, 0U}) add(corner, 0);
         return footprint;
     }
-    // Each axis splits the weights so far in two, so that they always add up to one.
-    std::array<uint32_t, 8> weights{256};
-    for (uint32_t axis = 0; axis < 3; ++axis) {
-        for (uint32_t corner = 0; corner < 1U << axis; ++corner) {
-            const uint32_t share = (weights[corner] * spans[axis].fraction + 128) >> 8;
-            weights[corner] -= share;
-            weights[corner | 1U << axis] = share;
-        }
+    const auto share = [&](uint32_t whole, size_t axis, uint32_t bias) {
+        return (whole * spans[axis].fraction + bias) >> 8;
+    };
+    // The weight is split along z, then x, then y. A tie goes to the corners on the diagonal.
+    std::array<uint32_t, 8> weights{};
+    for (const uint32_t z : {0U, 4U}) {
+        const uint32_t slice = z == 0 ? 256 - spans[2].fraction : spans[2].fraction;
+        const uint32_t right = share(slice, 0, 128), left = slice - right;
+        weights[z + 2] = share(left, 1, 127);
+        weights[z + 3] = share(right, 1, 128);
+        weights[z] = left - weights[z + 2];
+        weights[z + 1] = right - weights[z + 3];
     }
+    uint32_t blended_axes = 0;
+    for (uint32_t axis = 0; axis < 3; ++axis)
+        blended_axes |= uint32_t{spans[axis].fraction != 0} << axis;
     for (uint32_t corner = 0; corner < 8; ++corner) {
-        if (weights[corner] != 0) add(corner, weights[corner]);
+        // A weight that only rounds to 0 still lets a NaN or an Inf through.
+        if ((corner & ~blended_axes) == 0) add(corner, weights[corner]);
+        if (corner == 3) footprint.in_first_slice = footprint.count;
     }
     return footprint;
 }

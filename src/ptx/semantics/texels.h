@@ -1,5 +1,5 @@
 // Which texels a texture or surface instruction touches, and what it makes of them. The rules are
-// those of "Texture Fetching" in the CUDA C++ Programming Guide.
+// those of "Texture Fetching" in the CUDA C++ Programming Guide, and each rounding is an H100's.
 #pragma once
 
 #include <array>
@@ -46,6 +46,7 @@ struct Footprint {
 
     std::array<Tap, 8> taps;
     uint32_t count = 0;
+    uint32_t in_first_slice = 0;
 };
 
 Footprint footprint_of(const Texture& texture, TextureForm form, const Quad& coordinates);
