@@ -14,7 +14,7 @@ constexpr int64_t in_border = -1;
 
 std::optional<uint8_t> position_in(std::initializer_list<std::string_view> words,
                                    std::string_view word) {
-    const auto* found = std::ranges::find(words, word);
+    const auto* const found = std::ranges::find(words, word);
     if (found == words.end()) return std::nullopt;
     return static_cast<uint8_t>(found - words.begin());
 }
@@ -36,17 +36,19 @@ struct Span {
     uint32_t fraction = 0;  ///< The second one's weight, in 256ths.
 };
 
-/// Gives a normalised coordinate in texels. The GPU keeps only 21 bits of its fraction.
+/// Gives a normalised coordinate in texels. The GPU keeps 21 bits of its fraction. Past 8,192
+/// texels that would be less than a filter needs, so more are assumed.
 double in_texels(double coordinate, uint32_t size) {
-    const double unit = size <= 1 << 13 ? 0x1p21 : 256.0 * std::bit_ceil(uint64_t{size});
+    const auto unit = static_cast<double>(256 * std::bit_ceil(std::max<uint64_t>(size, 8192)));
     return std::floor(coordinate * unit) / unit * size;
 }
 
 Span span_of(double coordinate, uint32_t size, Mode mode, bool is_normalised, Filter filter) {
-    constexpr double far = 0x1p22;
+    // Past this a float is an even number, so it wraps and mirrors as this does.
+    constexpr double far = 0x1p24;
     if (!is_normalised && mode != Mode::border) mode = Mode::clamp;
-    double x = std::isnan(coordinate) ? 0 : std::clamp(coordinate, -far * 64, far * 64);
-    if (is_normalised) x = in_texels(std::clamp(x, -far, far), size);
+    double x = std::isnan(coordinate) ? 0 : std::clamp(coordinate, -far, far);
+    if (is_normalised) x = in_texels(x, size);
     auto fixed = static_cast<int64_t>(filter != Filter::point ? std::floor(x * 256 + 0.5) - 128
                                                               : std::floor(x) * 256);
     if (mode == Mode::clamp && filter != Filter::gather)
