@@ -93,7 +93,7 @@ TEST(Textures, AReplayTakesANanTexelAsAnInput) {
     ptx::Module module = small.program.module();
     const ptx::Contexts contexts(module, {[](auto) { return ptx::FileKind::user; }});
     const ptx::History history = ptx::record_history(
-        module, contexts, {}, std::array{0U}, [&](ptx::BlockObserver& observer) {
+        module, contexts, {}, std::array{0U}, {}, [&](ptx::BlockObserver& observer) {
             return small.program.trace(small.launch, {}, observer);
         });
     ASSERT_FALSE(history.stop);
