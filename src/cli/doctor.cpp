@@ -10,6 +10,7 @@
 #include "cuda/card.h"
 
 #if NANCAST_VIEWER
+#include "ptx/version.h"
 #include "viewer/viewer.h"
 #endif
 
@@ -37,7 +38,8 @@ std::string describe_driver() {
 
 std::string describe_pairing() {
     const int driver = cuda::driver_release(), nvrtc = cuda::nvrtc_release();
-    const std::string read = cuda::ptx_version_of(driver), written = cuda::ptx_version_of(nvrtc);
+    const std::string read = ptx::version_of_release(driver),
+                      written = ptx::version_of_release(nvrtc);
     return fmt::format("NVRTC writes {}, and the driver reads up to {}{}", written, read,
                        nvrtc > driver && written != read ? ", so the version is lowered" : "");
 }

@@ -43,11 +43,14 @@ endfunction()
 
 # nancast_embed(TARGET FUNCTION ROOT GLOB...) compiles the files under ROOT into TARGET, and
 # defines `EmbeddedFiles nancast::FUNCTION()`; see base/embedded.h. Each GLOB must match, so spell
-# out a file that the code asks for by name.
+# out a file that the code asks for by name. Give a generated file by its absolute path.
 function(nancast_embed target function root)
     set(files "")
     foreach(pattern IN LISTS ARGN)
-        file(GLOB_RECURSE matches CONFIGURE_DEPENDS ${root}/${pattern})
+        set(matches ${pattern})
+        if(NOT IS_ABSOLUTE ${pattern})
+            file(GLOB_RECURSE matches CONFIGURE_DEPENDS ${root}/${pattern})
+        endif()
         if(NOT matches)
             message(FATAL_ERROR "There is no ${root}/${pattern} to embed in ${target}")
         endif()

@@ -119,12 +119,6 @@ std::string release_name(int release) {
     return fmt::format("{}.{}", release / 1000, release % 1000 / 10);
 }
 
-std::string ptx_version_of(int release) {
-    // The minor numbers go in step, except that CUDA 12.6 brought no PTX of its own.
-    const bool lags = release >= 12060 && release < 13000;
-    return release_name(release - 4000 - (lags ? 10 : 0));
-}
-
 bool has_unusable_card(const Path& pci_devices) {
     const auto is_nvidia_display = [](const Path& device) {
         return first_word_of(device / "vendor") == "0x10de" &&

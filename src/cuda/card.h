@@ -25,9 +25,6 @@ int driver_release();
 /// "12.4"
 std::string release_name(int release);
 
-/// The newest PTX that the driver of a release reads, which is also what its NVRTC writes: "8.4".
-std::string ptx_version_of(int release);
-
 /// After `card` has failed, whether the machine has an NVIDIA GPU all the same.
 bool has_unusable_card(const Path& pci_devices = "/sys/bus/pci/devices");
 

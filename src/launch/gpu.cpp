@@ -13,6 +13,7 @@
 #include "cuda/nvrtc_search.h"
 #include "cuda/timer.h"
 #include "launch/gpu_scans.h"
+#include "ptx/version.h"
 
 namespace nancast {
 namespace {
@@ -24,18 +25,14 @@ std::shared_ptr<const cuda::Module> module_of(const Code& code) {
     }
     const std::shared_ptr<const ptx::Module> module = code.module();
     const int driver = cuda::driver_release();
-    const std::string newest = cuda::ptx_version_of(driver);
-    if (strverscmp(module->version.c_str(), newest.c_str()) <= 0) {
+    ptx::Module lowered = *module;
+    if (!ptx::lower_version(lowered, driver)) {
         return std::make_shared<cuda::Module>(code.rewritten ? ptx::print(*module) : code.ptx);
     }
-    // A driver refuses PTX by its version number, though little code needs a new version's
-    // features.
-    ptx::Module lowered = *module;
-    lowered.version = newest;
     return std::make_shared<cuda::Module>(
         ptx::print(lowered),
         fmt::format(". It is PTX {}, and the driver reads up to {}. Update the driver, or run {}",
-                    module->version, newest, cuda::nvrtc_advice(driver)));
+                    module->version, lowered.version, cuda::nvrtc_advice(driver)));
 }
 
 /// Memory that runs have given back. Allocating and freeing take longer than a frame does.

@@ -1,7 +1,7 @@
 if(NOT NANCAST_CUDA OR NOT TARGET CUDA::nvrtc)
     return()
 endif()
-nancast_test(drivers nancast_cuda)
+nancast_test(drivers nancast_cuda nancast_ptx)
 target_compile_definitions(drivers_test PRIVATE
     NANCAST_TOOLKIT_RELEASE=${CUDAToolkit_VERSION_MAJOR}0${CUDAToolkit_VERSION_MINOR}0)
 

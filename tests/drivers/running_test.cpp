@@ -1,5 +1,6 @@
 // What goes wrong once the GPU is in use.
 #include "drivers/machine.h"
+#include "ptx/version.h"
 
 namespace nancast::test {
 namespace {
@@ -43,7 +44,7 @@ TEST_F(Running, TheEmulatorTakesAnArchThatIsNewerThanTheCard) {
 
 class NewerPtx : public Machine {
 protected:
-    const std::string newest = cuda::ptx_version_of(toolkit_release);
+    const std::string newest = ptx::version_of_release(toolkit_release);
     Words settings{"NANCAST_NVRTC=" + stand_in_nvrtc(),
                    "PTX=" + newest.substr(0, 1) + newest.substr(2), "LOG_LOADS=1"};
 };
@@ -81,7 +82,7 @@ TEST(PtxVersion, FollowsTheIsaReleaseHistory) {
                                                     {12060, "8.5"}, {12080, "8.7"}, {12090, "8.8"},
                                                     {13000, "9.0"}, {13050, "9.5"}};
     for (const auto& [release, version] : releases) {
-        EXPECT_EQ(cuda::ptx_version_of(release), version);
+        EXPECT_EQ(ptx::version_of_release(release), version);
     }
 }
 

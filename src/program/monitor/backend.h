@@ -6,6 +6,11 @@
 
 namespace nancast::program {
 
+struct Span {
+    Address begin = 0;
+    uint64_t size = 0;
+};
+
 /// The memory that a watched copy may write, as a list and as a table on the device.
 struct WritableMemory {
     std::vector<ptx::WritableRange> ranges;
@@ -57,6 +62,8 @@ public:
     virtual std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,
                                                const std::string& kernel, uint32_t threads) = 0;
     virtual std::vector<TextureImage> textures(const KernelCall& call) = 0;
+    /// For just before a kernel that calls `malloc`. Gives the heap unless the monitor has it.
+    virtual std::optional<Span> find_heap() { return std::nullopt; }
 };
 
 /// A device's memory that belongs to the monitor.

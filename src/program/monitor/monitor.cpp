@@ -133,10 +133,14 @@ private:
     /// Leaves the program's memory as it was.
     void watch(const KernelCall& call, uint64_t number, std::optional<Capturing>& capturing) {
         if (is_lost_) fail("the GPU had faulted");
-        if (!is_chosen(call.kernel)) fail("--only leaves it out");
         backend_->finish();
         WatchedCode& code = code_of(*call.code);
-        WatchedKernel& kernel = code.kernel(call, settings_);
+        WatchedKernel& kernel = code.kernel(call.kernel, settings_);
+        if (const std::optional<Span> heap =
+                kernel.allocates ? backend_->find_heap() : std::nullopt)
+            memory_.add(heap->begin, heap->size, MemoryKind::heap);
+        if (!is_chosen(call.kernel)) fail("--only leaves it out");
+        code.load(kernel, call);
         const Capture identity = identity_of(call, number);
         const auto threads = static_cast<uint32_t>(identity.thread_count());
         const size_t record_words = std::bit_ceil(threads) * sizeof(ptx::Record) / 4;

@@ -38,6 +38,16 @@ std::set<std::string> names_in(const ptx::Module& module) {
     return names;
 }
 
+template <class Work>
+void remembering_failure(WatchedKernel& kernel, Work work) {
+    try {
+        work();
+    } catch (const std::exception& error) {
+        kernel.refusal = error.what();
+        throw;
+    }
+}
+
 }  // namespace
 
 WatchedCode::WatchedCode(const LoadedCode& code, Backend& backend, ProgramMemory& memory)
@@ -106,23 +116,24 @@ WatchedKernel WatchedCode::patch(const std::string& name, const MonitorSettings&
     return kernel;
 }
 
-WatchedKernel& WatchedCode::kernel(const KernelCall& call, const MonitorSettings& settings) {
-    const auto [found, is_new] = kernels_.try_emplace(call.kernel);
+WatchedKernel& WatchedCode::kernel(const std::string& name, const MonitorSettings& settings) {
+    const auto [found, is_new] = kernels_.try_emplace(name);
     WatchedKernel& kernel = found->second;
+    if (is_new) remembering_failure(kernel, [&] { kernel = patch(name, settings); });
     if (!kernel.refusal.empty()) fail("{}", kernel.refusal);
-    try {
-        if (is_new) kernel = patch(call.kernel, settings);
-        // The more threads a block has, the fewer registers each may use.
-        const auto threads = static_cast<uint32_t>(volume(call.block));
-        if (threads > kernel.loaded_for_threads) {
-            kernel.loaded_for_threads = std::max(std::bit_ceil(threads), 256U);
+    return kernel;
+}
+
+void WatchedCode::load(WatchedKernel& kernel, const KernelCall& call) {
+    // The more threads a block has, the fewer registers each may use.
+    const auto threads = static_cast<uint32_t>(volume(call.block));
+    if (threads > kernel.loaded_for_threads) {
+        remembering_failure(kernel, [&] {
+            kernel.loaded_for_threads = std::clamp(std::bit_ceil(threads), 256U, 1024U);
             kernel.loaded = backend_.load(kernel.module, call.kernel, kernel.loaded_for_threads);
             kernel.watch_memory = kernel.loaded->address_of(ptx::WatchMemory::variable);
             kernel.constants_version.reset();
-        }
-    } catch (const std::exception& error) {
-        kernel.refusal = error.what();
-        throw;
+        });
     }
     if (std::exchange(kernel.constants_version, memory_.variables_version()) !=
         memory_.variables_version()) {
@@ -131,7 +142,6 @@ WatchedKernel& WatchedCode::kernel(const KernelCall& call, const MonitorSettings
                 backend_.copy(copy, address, size);
         }
     }
-    return kernel;
 }
 
 const std::vector<std::string>& WatchedCode::unit_files(const Path& folder) {

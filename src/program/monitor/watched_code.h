@@ -35,7 +35,9 @@ public:
     WatchedCode(const LoadedCode& code, Backend& backend, ProgramMemory& memory);
 
     /// Fails, with a reason that starts with "it", if the kernel can't be watched.
-    WatchedKernel& kernel(const KernelCall& call, const MonitorSettings& settings);
+    WatchedKernel& kernel(const std::string& name, const MonitorSettings& settings);
+    /// Puts it on the device for that call, with the constants as they are now. Fails likewise.
+    void load(WatchedKernel& kernel, const KernelCall& call);
 
     /// Writes the PTX into the folder, once, and gives the files' names.
     const std::vector<std::string>& unit_files(const Path& folder);

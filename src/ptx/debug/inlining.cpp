@@ -234,4 +234,24 @@ void keep_only(Module& module, std::string_view kernel) {
     }
 }
 
+bool may_recurse(const Module& module) {
+    enum class Visit { none, begun, done };
+    std::vector<Visit> visits(module.functions.size());
+    const std::function<bool(uint32_t)> recurses = [&](uint32_t index) {
+        if (visits[index] != Visit::none) return visits[index] == Visit::begun;
+        visits[index] = Visit::begun;
+        for (const Instruction& call : module.functions[index].body) {
+            if (call.op == Op::call &&
+                (call.operands[1].is_reg() || recurses(call.operands[1].index)))
+                return true;
+        }
+        visits[index] = Visit::done;
+        return false;
+    };
+    for (uint32_t i = 0; i < visits.size(); ++i) {
+        if (recurses(i)) return true;
+    }
+    return false;
+}
+
 }  // namespace nancast::ptx

@@ -19,4 +19,7 @@ void inline_calls(Module& module, const std::function<bool(const Function&)>& is
 /// Empties every function that `kernel` can't reach, including the other kernels.
 void keep_only(Module& module, std::string_view kernel);
 
+/// Whether a function may call itself, however indirectly. Any call through a pointer may.
+bool may_recurse(const Module& module);
+
 }  // namespace nancast::ptx

@@ -8,6 +8,7 @@
 
 #include "ptx/debug/debug_info.h"
 #include "ptx/watch/context.h"
+#include "ptx/watch/writable_range.h"
 
 namespace nancast::ptx {
 
@@ -45,13 +46,6 @@ struct alignas(16) Record {
     std::array<uint16_t, 5> noted;
 
     auto operator<=>(const Record&) const = default;
-};
-
-/// Memory that a confined kernel may write.
-struct alignas(16) WritableRange {
-    uint64_t begin, size;
-    uint64_t stamps;  ///< The address of a 32-bit stamp for each word.
-    uint64_t backup;  ///< The kernel doesn't use this.
 };
 
 /// A global variable of a patched module, to be filled before each launch.
