@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/inputs.h"
+#include "diagnose/explain.h"
 #include "raycast/code/kernel_report.h"
 #include "raycast/request/workspace.h"
 
@@ -32,9 +33,13 @@ struct Invocation {
     Request request;      ///< The shared options, and the operand as its mesh.
     std::string operand;  ///< Empty if there was none.
     bool json = false;
+    /// If the subject is a program: its sources, or none for an example; and its arguments.
+    bool is_program = false;
+    std::vector<Path> sources{};
+    std::vector<std::string> arguments{};
 
     /// What was given for one of the command's options, by its name.
-    std::function<std::vector<std::string>(std::string_view name)> values;
+    std::function<std::vector<std::string>(std::string_view name)> values{};
 
     bool has(std::string_view name) const { return !values(name).empty(); }
     std::optional<std::string> value(std::string_view name) const {
@@ -62,6 +67,8 @@ struct CommandOperand {
 
 constexpr CommandOperand mesh_operand{"MESH",
                                       "OBJ, PLY, STL, glTF or GLB; the demo scene without one"};
+constexpr CommandOperand subject_operand{
+    "MESH", "OBJ, PLY, STL, glTF or GLB; or a CUDA program's sources, with its arguments after --"};
 
 struct Command {
     std::string_view name;
@@ -71,6 +78,10 @@ struct Command {
     std::vector<CommandOption> options;
     std::string_view examples;  ///< Command lines, for `--help`.
     int (*run)(Invocation&);    ///< Returns the exit status, or throws an Error.
+
+    /// For a command that takes a program too: the options that only a program has, and its `run`.
+    std::vector<CommandOption> program_options{};
+    int (*run_program)(Invocation&) = nullptr;
 };
 
 inline std::vector<Command>& registered_commands() {
@@ -101,6 +112,15 @@ inline void print_notes(const std::vector<std::string>& notes) {
 /// 1 if the request's `--fail-on` lists any of `found`, which are bits of `flag`; else 0.
 inline int fail_on_status(const Request& request, U32 found) {
     return (request.fail_on.value_or(0) & found) != 0 ? 1 : 0;
+}
+
+/// The bits of `flag` that an explanation has. A kernel that stopped can't be said to be free of
+/// anything.
+inline U32 flags_of(const Explanation& explanation) {
+    const bool has_race =
+        std::ranges::count(explanation.findings, Cause::race, &Finding::cause) > 0;
+    return explanation.has_stopped ? ~0U
+                                   : flags_of(explanation.counts) | (has_race ? flag::race : 0);
 }
 
 /// The value of a command's "kernel" key.

@@ -1,4 +1,5 @@
 #include "diagnose/doctor.h"
+#include "ptx/version.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -10,7 +11,6 @@
 #include "cuda/card.h"
 
 #if NANCAST_VIEWER
-#include "ptx/version.h"
 #include "viewer/viewer.h"
 #endif
 

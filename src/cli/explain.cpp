@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 #include "base/inputs.h"
-#include "cli/command.h"
+#include "base/text.h"
+#include "cli/programs.h"
 #include "raycast/request/options.h"
 #include "raydebug/reproducer.h"
 
@@ -62,23 +63,83 @@ int run_explain(Invocation& call) {
         fmt::print("{}", explanation_text(explanation));
         if (reproducer) fmt::print("Wrote {}, for pixel {},{}.\n", *reproducer, pixel->x, pixel->y);
     }
-    // A kernel that stopped can't be said to be free of anything.
-    return fail_on_status(call.request,
-                          explanation.has_stopped ? flag::trouble : flags_of(explanation.counts));
+    return fail_on_status(call.request, flags_of(explanation));
+}
+
+/// "X", "X,Y" or "X,Y,Z".
+ptx::Dim3 parse_position(std::string_view text) {
+    std::array<uint32_t, 3> numbers{};
+    const std::vector<std::string_view> parts = split(text, ',');
+    for (size_t i = 0; i < parts.size(); ++i) {
+        const std::optional<uint32_t> number = text_as<uint32_t>(trim(parts[i]));
+        if (!number || i == numbers.size()) fail("'{}' is not X,Y,Z, such as 7,2,0", text);
+        numbers[i] = *number;
+    }
+    return {numbers[0], numbers[1], numbers[2]};
+}
+
+Thread writer_of(const program::Picture& picture, PixelPosition pixel) {
+    if (pixel.x >= picture.size.width || pixel.y >= picture.size.height)
+        fail("pixel {},{} lies outside {}", pixel.x, pixel.y, picture.description());
+    const std::optional<uint32_t> thread = picture.writer({pixel.x, pixel.y});
+    if (!thread)
+        fail("no thread of this launch wrote pixel {},{} of {}", pixel.x, pixel.y,
+             picture.description());
+    return picture.subject->thread(*thread);
+}
+
+int explain_program(Invocation& call) {
+    const std::optional<PixelPosition> pixel = call.parsed("pixel", parse_pixel);
+    const std::optional<ptx::Dim3> inside = call.parsed("thread", parse_position);
+    const std::optional<ptx::Dim3> block = call.parsed("block", parse_position);
+    if (pixel && (inside || block)) fail("give --pixel, or --thread and --block, and not both");
+    const program::PictureRequest wanted = requested_picture(call);
+
+    program::Investigation investigation = investigate(call);
+    const std::optional<program::MarkedPicture> marked =
+        investigation.picture(wanted, pixel.has_value());
+    std::optional<Thread> thread;
+    if (pixel && marked) thread = writer_of(marked->picture, *pixel);
+    if (inside || block) {
+        const ptx::Dim3 first{0, 0, 0};
+        thread = {investigation.shown_launch(), {block.value_or(first), inside.value_or(first)}};
+    }
+    const Explanation explanation = thread
+                                        ? investigation.explain_thread(thread->launch, thread->id)
+                                        : investigation.explanation();
+
+    print_notes(explanation.notes);
+    if (call.json) {
+        Json json = program_json(investigation), rest = explanation_json(explanation);
+        if (marked) json["picture"] = picture_json(*marked);
+        for (const char* key : {"device", "differing_under_watch"}) rest.erase(key);
+        json.update(rest);
+        print_json(json);
+    } else {
+        fmt::print("{}", run_text(investigation));
+        if (marked) fmt::print("The picture is {}.\n", marked->picture.description());
+        if (thread) fmt::print("Thread {}\n", thread_position(*thread));
+        fmt::print("{}", explanation_body(explanation));
+    }
+    return program_status(call, investigation);
 }
 
 const CommandRegistration explain_command(
     {"explain",
      "Say where the NaNs came from",
-     mesh_operand,
+     subject_operand,
      SharedOptions::all,
      {{"pixel", 0, "X,Y", "Tell this pixel's whole story"},
       {"against", 0, "SPEC", "Find the first line at which this variant's values differ"},
       {"repro", 0, "FILE.cu", "Write the pixel as one file that needs only nvcc"}},
+     "nancast explain tracer.cu -- --samples 4\n"
      "nancast explain --example unwritten-cross\n"
      "nancast explain bunny.ply --kernel mine.cu --pixel 31,7 --against debug\n"
      "nancast explain bunny.ply --kernel mine.cu --repro bug.cu",
-     run_explain});
+     run_explain,
+     options_for_programs({{"thread", 0, "X,Y,Z", "Tell this thread's whole story"},
+                           {"block", 0, "X,Y,Z", "That thread's block; 0,0,0 by default"}}),
+     explain_program});
 
 }  // namespace
 }  // namespace nancast

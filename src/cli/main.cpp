@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/programs.h"
 #include "cli/streams.h"
 #include "raycast/device.h"
 #include "raycast/request/options.h"
@@ -22,6 +23,7 @@ namespace {
 constexpr std::string_view overview_examples =
     "nancast                                     look at the demo scene\n"
     "nancast render mesh.ply --ao 8 -o mesh.png  one picture, with no display\n"
+    "nancast explain tracer.cu                   where a program's NaNs come from\n"
     "nancast explain --example unwritten-cross   where a NaN comes from\n"
     "nancast compare mesh.ply --kernel mine.cu   which compiler switch makes it\n"
     "nancast COMMAND --help                      a command's options";
@@ -59,31 +61,35 @@ void declare_command(CLI::App& program, const Command& command) {
     CLI::App& app =
         *program.add_subcommand(std::string(command.name), std::string(command.summary));
     app.footer(examples_footer(command.examples));
-    if (const auto& [name, help] = command.operand; !name.empty())
-        app.add_option(std::string(name))->description(std::string(help));
+    if (const auto& [name, help] = command.operand; !name.empty()) {
+        CLI::Option* operand = app.add_option(std::string(name))->description(std::string(help));
+        if (command.run_program) operand->expected(0, -1)->allow_extra_args();
+    }
     for (const CommandOption& option : command.options) {
         CLI::Option* declared = declare(app, option);
         if (option.takes_many) declared->expected(1, -1)->allow_extra_args();
     }
     app.add_flag("--json")->description(
         "Print one JSON object, and nothing else, on standard output");
+    for (const CommandOption& option : command.program_options)
+        declare(app, option)->group("Options for a program");
     for (const RequestOption* option : shared_options_of(command))
         declare(app, *option)->group("Shared options");
 }
 
-int run_command(const Command& command, const CLI::App& app) {
+/// `after_dashes` are the words after `--`, for a command that takes a program.
+int run_command(const Command& command, const CLI::App& app,
+                std::vector<std::string> after_dashes) {
     const auto given = [&](std::string_view name) {
         return app.get_option(fmt::format("--{}", name))->results();
     };
     // Never freed: see `main`.
     static Workspace& workspace = *new Workspace(make_device);
-    Invocation invocation{workspace, {}, {}, !given("json").empty(), given};
-    if (const std::string name(command.operand.name); !name.empty()) {
-        for (const std::string& operand : app.get_option(name)->results()) {
-            if (operand.empty()) fail("{} is empty", name);
-            invocation.request.mesh = invocation.operand = operand;
-        }
-    }
+    Invocation invocation{workspace, {}, {}, !given("json").empty()};
+    invocation.values = given;
+    const std::string operand_name(command.operand.name);
+    std::vector<std::string> operands;
+    if (!operand_name.empty()) operands = app.get_option(operand_name)->results();
     for (const RequestOption* option : shared_options_of(command)) {
         try {
             for (const std::string& text : given(option->name))
@@ -91,6 +97,17 @@ int run_command(const Command& command, const CLI::App& app) {
         } catch (const Error& error) {
             fail("--{}: {}", option->name, error.what());
         }
+    }
+    if (command.run_program) sort_operands(invocation, operands, after_dashes);
+    if (invocation.is_program) return command.run_program(invocation);
+
+    for (const CommandOption& option : command.program_options) {
+        if (invocation.has(option.name))
+            fail("--{} is for a program, and none was given", option.name);
+    }
+    for (const std::string& operand : operands) {
+        if (operand.empty()) fail("{} is empty", operand_name);
+        invocation.request.mesh = invocation.operand = operand;
     }
     note_inputs_of(invocation.request);
     return command.run(invocation);
@@ -118,6 +135,12 @@ int parse_and_run(std::vector<std::string> words) {
         words[0] != "--version") {
         fail("'{}' is not a command; the commands are {}", words[0], join(names, ", "));
     }
+    std::vector<std::string> after_dashes;
+    if (const auto dashes = std::ranges::find(words, "--");
+        command != commands.end() && command->run_program && dashes != words.end()) {
+        after_dashes.assign(dashes + 1, words.end());
+        words.erase(dashes, words.end());
+    }
     try {
         program.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
@@ -129,7 +152,7 @@ int parse_and_run(std::vector<std::string> words) {
     } catch (const CLI::ParseError& error) {
         fail("{}; see `nancast {} --help`", error.what(), words[0]);
     }
-    return run_command(*command, *program.get_subcommand(words[0]));
+    return run_command(*command, *program.get_subcommand(words[0]), after_dashes);
 }
 
 int report_failure(const char* message, int status) {

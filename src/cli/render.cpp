@@ -4,7 +4,10 @@
 #include "base/error.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/programs.h"
+#include "image/exr.h"
+#include "image/npy.h"
+#include "image/png.h"
 #include "raycast/picture.h"
 #include "raycast/request/options.h"
 #include "raydebug/frames.h"
@@ -44,7 +47,7 @@ Json legend_json(const std::vector<Finding>& findings) {
     Json legend = Json::array();
     for (const Finding& finding : findings) {
         legend.push_back({{"color", {finding.color.r, finding.color.g, finding.color.b}},
-                          {"pixels", finding.elements},
+                          {"pixels", finding.pixels.value_or(finding.elements)},
                           {"cause", name_of(finding.cause)},
                           {"file", finding.where.file},
                           {"line", finding.where.line},
@@ -53,10 +56,15 @@ Json legend_json(const std::vector<Finding>& findings) {
     return legend;
 }
 
-int run_render(Invocation& call) {
+Path requested_output(const Invocation& call) {
     const std::optional<std::string> output = call.value("output");
     if (!output) fail("render needs an output: -o FILE.png, .exr or .npy");
     require_frame_file(*output);
+    return *output;
+}
+
+int run_render(Invocation& call) {
+    const Path output = requested_output(call);
 
     const Stopwatch whole;
     Stopwatch phase;
@@ -77,7 +85,7 @@ int run_render(Invocation& call) {
     const Frame& frame = watched.frame;
     print_notes(watched.notes);
     const double render_time = phase.lap();
-    save_frame(*output, frame, {job.show, call.request.highlight});
+    save_frame(output, frame, {job.show, call.request.highlight});
 
     if (call.json) {
         std::vector<std::string> notes = job.notes;
@@ -103,16 +111,56 @@ int run_render(Invocation& call) {
     return fail_on_status(call.request, flags_of(frame.counts));
 }
 
+int render_program(Invocation& call) {
+    const Path output = requested_output(call);
+    const program::PictureRequest wanted = requested_picture(call);
+    program::Investigation investigation = investigate(call);
+    const program::MarkedPicture marked = investigation.picture(wanted, true).value();
+    const Explanation explanation = investigation.explanation();
+    const bool shows_origin = call.request.show == Show::origin;
+    const std::string extension = extension_of(output);
+    write_output(output, extension == ".exr"   ? encode_exr(marked.colors)
+                         : extension == ".npy" ? encode_npy(marked.colors)
+                         : shows_origin
+                             ? encode_png(origin_image(marked, explanation.findings))
+                             : encode_png(display_image(marked, call.request.highlight)));
+
+    print_notes(explanation.notes);
+    const Json picture = picture_json(marked);
+    if (call.json) {
+        Json json = program_json(investigation);
+        json["size"] = picture["size"];
+        json["pixels"] = {{"nan", picture["nan"]}, {"inf", picture["inf"]}};
+        json["picture"] = picture;
+        json["legend"] = legend_json(explanation.findings);
+        json["notes"] = explanation.notes;
+        print_json(json);
+    } else {
+        fmt::print("{}The picture is {}: {} NaN, {} Inf\n", run_text(investigation),
+                   marked.picture.description(), with_commas(picture["nan"]),
+                   with_commas(picture["inf"]));
+        if (shows_origin) fmt::print("{}", legend_text(explanation.findings));
+        if (!explanation.findings.empty()) {
+            fmt::print("{}. To see why: {}\n", counted(explanation.findings.size(), "finding"),
+                       program_command_line("explain", call, call.request.variant));
+        }
+    }
+    return program_status(call, investigation);
+}
+
 const CommandRegistration render_command(
     {"render",
      "Write one image, with no display",
-     mesh_operand,
+     subject_operand,
      SharedOptions::all,
      {{"output", 'o', "FILE", "A .png, or raw floats as .exr or .npy"}},
+     "nancast render tracer.cu -o out.png\n"
      "nancast render bunny.ply --size 1920x1080 --ao 8 -o bunny.png\n"
      "nancast render bunny.ply --kernel mine.cu --variant fast-math --fail-on nan -o out.png\n"
      "nancast render bunny.ply --rays rays.npy --show depth -o depth.npy",
-     run_render});
+     run_render,
+     options_for_programs(),
+     render_program});
 
 }  // namespace
 }  // namespace nancast

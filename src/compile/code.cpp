@@ -36,23 +36,6 @@ Includes includes_of(const Source& source) {
     return source.user ? find_includes(*source.user) : Includes{};
 }
 
-/// A compiler puts its working folder before each relative name in a line table. This takes it off.
-std::string given_name(const Code& code, const Path& file) {
-    const Path main_file = code.source.name(), normal = file.lexically_normal();
-    if (normal == (code.folder / main_file).lexically_normal()) return main_file;
-    if (code.source.program) {
-        for (const Path& given : code.source.program->files) {
-            if (normal == (code.folder / given).lexically_normal()) return given;
-        }
-    }
-    const std::string prefix = Path(code.folder) / "";
-    if (!file.native().starts_with(prefix)) return normal;
-    if (code.source.owner_of(normal.native()) == FileOwner::library) return normal;
-    const std::string relative = Path(file.native().substr(prefix.size())).lexically_normal();
-    const bool is_users = code.source.owner_of(relative) == FileOwner::user;
-    return is_users && main_file.is_absolute() ? normal.native() : relative;
-}
-
 Outline outline_of(const ptx::Module& module) {
     Outline outline;
     for (const ptx::Variable& variable : module.variables) {
@@ -88,9 +71,26 @@ void Code::take_warnings_from_log() {
     for (Diagnostic& found : parse_diagnostics(log)) {
         if (!found.file.empty() && source.owner_of(found.file) != FileOwner::user) continue;
         if (!found.file.empty() && source.program)
-            found.file = given_name(*this, Path(folder) / found.file);
+            found.file = given_name(Path(folder) / found.file);
         warnings.push_back(std::move(found));
     }
+}
+
+/// A compiler puts its working folder before each relative name in a line table. This takes it off.
+std::string Code::given_name(const Path& file) const {
+    const Path main_file = source.name(), normal = file.lexically_normal();
+    if (normal == (folder / main_file).lexically_normal()) return main_file;
+    if (source.program) {
+        for (const Path& given : source.program->files) {
+            if (normal == (folder / given).lexically_normal()) return given;
+        }
+    }
+    const std::string prefix = Path(folder) / "";
+    if (!file.native().starts_with(prefix)) return normal;
+    if (source.owner_of(normal.native()) == FileOwner::library) return normal;
+    const std::string relative = Path(file.native().substr(prefix.size())).lexically_normal();
+    const bool is_users = source.owner_of(relative) == FileOwner::user;
+    return is_users && main_file.is_absolute() ? normal.native() : relative;
 }
 
 std::shared_ptr<const ptx::Module> Code::module() const {
@@ -100,7 +100,7 @@ std::shared_ptr<const ptx::Module> Code::module() const {
     return parsed.get(key, [&] {
         ptx::Module module = ptx::parse(ptx);
         for (auto& [number, name] : module.files) {
-            if (!folder.empty()) name = given_name(*this, name);
+            if (!folder.empty()) name = given_name(name);
         }
         return std::make_shared<const ptx::Module>(std::move(module));
     });
@@ -118,6 +118,7 @@ std::shared_ptr<const Code> Code::rewrite(ptx::Module module, std::string_view l
     code->key = key + " " + std::string(label);
     code->arch = arch;
     code->source = source;
+    code->warnings = warnings;
     code->outline = outline;
     code->rewritten = std::make_shared<const ptx::Module>(std::move(module));
     return code;

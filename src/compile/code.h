@@ -22,6 +22,9 @@ struct Code : CompilerOutput {
 
     static std::shared_ptr<const Code> of_ptx(std::string ptx, std::string cubin = {});
 
+    /// The name that the user knows a file of a line table by.
+    std::string given_name(const Path& file) const;
+
     /// Fills `warnings`, with each file under the name that `module` gives it.
     void take_warnings_from_log();
 

@@ -11,47 +11,6 @@
 namespace nancast {
 namespace {
 
-/// The last few values that each of the user's lines passed on, after its first that is not finite.
-/// Where a line ran for several primitives, only those for the one that the pixel shows.
-std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
-    constexpr size_t most_for_a_line = 3;
-    const int64_t shown = replay.primitive_at(ptx::unknown_value).number;
-    const auto is_shown = [&](EventId id) {
-        return shown < 0 || replay.primitive_at(id).number == shown;
-    };
-    const auto is_first_bad = [&](EventId id) {
-        return !std::isfinite(replay.value(id).value()) && is_shown(id);
-    };
-    std::vector<Link> links;
-    for (const LineValues& line : line_values(replay)) {
-        if (!line.is_users) continue;
-        // A line that only stores what it computed passes nothing on.
-        const std::vector<EventId>& values = line.all.empty()         ? line.integers
-                                             : line.passed_on.empty() ? line.all
-                                                                      : line.passed_on;
-        std::set<EventId> chosen;
-        if (const auto bad = std::ranges::find_if(line.all, is_first_bad); bad != line.all.end())
-            chosen.insert(*bad);
-        for (auto id = values.rbegin(); id != values.rend() && chosen.size() < most_for_a_line;
-             ++id) {
-            if (is_shown(*id)) chosen.insert(*id);
-        }
-        for (const EventId id : chosen) {
-            // The optimiser counts in its own ways, which would mean nothing to the user.
-            if (line.all.empty() && !replay.build->module().is_debug() &&
-                counterparts(replay, id, replayer.debug(replay.element)).empty())
-                continue;
-            Link link = replayer.link(replay, id);
-            // Several events of an optimised call may stand for it.
-            const bool repeats = replay.is_call(id) && !links.empty() &&
-                                 formula(links.back()) == formula(link) &&
-                                 links.back().turns == link.turns;
-            if (link.result && !repeats) links.push_back(std::move(link));
-        }
-    }
-    return links;
-}
-
 PixelStory story_of(Replayer& replayer, const Workload& workload, const Run& run, Point pixel) {
     const Replay& replay = replayer.own(replayer.subject.element_at(replayer.scope, pixel));
     PixelStory story{pixel, run.stop ? replay.written : read_element(workload, run, replay.element),
@@ -142,6 +101,47 @@ Explanation explain_anywhere(Executor& executor, const Subject& subject, Scope s
 }
 
 }  // namespace
+
+/// The last few values that each of the user's lines passed on, after its first that is not finite.
+/// Where a line ran for several primitives, only those for the one that the pixel shows.
+std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
+    constexpr size_t most_for_a_line = 3;
+    const int64_t shown = replay.primitive_at(ptx::unknown_value).number;
+    const auto is_shown = [&](EventId id) {
+        return shown < 0 || replay.primitive_at(id).number == shown;
+    };
+    const auto is_first_bad = [&](EventId id) {
+        return !std::isfinite(replay.value(id).value()) && is_shown(id);
+    };
+    std::vector<Link> links;
+    for (const LineValues& line : line_values(replay)) {
+        if (!line.is_users) continue;
+        // A line that only stores what it computed passes nothing on.
+        const std::vector<EventId>& values = line.all.empty()         ? line.integers
+                                             : line.passed_on.empty() ? line.all
+                                                                      : line.passed_on;
+        std::set<EventId> chosen;
+        if (const auto bad = std::ranges::find_if(line.all, is_first_bad); bad != line.all.end())
+            chosen.insert(*bad);
+        for (auto id = values.rbegin(); id != values.rend() && chosen.size() < most_for_a_line;
+             ++id) {
+            if (is_shown(*id)) chosen.insert(*id);
+        }
+        for (const EventId id : chosen) {
+            // The optimiser counts in its own ways, which would mean nothing to the user.
+            if (line.all.empty() && !replay.build->module().is_debug() &&
+                counterparts(replay, id, replayer.debug(replay.element)).empty())
+                continue;
+            Link link = replayer.link(replay, id);
+            // Several events of an optimised call may stand for it.
+            const bool repeats = replay.is_call(id) && !links.empty() &&
+                                 formula(links.back()) == formula(link) &&
+                                 links.back().turns == link.turns;
+            if (link.result && !repeats) links.push_back(std::move(link));
+        }
+    }
+    return links;
+}
 
 std::vector<Number> color_of(std::span<const Written> written) {
     if (written.empty()) return std::vector<Number>(3);

@@ -5,7 +5,7 @@
 
 namespace nancast {
 
-/// One pixel, replayed.
+/// One pixel, or one thread of a program, replayed.
 struct PixelStory {
     Point pixel;
     std::vector<Written> written;  ///< As the device gave it.
@@ -16,7 +16,15 @@ struct PixelStory {
     /// A few values that each line of the user's code gave, in the order that they ran. Empty if
     /// the replay gave other bits than the device.
     std::vector<Link> values;
+
+    std::optional<Thread>
+        thread{};  ///< A program's. Only `facts`, `printed` and `values` are then set.
 };
+
+class Replay;
+
+/// For `PixelStory::values`.
+std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay);
 
 /// The floats of a pixel's main output; zeros if it was never written.
 std::vector<Number> color_of(std::span<const Written> written);
@@ -58,7 +66,9 @@ Explanation explain_pixel(const Subject& subject, const Scope& scope, Executor& 
 Divergence find_divergence(const Subject& subject, const Scope& scope, Executor& executor,
                            Point pixel, const Variant& other);
 
+/// A heading, and then the `explanation_body`.
 std::string explanation_text(const Explanation& explanation);
+std::string explanation_body(const Explanation& explanation);
 nlohmann::ordered_json explanation_json(const Explanation& explanation);
 
 }  // namespace nancast

@@ -53,7 +53,8 @@ struct Link {
     std::vector<CodeLine> stack;        ///< Innermost first. Empty for an input.
     std::vector<LoopTurn> turns{};      ///< Outermost first. Empty where they are not known.
     std::optional<ptx::Dim3> thread{};  ///< If another thread of the block ran it.
-    std::optional<uint64_t> address{};  ///< Of the value in global memory that it starts from.
+    std::optional<Thread> earlier{};    ///< If a thread of an earlier launch ran it.
+    std::optional<uint64_t> address{};  ///< Of a value in global memory that it reads or leaves.
 };
 
 struct Finding {
@@ -76,6 +77,8 @@ struct Finding {
     std::optional<Thread> thread;
     std::string kernel;
     std::optional<Point> pixel;  ///< Where there is a picture.
+    /// Where the elements are threads and there is a picture too: how many of its pixels have it.
+    std::optional<uint64_t> pixels;
     Label primitive;
 
     std::string summary;             ///< "sqrt of a negative number makes NaN"
@@ -86,6 +89,9 @@ struct Finding {
 
 /// Far from each other, from the grey of the model, and from the magenta and cyan of a highlight.
 Rgb8 origin_color(size_t index);
+
+/// Whether one finding is to stand for both.
+bool is_same_fault(const Finding& a, const Finding& b);
 
 /// Those that reach an output first, then by size.
 bool comes_first(const Finding& a, const Finding& b);

@@ -61,6 +61,7 @@ public:
         launch.step_limit = workload.step_limit;
         launch.timeout_seconds = workload.timeout.value_or(0);
         launch.abandon = abandon;
+        launch.block_done = [this](uint64_t taken) { std::atomic_ref(steps) += taken; };
         if (workload.launches.empty()) return;
 
         const std::shared_ptr<ProgramPool> pool = programs_for(*workload.code);
@@ -129,6 +130,7 @@ private:
         launch.grid = wanted.grid;
         launch.block = wanted.block;
         launch.dynamic_shared_bytes = wanted.dynamic_shared_bytes;
+        launch.textures = wanted.textures;
         launch.blocks = wanted.blocks;
         launch.arguments.clear();
         std::vector<std::vector<std::byte>> arguments;

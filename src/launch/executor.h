@@ -47,6 +47,7 @@ public:
 
     std::vector<void*> addresses;  ///< Of the buffers.
     double milliseconds = 0;       ///< The kernels alone.
+    uint64_t steps = 0;            ///< The instructions that its warps ran, in the emulator.
     std::optional<StoppedLaunch> stop;
 
 protected:

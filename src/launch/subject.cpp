@@ -82,6 +82,11 @@ void to_json(nlohmann::ordered_json& json, const Counts& counts) {
             {"uninitialised", counts.uninitialised}};
 }
 
+std::string element_of_buffer(const std::string& buffer, uint64_t index) {
+    return buffer.find(' ') == std::string::npos ? fmt::format("{}[{}]", buffer, index)
+                                                 : fmt::format("element {} of {}", index, buffer);
+}
+
 std::string thread_position(const Thread& thread) {
     const auto& [block, inside] = thread.id;
     return fmt::format("{},{},{} of block {},{},{} in launch {}", inside.x, inside.y, inside.z,

@@ -146,6 +146,9 @@ public:
     }
 };
 
+/// "color[3]" where the buffer's name is a variable's, else "element 3 of the sums".
+std::string element_of_buffer(const std::string& buffer, uint64_t index);
+
 /// "1,0,0 of block 2,0,0 in launch 0"
 std::string thread_position(const Thread& thread);
 

@@ -67,8 +67,10 @@ struct Launch {
     std::vector<Value> arguments{};
     /// `__device__` and `__constant__` variables to fill first, by name.
     std::vector<std::pair<std::string, Value>> variables{};
+    // Only the emulator heeds the rest.
     uint32_t dynamic_shared_bytes = 0;
-    /// The only blocks that the emulator runs, by rising number; empty for all.
+    std::vector<ptx::Texture> textures{};
+    /// The only blocks to run, by rising number; empty for all.
     std::vector<uint64_t> blocks{};
 
     size_t thread_count() const { return volume(grid) * volume(block); }

@@ -103,7 +103,8 @@ struct Stop {
     Kind kind = Kind::trap;
     std::string message;  ///< What happened, without the place.
     ThreadId thread;
-    std::vector<Site> stack;   ///< The instruction at fault, then the calls that led to it.
+    std::vector<Site> stack;  ///< The instruction at fault, then the calls that led to it.
+    bool is_wild = false;     ///< Of an access out of bounds: it is near no memory of the kernel's.
     Assertion assertion = {};  ///< For `Kind::assertion`.
 };
 

@@ -1,4 +1,6 @@
 // The parts that findings of every cause have.
+#include <algorithm>
+
 #include "base/demangle.h"
 #include "base/error.h"
 #include "diagnose/causes/causes.h"
@@ -11,6 +13,20 @@ void set_example(Finding& finding, const Subject& subject, const Scope& scope, s
     finding.pixel = subject.pixel_of(scope, element);
     finding.kernel =
         plain_function_name(subject.workload(scope, emulator()).launches[thread.launch].kernel);
+}
+
+/// An undefined value is one fault, whatever becomes of it. So are a file's bad values of one kind.
+bool is_same_fault(const Finding& a, const Finding& b) {
+    if (a.cause != b.cause) return false;
+    if (a.input && b.input) {
+        const auto has_nan = [](const Finding& finding) {
+            return std::ranges::any_of(finding.operands, &Number::is_nan);
+        };
+        return a.input->kind == b.input->kind && a.symptom == b.symptom && has_nan(a) == has_nan(b);
+    }
+    if (a.where.file != b.where.file || a.where.line != b.where.line) return false;
+    const bool is_undefined = a.cause == Cause::uninitialised || a.cause == Cause::out_of_bounds;
+    return is_undefined || (a.symptom == b.symptom && a.summary == b.summary);
 }
 
 void blame_input(Finding& finding, const NamedInput& input) {

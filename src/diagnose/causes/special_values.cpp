@@ -38,6 +38,8 @@ Conclusion judge_to_end(Replayer& replayer, const Trail& trail) {
     Conclusion conclusion = judge_trail(replayer, trail);
     if (std::optional<Finding>& finding = conclusion.finding) {
         finding->chain.push_back(*last);
+        if (const Event& end = replay.event(trail.end); end.is_in_global_memory())
+            finding->chain.back().address = end.memory.address;
         finding->hidden = !trail.reaches_output();
         finding->symptom = finding->hidden  ? Symptom::hidden
                            : trail.is_nan() ? Symptom::nan
@@ -107,6 +109,20 @@ std::vector<Conclusion> judge_outputs(Replayer& replayer, size_t element, Sympto
     }
     std::erase_if(conclusions, [](const Conclusion& conclusion) { return !conclusion.finding; });
     return conclusions;
+}
+
+Conclusion judge_store(Replayer& replayer, size_t element, uint64_t address) {
+    const Replay& replay = replayer.own(element);
+    const std::vector<EventId>& outputs = replay.history.outputs;
+    const auto last = std::find_if(outputs.rbegin(), outputs.rend(), [&](EventId id) {
+        return replay.event(id).memory.address == address;
+    });
+    if (!replay.is_faithful || last == outputs.rend()) return {};
+    for (const NumberTest test : {&Number::is_nan, &Number::is_inf}) {
+        if (replay.meets(*last, test))
+            return judge_to_end(replayer, {&replay, replay.maker(*last, test), *last, test});
+    }
+    return {};
 }
 
 }  // namespace nancast

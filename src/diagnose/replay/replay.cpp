@@ -19,10 +19,7 @@ ptx::VariableName unwritten_global(const Workload& workload, const Thread& reade
         if (writer == Buffer::written ||
             !(by_atomic || writer == Buffer::never_written || writer - 1 == own))
             break;
-        const uint64_t index = offset / value.size;
-        const bool is_variable = buffer.name.find(' ') == std::string::npos;
-        return {is_variable ? fmt::format("{}[{}]", buffer.name, index)
-                            : fmt::format("element {} of {}", index, buffer.name),
+        return {element_of_buffer(buffer.name, offset / value.size),
                 "",
                 0,
                 0,

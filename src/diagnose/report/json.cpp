@@ -24,6 +24,16 @@ Json line_json(const CodeLine& line) {
         {"file", line.file}, {"line", line.line}, {"function", line.function}, {"text", line.text}};
 }
 
+Json position_json(ptx::Dim3 position) {
+    return {position.x, position.y, position.z};
+}
+
+Json thread_json(const Thread& thread) {
+    return {{"launch", thread.launch},
+            {"block", position_json(thread.id.block)},
+            {"thread", position_json(thread.id.thread)}};
+}
+
 Json link_json(const Link& link) {
     Json json{{"operation", link.operation},
               {"operands", link.operands},
@@ -33,7 +43,8 @@ Json link_json(const Link& link) {
     for (const LoopTurn& turn : link.turns) {
         json["turns"].push_back({{"line", turn.line}, {"turn", turn.number}});
     }
-    if (link.thread) json["thread"] = {link.thread->x, link.thread->y, link.thread->z};
+    if (link.thread) json["thread"] = position_json(*link.thread);
+    if (link.earlier) json.update(thread_json(*link.earlier));
     return json;
 }
 
@@ -42,15 +53,14 @@ Json finding_json(const Finding& finding) {
               {"line", finding.where.line},      {"operation", finding.operation},
               {"operands", finding.operands},    {"hidden", finding.hidden},
               {"inferred", finding.inferred}};
-    if (finding.thread && !finding.pixel) {
-        const auto [block, thread] = finding.thread->id;
+    const bool counts_threads = finding.thread && (!finding.pixel || finding.pixels);
+    if (counts_threads) {
         json["kernel"] = finding.kernel;
-        json["launch"] = finding.thread->launch;
-        json["block"] = {block.x, block.y, block.z};
-        json["thread"] = {thread.x, thread.y, thread.z};
+        json.update(thread_json(*finding.thread));
         json["threads"] = finding.elements;
-    } else {
-        json["pixels"] = finding.elements;
+    }
+    if (!counts_threads || finding.pixels) {
+        json["pixels"] = finding.pixels.value_or(finding.elements);
         json["example"] = finding.pixel ? Json{finding.pixel->x, finding.pixel->y} : Json();
     }
     if (!finding.primitive.noun.empty()) json[finding.primitive.noun] = finding.primitive.number;
@@ -67,9 +77,10 @@ Json finding_json(const Finding& finding) {
 }
 
 Json story_json(const PixelStory& story) {
-    Json json{{"position", {story.pixel.x, story.pixel.y}}};
+    Json json = story.thread ? thread_json(*story.thread)
+                             : Json{{"position", {story.pixel.x, story.pixel.y}}};
     json.update(story.facts.json);
-    json["color"] = color_of(story.written);
+    if (!story.thread) json["color"] = color_of(story.written);
     json["values"] = array_of(story.values, link_json);
     json["printed"] = story.printed;
     return json;
@@ -108,7 +119,8 @@ nlohmann::ordered_json explanation_json(const Explanation& explanation) {
     json["replay_matches_gpu"] = was_compared ? Json(agreement == Agreement::same) : Json();
     json["differing_under_watch"] = explanation.differing;
     json["notes"] = explanation.notes;
-    if (explanation.story) json["pixel"] = story_json(*explanation.story);
+    if (const std::optional<PixelStory>& story = explanation.story)
+        json[story->thread ? "thread" : "pixel"] = story_json(*story);
     if (explanation.divergence) json["against"] = divergence_json(*explanation.divergence);
     return json;
 }

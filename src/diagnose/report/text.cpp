@@ -22,12 +22,13 @@ std::string place_text(const Finding& finding) {
 
 /// "pixel" or "thread".
 std::string_view element_noun(const Finding& finding) {
-    return finding.pixel ? "pixel" : "thread";
+    return finding.pixel && !finding.pixels ? "pixel" : "thread";
 }
 
 /// Follows the noun: "3,4". The finding must have an example.
 std::string example_text(const Finding& finding) {
-    if (finding.pixel) return fmt::format("{},{}", finding.pixel->x, finding.pixel->y);
+    if (finding.pixel && !finding.pixels)
+        return fmt::format("{},{}", finding.pixel->x, finding.pixel->y);
     return fmt::format("{} ({})", thread_position(finding.thread.value_or(Thread{})),
                        finding.kernel);
 }
@@ -94,7 +95,8 @@ std::string story_text(const PixelStory& story) {
     std::string text;
     for (const auto& [label, value] : story.facts.rows)
         text += fmt::format("  {:11}{}\n", label, value);
-    text += fmt::format("  colour     {}\n", vector_text(color_of(story.written)));
+    if (!story.thread)
+        text += fmt::format("  colour     {}\n", vector_text(color_of(story.written)));
     if (!story.values.empty()) text += "\nValues, line by line:\n" + links_text(story.values);
     if (!story.printed.empty()) text += "\nPrinted:\n" + story.printed;
     return text + (text.ends_with('\n') ? "" : "\n");
@@ -139,6 +141,10 @@ std::string finding_text(const Finding& finding) {
         text += example_text(finding);
         const auto& [primitive, number] = finding.primitive;
         text += number < 0 ? "\n" : fmt::format(", on {} {}\n", primitive, number);
+    }
+    if (finding.pixel && finding.pixels) {
+        text += fmt::format("  {} of the picture, such as {},{}\n",
+                            counted(*finding.pixels, "pixel"), finding.pixel->x, finding.pixel->y);
     }
     std::vector<Link> chain = finding.chain;
     std::erase_if(chain, [&](const Link& link) {
@@ -221,24 +227,29 @@ std::string circumstances(const Link& link) {
     if (const std::optional<ptx::Dim3>& thread = link.thread) {
         parts.push_back(fmt::format("in thread {},{},{}", thread->x, thread->y, thread->z));
     }
+    if (link.earlier) parts.push_back("in thread " + thread_position(*link.earlier));
     return join(parts, ", ");
 }
 
 std::string legend_text(const std::vector<Finding>& findings) {
     std::string text;
     for (const Finding& finding : findings) {
-        if (finding.elements == 0) continue;
+        const uint64_t count = finding.pixels.value_or(finding.elements);
+        if (count == 0) continue;
         const Rgb8 color = finding.color;
         text += fmt::format("  #{:02x}{:02x}{:02x}  {:>9}  {}\n", color.r, color.g, color.b,
-                            with_commas(finding.elements), headline(finding));
+                            with_commas(count), headline(finding));
     }
     return text;
 }
 
 std::string explanation_text(const Explanation& explanation) {
+    return heading_text(explanation) + explanation_body(explanation);
+}
+
+std::string explanation_body(const Explanation& explanation) {
     const std::vector<Finding>& findings = explanation.findings;
-    std::string text = heading_text(explanation);
-    if (explanation.story) text += story_text(*explanation.story);
+    std::string text = explanation.story ? story_text(*explanation.story) : "";
     text += findings_text(findings);
     if (findings.empty()) text += explanation.story ? "\nNo findings.\n" : "No findings.\n";
     if (explanation.divergence)

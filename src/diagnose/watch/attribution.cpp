@@ -14,20 +14,6 @@ constexpr size_t examples_of_a_group = 4;
 /// In events, which is a few seconds' worth. Past it, a group gets one replay; past twice it, none.
 constexpr uint64_t replay_budget = 10'000'000;
 
-/// An undefined value is one fault, whatever becomes of it. So are a file's bad values of one kind.
-bool is_same_fault(const Finding& a, const Finding& b) {
-    if (a.cause != b.cause) return false;
-    if (a.input && b.input) {
-        const auto has_nan = [](const Finding& finding) {
-            return std::ranges::any_of(finding.operands, &Number::is_nan);
-        };
-        return a.input->kind == b.input->kind && a.symptom == b.symptom && has_nan(a) == has_nan(b);
-    }
-    if (a.where.file != b.where.file || a.where.line != b.where.line) return false;
-    const bool is_undefined = a.cause == Cause::uninitialised || a.cause == Cause::out_of_bounds;
-    return is_undefined || (a.symptom == b.symptom && a.summary == b.summary);
-}
-
 /// One fault may have several suspects, of which only some reach an output.
 bool is_visible_side_of(const Finding& shown, const Finding& swallowed) {
     return !shown.hidden && shown.cause == swallowed.cause &&

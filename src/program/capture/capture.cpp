@@ -20,8 +20,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Texture, handle, address, pitch, width, heigh
 namespace nancast::program {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blob, offset, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedMemory, address, variable, site, is_heap, before,
-                                   stamps_before, after, stamps_after)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedMemory, address, variable, site, is_heap,
+                                   is_host_visible, before, stamps_before, after, stamps_after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedConstant, name, bytes, stamp)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, launch, kernel, grid, block, dynamic_shared_bytes,
                                    arguments, unit_files, bindings, constants, memory, textures,
@@ -80,7 +80,7 @@ uint32_t SavedCapture::stamp_before(uint64_t address) const {
     return view<uint32_t>(piece->stamps_before)[(address - piece->address) / 4];
 }
 
-std::optional<uint32_t> SavedCapture::thread_with(uint32_t stamp) const {
+std::optional<uint32_t> Capture::thread_with(uint32_t stamp) const {
     const uint32_t number = stamp - first_stamp;
     return stamp >= first_stamp && number < thread_count() ? std::optional(number) : std::nullopt;
 }

@@ -21,7 +21,7 @@ struct CapturedMemory {
     uint64_t address = 0;
     std::string variable{};  ///< Its name in the PTX; empty for an allocation.
     uint32_t site = 0;       ///< Where the host allocated it, as a stamp; 0 if it did not.
-    bool is_heap = false;
+    bool is_heap = false, is_host_visible = false;
     Blob before{}, stamps_before{};
     Blob after{}, stamps_after{};  ///< The same as those before, until the launch has finished.
 };
@@ -60,6 +60,8 @@ struct Capture {
     End end = End::unknown;
 
     uint64_t thread_count() const { return volume(grid) * volume(block); }
+    /// The number of its thread that has this stamp, if one has.
+    std::optional<uint32_t> thread_with(uint32_t stamp) const;
 };
 
 /// Writes a capture's two files. It can be read after each `commit`, whatever happens later.
@@ -93,8 +95,6 @@ public:
     const CapturedMemory* memory_at(uint64_t address) const;
     /// Of the word at that address, as the launch began.
     uint32_t stamp_before(uint64_t address) const;
-    /// The number of its thread that has this stamp, if one has.
-    std::optional<uint32_t> thread_with(uint32_t stamp) const;
 
     const Path folder;
     const MappedFile data;

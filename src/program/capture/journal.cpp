@@ -48,6 +48,7 @@ std::optional<uint64_t> launch_in(uint64_t counter) {
 void read_entry(const Entry& entry, const Tallies& tallies, Journal& journal) {
     if (entry.contains("site")) journal.sites[entry["site"]] = entry["frames"];
     if (entry.contains("capture")) journal.captures.insert(entry["capture"].get<uint64_t>());
+    if (entry.contains("seen")) journal.seen_by_host.insert(entry["seen"].get<uint32_t>());
     if (entry.contains("note")) journal.notes.insert(entry["note"].get<std::string>());
     if (!entry.contains("kernel")) return;
     Journal::Kernel& kernel = journal.kernels[entry["kernel"]];
@@ -147,6 +148,10 @@ void JournalWriter::note_suspect(const std::string& kernel, uint32_t number,
 
 void JournalWriter::note_capture(uint64_t launch) {
     append(line_of({{"capture", launch}}));
+}
+
+void JournalWriter::note_seen_by_host(uint32_t site) {
+    if (seen_by_host_.insert(site).second) append(line_of({{"seen", site}}));
 }
 
 void JournalWriter::note(const std::string& sentence) {

@@ -59,6 +59,8 @@ public:
     void count_threads(const std::string& kernel, const ptx::Record& record, uint64_t threads);
     void note_suspect(const std::string& kernel, uint32_t number, const SuspectPlace& place);
     void note_capture(uint64_t launch);
+    /// The host reads memory that was allocated at this site.
+    void note_seen_by_host(uint32_t site);
     void note(const std::string& sentence);
     /// Gives a stamp for the site.
     uint32_t add_site(const std::vector<HostFrame>& frames);
@@ -78,6 +80,7 @@ private:
     std::map<std::pair<std::string, std::string>, uint64_t> launch_counters_;
     std::map<std::pair<std::string, ptx::Record>, uint64_t> thread_counters_;
     std::set<std::string> notes_;
+    std::set<uint32_t> seen_by_host_;
 };
 
 /// All that the monitors wrote.
@@ -99,6 +102,7 @@ struct Journal {
     std::optional<uint64_t> lost;        ///< See `note_loss`.
     std::map<std::string, Kernel> kernels;             ///< By mangled name.
     std::map<uint32_t, std::vector<HostFrame>> sites;  ///< By stamp; the innermost frame first.
+    std::set<uint32_t> seen_by_host;                   ///< Sites; 0 stands for the variables.
     std::set<uint64_t> captures;
     std::set<std::string> notes;
 };

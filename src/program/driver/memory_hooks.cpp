@@ -112,6 +112,13 @@ CUresult copy(Real<CUdeviceptr, CUdeviceptr, size_t, Rest...> real, CUdeviceptr 
                    [&](Monitor& monitor) { monitor.copied(to, from, size); });
 }
 
+template <class... Rest>
+CUresult read(Real<void*, CUdeviceptr, size_t, Rest...> real, void* to, CUdeviceptr from,
+              size_t size, Rest... rest) {
+    if (const LockedProcess process; process->monitor) process->monitor->host_read(from);
+    return real(to, from, size, rest...);
+}
+
 template <class Item, class... Rest>
 CUresult set_rows(Real<CUdeviceptr, size_t, Item, size_t, size_t, Rest...> real, CUdeviceptr to,
                   size_t pitch, Item value, size_t width, size_t rows, Rest... rest) {
@@ -124,6 +131,7 @@ template <class Copy, class... Rest>
 CUresult copy_rows(Real<const Copy*, Rest...> real, const Copy* copy, Rest... rest) {
     return writing([&] { return real(copy, rest...); },
                    [&](Monitor& monitor) {
+                       monitor.host_read(copy->srcDevice);
                        if (copy->dstMemoryType == CU_MEMORYTYPE_HOST ||
                            copy->dstMemoryType == CU_MEMORYTYPE_ARRAY)
                            return;
@@ -172,6 +180,8 @@ constexpr Hook memory_hook_table[] = {
 
     hook<write<char, const void*>>("cuMemcpyHtoD"),
     hook<write<char, const void*, CUstream>>("cuMemcpyHtoDAsync"),
+    hook<read<>>("cuMemcpyDtoH"),
+    hook<read<CUstream>>("cuMemcpyDtoHAsync"),
     hook<copy<>>("cuMemcpy"),
     hook<copy<>>("cuMemcpyDtoD"),
     hook<copy<CUstream>>("cuMemcpyAsync"),

@@ -104,11 +104,12 @@ void Capturing::add_memory(Address address, std::vector<Address>& pending) {
     const bool is_heap = allocation.kind == MemoryKind::heap;
     bytes = read(allocation.stamps(), is_heap ? 0 : 4 * allocation.word_count());
     for (uint32_t& word : as_words(bytes)) {
-        if (word - capture_.first_stamp < capture_.thread_count()) word = stamp::unknown;
+        if (capture_.thread_with(word)) word = stamp::unknown;
     }
     const Blob stamps = writer_.add(bytes);
-    capture_.memory.push_back({address, allocation.variable, allocation.site, is_heap, contents,
-                               stamps, contents, stamps});
+    capture_.memory.push_back({address, allocation.variable, allocation.site, is_heap,
+                               allocation.kind == MemoryKind::host_visible, contents, stamps,
+                               contents, stamps});
 }
 
 void Capturing::add_watch(std::span<const FlaggedThread> flagged,
@@ -124,9 +125,7 @@ void Capturing::end(Capture::End end) {
         if (end != Capture::End::finished || allocation == memory_.allocations().end()) continue;
         std::vector<std::byte> stamps =
             read(allocation->second.stamps(), 4 * allocation->second.word_count());
-        const auto is_own = [&](uint32_t word) {
-            return word - capture_.first_stamp < capture_.thread_count();
-        };
+        const auto is_own = [&](uint32_t word) { return capture_.thread_with(word).has_value(); };
         if (std::ranges::none_of(as_words(stamps), is_own)) continue;
         piece.stamps_after = writer_.add(stamps);
         piece.after = writer_.add(read(piece.address, piece.before.size));

@@ -32,7 +32,7 @@ public:
         launch.kernel = call.kernel;
         launch.grid = call.grid;
         launch.block = call.block;
-        launch.arguments = {call.arguments, call.arguments + count};
+        launch.arguments.assign(call.arguments, call.arguments + count);
         launch.dynamic_shared_bytes = call.dynamic_shared_bytes;
         launch.textures = {call.textures.begin(), call.textures.end()};
         for (const ptx::WritableRange& range : memory.ranges) {

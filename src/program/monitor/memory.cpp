@@ -53,6 +53,7 @@ void ProgramMemory::add(Address address, size_t size, MemoryKind kind) {
     if (size == 0) return;
     const uint32_t first = kind == MemoryKind::device ? stamp::unwritten : stamp::unknown;
     const uint32_t site = kind == MemoryKind::heap ? 0 : calling_site();
+    if (kind == MemoryKind::host_visible) journal_.note_seen_by_host(site);
     allocations_.insert_or_assign(
         address, Allocation{size, kind, "", site, first, std::make_unique<OwnMemory>(backend_)});
     has_changed_ = true;
@@ -136,11 +137,17 @@ void ProgramMemory::set_stamps(Address address, size_t width, size_t rows, size_
 void ProgramMemory::copied(Address to, Address from, size_t size) {
     if (size == 0) return;
     const auto *source = shadowed(from, size), *target = shadowed(to, size);
+    // A copy is not followed, so it may be on its way to the host.
+    host_read(from);
     if (!source || !target || (from - source->first) % 4 != 0 || (to - target->first) % 4 != 0 ||
         target->second.kind != MemoryKind::device || source->second.kind != MemoryKind::device)
         return host_wrote(to, size, 1, 0);
     backend_.copy(target->second.stamps() + (to - target->first),
                   source->second.stamps() + (from - source->first), (size + 3) / 4 * 4);
+}
+
+void ProgramMemory::host_read(Address address) {
+    if (const auto* entry = find(address)) journal_.note_seen_by_host(entry->second.site);
 }
 
 void ProgramMemory::forget_writers() {

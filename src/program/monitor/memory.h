@@ -36,6 +36,7 @@ public:
 
     void host_wrote(Address address, size_t width, size_t rows, size_t pitch);
     void copied(Address to, Address from, size_t size);
+    void host_read(Address address);
     /// For when anything may have been written unseen.
     void forget_writers();
 

@@ -42,14 +42,16 @@ public:
     void copied(Address to, Address from, size_t size) override {
         or_forget([&] { memory_.copied(to, from, size); });
     }
+    void host_read(Address address) override { memory_.host_read(address); }
     void wrote_unseen() override { memory_.forget_writers(); }
 
     void launch(const KernelCall& call, const std::function<bool()>& run) override {
         const uint64_t number = journal_.begin_launch();
         std::optional<Capturing> capturing;
+        std::optional<ptx::Stop> stop;
         const std::string reason = reason_for_failure([&] {
             try {
-                watch(call, number, capturing);
+                stop = watch(call, number, capturing);
             } catch (const Error& error) {
                 if (error.kind() != ErrorKind::device_lost || !is_watching_) throw;
                 journal_.note_loss(number);
@@ -57,10 +59,14 @@ public:
             }
         });
         is_watching_ = false;
-        if (!reason.empty()) memory_.forget_writers();
-        journal_.count_launch(call.kernel, reason, number);
+        if (!stop) journal_.count_launch(call.kernel, reason, number);
         const bool has_run = run();
+        if (stop) {
+            journal_.count_launch(
+                call.kernel, has_run ? "its watched copy stopped: " + stop->message : "", number);
+        }
         if (capturing) end_capture(*capturing, has_run);
+        if (stop || !reason.empty()) memory_.forget_writers();
         journal_.end_launch();
     }
 
@@ -131,7 +137,8 @@ private:
     }
 
     /// Leaves the program's memory as it was.
-    void watch(const KernelCall& call, uint64_t number, std::optional<Capturing>& capturing) {
+    std::optional<ptx::Stop> watch(const KernelCall& call, uint64_t number,
+                                   std::optional<Capturing>& capturing) {
         if (is_lost_) fail("the GPU had faulted");
         backend_->finish();
         WatchedCode& code = code_of(*call.code);
@@ -158,14 +165,14 @@ private:
         backend_->write(kernel.watch_memory, std::as_bytes(std::span(&watch, 1)));
         backend_->save(writable);
         is_watching_ = true;
-        const std::optional<ptx::Stop> stop = kernel.loaded->run(call, writable);
+        std::optional<ptx::Stop> stop = kernel.loaded->run(call, writable);
         std::vector<FlaggedThread> flagged;
         if (backend_->restore(writable, watch, threads)) flagged = take_records(threads);
 
         const bool has_news = count_records(call.kernel, kernel, flagged);
         if (!capturing && (has_news || stop)) capture();
         if (capturing) capturing->add_watch(flagged, stop);
-        if (stop) fail("its watched copy stopped: {}", stop->message);
+        return stop;
     }
 
     std::vector<FlaggedThread> take_records(uint32_t threads) {

@@ -51,7 +51,9 @@ public:
     virtual void host_wrote(Address address, size_t width, size_t rows, size_t pitch) = 0;
     /// From device memory to device memory.
     virtual void copied(Address to, Address from, size_t size) = 0;
-    /// Any memory may have been written, in a way that the other two can't describe.
+    /// A copy to the host starts at this address.
+    virtual void host_read(Address address) = 0;
+    /// Any memory may have been written, in a way that those can't describe.
     virtual void wrote_unseen() = 0;
 
     /// `run` makes the program's own launch, and is called exactly once. It returns false if the

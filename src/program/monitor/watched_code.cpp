@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "program/capture/stamps.h"
 #include "ptx/contraction.h"
+#include "ptx/debug/inlining.h"
 #include "ptx/link.h"
 #include "ptx/watch/preparation.h"
 
@@ -20,22 +21,6 @@ ptx::Conventions conventions_for(const std::string& kernel, const MonitorSetting
                                                                        : ptx::FileKind::user;
     };
     return {.kind_of_file = kind_of_file, .only_kernel = kernel};
-}
-
-/// Of the functions and the variables that the module's code names.
-std::set<std::string> names_in(const ptx::Module& module) {
-    std::set<std::string> names;
-    for (const ptx::Function& function : module.functions) {
-        for (const ptx::Instruction& instruction : function.body) {
-            for (const ptx::Operand& operand : instruction.operands) {
-                if (operand.kind == ptx::Operand::Kind::module_variable)
-                    names.insert(module.variables[operand.index].name);
-                if (operand.kind == ptx::Operand::Kind::function)
-                    names.insert(module.functions[operand.index].name);
-            }
-        }
-    }
-    return names;
 }
 
 template <class Work>
@@ -94,7 +79,7 @@ WatchedKernel WatchedCode::patch(const std::string& name, const MonitorSettings&
 
     ptx::Module module = module_;
     const ptx::Preparation prepared(module, conventions_for(name, settings));
-    const std::set<std::string> names = names_in(module);
+    const std::set<std::string> names = ptx::names_used_by(module, name);
     kernel.allocates = names.contains("malloc");
     for (const Constant& constant : constants) {
         if (names.contains(constant.name)) kernel.constants.push_back(constant);

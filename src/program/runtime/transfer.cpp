@@ -75,6 +75,7 @@ void copy_box(const Memory& memory, const Strided& to, const Strided& from, cuda
     });
 
     Monitor* monitor = emulator_monitor();
+    if (monitor != nullptr) monitor->host_read(address_of_pointer(from.start));
     if (monitor == nullptr || target == nullptr) return;
     if (source == nullptr || source->is_on_host() || source->kind == Allocation::Kind::array)
         return report_host_write(*monitor, to, extent);

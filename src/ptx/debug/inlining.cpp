@@ -205,7 +205,10 @@ void inline_calls(Module& module, const std::function<bool(const Function&)>& is
     for (uint32_t i = 0; i < module.functions.size(); ++i) inliner.expand(i);
 }
 
-void keep_only(Module& module, std::string_view kernel) {
+namespace {
+
+/// By function.
+std::vector<bool> reached_from(const Module& module, std::string_view kernel) {
     std::vector<bool> reached(module.functions.size());
     const std::function<void(uint32_t)> reach = [&](uint32_t index) {
         if (index == no_index || reached[index]) return;
@@ -228,6 +231,29 @@ void keep_only(Module& module, std::string_view kernel) {
     for (uint32_t i = 0; i < reached.size(); ++i) {
         if (std::ranges::any_of(module.functions[i].body, takes_address)) reach(i);
     }
+    return reached;
+}
+
+}  // namespace
+
+std::set<std::string> names_used_by(const Module& module, std::string_view kernel) {
+    const std::vector<bool> reached = reached_from(module, kernel);
+    std::set<std::string> names;
+    for (size_t i = 0; i < reached.size(); ++i) {
+        if (!reached[i]) continue;
+        names.insert(module.functions[i].name);
+        for (const Instruction& instruction : module.functions[i].body) {
+            for (const Operand& operand : instruction.operands) {
+                if (operand.kind == OperandKind::module_variable)
+                    names.insert(module.variables[operand.index].name);
+            }
+        }
+    }
+    return names;
+}
+
+void keep_only(Module& module, std::string_view kernel) {
+    const std::vector<bool> reached = reached_from(module, kernel);
     for (size_t i = 0; i < reached.size(); ++i) {
         Function& function = module.functions[i];
         if (!reached[i] && function.is_defined) function.body = {Instruction("ret", {})};

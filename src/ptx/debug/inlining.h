@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "ptx/module.h"
 
@@ -15,6 +16,9 @@ constexpr std::string_view result_stem = "%result";
 /// -G even `fmaxf` is a call, and a pass must know its caller to tell whether it hides a user's
 /// NaN. Inlined code with no location gets one in file 0.
 void inline_calls(Module& module, const std::function<bool(const Function&)>& is_library);
+
+/// The functions that `kernel` may reach, and the module's variables that those name.
+std::set<std::string> names_used_by(const Module& module, std::string_view kernel);
 
 /// Empties every function that `kernel` can't reach, including the other kernels.
 void keep_only(Module& module, std::string_view kernel);

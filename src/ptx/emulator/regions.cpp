@@ -20,13 +20,16 @@ ptrdiff_t likely_region(std::span<const Region> regions, uint64_t address) {
            regions.begin() - 1;
 }
 
-std::string describe_miss(std::span<const Region> regions, uint64_t address) {
-    if (address < 4096) return "goes through a null pointer";
+/// Null if none is near.
+const Region* nearest_region(std::span<const Region> regions, uint64_t address) {
     const auto distance = [&](const Region& region) { return distance_from(region, address); };
     const auto nearest = std::ranges::min_element(regions, {}, distance);
-    if (nearest == regions.end() || distance(*nearest) >= segment_size / 2) {
-        return "is out of bounds, far from any memory of the kernel";
-    }
+    return nearest == regions.end() || distance(*nearest) >= segment_size / 2 ? nullptr : &*nearest;
+}
+
+std::string describe_miss(const Region* nearest, uint64_t address) {
+    if (address < 4096) return "goes through a null pointer";
+    if (nearest == nullptr) return "is out of bounds, far from any memory of the kernel";
     return fmt::format("is out of bounds, at byte {} of {} ({} bytes)",
                        from_bits<int64_t>(address - nearest->begin), nearest->name, nearest->size);
 }
@@ -76,8 +79,11 @@ const Region& Warp::region(const Operation& operation, uint32_t lane, uint64_t a
 
     const std::string access = fmt::format("a {}-byte {}", size, writes ? "write" : "read");
     if (found == regions.end()) {
-        stop(Stop::Kind::out_of_bounds, operation, lane,
-             access + " " + describe_miss(regions, address));
+        const Region* nearest = nearest_region(regions, address);
+        Stop miss = stop_at(Stop::Kind::out_of_bounds, operation, lane,
+                            access + " " + describe_miss(nearest, address));
+        miss.is_wild = nearest == nullptr;
+        throw Stop(std::move(miss));
     }
     if (!is_aligned) {
         stop(Stop::Kind::misaligned, operation, lane,

@@ -19,6 +19,7 @@ constexpr U32 inf = 4;
 constexpr U32 hidden = 8;          ///< Only in a watched frame.
 constexpr U32 uninitialised = 16;  ///< Only in a watched frame.
 constexpr U32 trouble = nan | inf | hidden | uninitialised;
+constexpr U32 race = 32;  ///< Only for `--fail-on`.
 }  // namespace flag
 
 /// The colour is linear in the `shaded` view, and ready for display in the others.

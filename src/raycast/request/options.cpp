@@ -16,7 +16,7 @@ constexpr Text view_names[] = {"shaded",      "normal", "depth",    "triangle",
                                "barycentric", "cost",   "problems", "origin"};
 constexpr Text device_names[] = {"gpu", "cpu", "emulator", "auto"};
 /// In the order of their bits, from `flag::nan` up.
-constexpr Text finding_names[] = {"nan", "inf", "hidden", "uninitialised"};
+constexpr Text finding_names[] = {"nan", "inf", "hidden", "uninitialised", "race"};
 
 Texts text_if(bool is_set, Text text) {
     return is_set ? Texts{std::string(text)} : Texts{};
@@ -153,8 +153,8 @@ constexpr RequestOption option_table[] = {
      false, [](Request& r, Text text) { r.ao = U32(value::whole_number(text, 0, max_ao_rays)); },
      [](const Request& r) { return number_text(r.ao); }},
     flag_option<&Request::highlight, false>("no-highlight", "Don't paint NaN magenta and Inf cyan"),
-    {"fail-on", 0, "LIST", "Exit 1 on finding any of these: nan,inf,hidden,uninitialised", false,
-     false, set_fail_on, fail_on_texts},
+    {"fail-on", 0, "LIST", "Exit 1 on finding any of these: nan,inf,hidden,uninitialised,race",
+     false, false, set_fail_on, fail_on_texts},
     flag_option<&Request::skip_bad>("skip-bad", "Draw what is sound in a damaged mesh file"),
     flag_option<&Request::allow_outside>("allow-outside",
                                          "Let a glTF file read outside its own folder"),

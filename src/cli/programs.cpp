@@ -1,0 +1,189 @@
+#include "cli/programs.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/text.h"
+#include "compile/identifiers.h"
+#include "cuda/card.h"
+#include "program/examples.h"
+#include "raycast/request/options.h"
+
+namespace nancast {
+namespace {
+
+bool is_program_file(const Path& path) {
+    constexpr std::string_view extensions[] = {".cu", ".cpp", ".cc", ".cxx",
+                                               ".c",  ".o",   ".a",  ".so"};
+    return std::ranges::count(extensions, extension_of(path)) > 0;
+}
+
+bool is_kernel_file(const Path& path) {
+    if (extension_of(path) != ".cu") return false;
+    const std::string text = read_text(path);
+    const auto has_function = [&](std::string_view name) {
+        for (size_t at = 0; (at = find_identifier(text, name, at)) != text.npos;
+             at += name.size()) {
+            if (trim(std::string_view(text).substr(at + name.size())).starts_with('(')) return true;
+        }
+        return false;
+    };
+    return !has_function("main") && (has_function("shade") || has_function("intersect"));
+}
+
+void refuse_ray_casters_options(const Invocation& call) {
+    constexpr std::string_view shared[] = {"size",    "include",      "define", "example",
+                                           "variant", "device",       "arch",   "timeout",
+                                           "show",    "no-highlight", "fail-on"};
+    for (const RequestOption& option : request_options()) {
+        if (call.has(option.name) && std::ranges::count(shared, option.name) == 0)
+            fail("--{} is for the ray caster, and a program has no use for it", option.name);
+    }
+    if (call.request.show != Show::shaded && call.request.show != Show::origin)
+        fail("--show: a program's picture has only the views shaded and origin");
+    if (call.request.device == DeviceKind::cpu)
+        fail("--device: the cpu device runs no CUDA code; a program needs gpu or emulator");
+}
+
+Path example_file(const std::string& name) {
+    static const TemporaryFolder folder;
+    const Path file = folder.path() / (name + ".cu");
+    write_file(file, program::find_program_example(name)->text);
+    return file;
+}
+
+void choose_device(const Request& request, program::Program& program) {
+    if (request.device != DeviceKind::emulator) {
+        try {
+            program.arch = cuda::card().arch;
+            program.on_gpu = true;
+        } catch (const Error& error) {
+            if (request.device) throw;
+            if (cuda::has_unusable_card())
+                print_notes({std::string("the GPU is not used: ") + error.what()});
+        }
+    }
+    if (request.arch.empty()) return;
+    if (program.on_gpu && !request.device && !gpu_executor().can_run(request.arch)) {
+        print_notes({fmt::format("the GPU is not used: it is {}, and can't run code for {}",
+                                 program.arch, request.arch)});
+        program.on_gpu = false;
+    }
+    program.arch = request.arch;
+}
+
+uint64_t parse_launch(std::string_view text) {
+    const std::optional<uint64_t> number = text_as<uint64_t>(text);
+    if (!number) fail("'{}' is not a launch's number, from 0", text);
+    return *number;
+}
+
+}  // namespace
+
+std::vector<CommandOption> options_for_programs(const std::vector<CommandOption>& more) {
+    std::vector<CommandOption> options{
+        nvcc_flag_option,
+        only_option,
+        {"check-all", 0, "", "Seek unwritten values and races in every block of every launch"},
+        {"launch", 0, "N", "The launch to show, from 0; by default that of the first finding"},
+        {"buffer", 0, "KERNEL:ARG",
+         "Which memory is the picture; ARG is a name, or a number from 0"},
+        {"format", 0, "TYPExN", "Its texels: f32, f64, f16, bf16 or u8, times 1 to 4"}};
+    options.insert(options.end(), more.begin(), more.end());
+    return options;
+}
+
+void sort_operands(Invocation& call, std::vector<std::string>& operands,
+                   const std::vector<std::string>& after_dashes) {
+    Request& request = call.request;
+    const auto sources = std::ranges::count_if(operands, is_program_file);
+    if (sources == 1 && request.kernel.empty()) {
+        const auto source = std::ranges::find_if(operands, is_program_file);
+        if (is_kernel_file(*source)) {
+            request.kernel = *source;
+            operands.erase(source);
+        }
+    }
+    const bool is_example = program::find_program_example(request.example) != nullptr;
+    call.is_program = is_example || std::ranges::any_of(operands, is_program_file);
+    if (!call.is_program) {
+        operands.insert(operands.end(), after_dashes.begin(), after_dashes.end());
+        if (operands.size() > 1)
+            fail("'{}' is one word too many: give one mesh, or a program's source files",
+                 operands[1]);
+        return;
+    }
+    for (const std::string& operand : operands) {
+        if (is_example)
+            fail("the example {} is a whole program, and takes no {}", request.example, operand);
+        if (!is_program_file(operand))
+            fail("{} is no source file; a program's own arguments come after --", operand);
+        note_input(call.sources.emplace_back(operand));
+    }
+    call.arguments = after_dashes;
+}
+
+program::Program requested_program(const Invocation& call) {
+    refuse_ray_casters_options(call);
+    const Request& request = call.request;
+    program::Program program{
+        {call.sources, request.include_folders, request.defines, call.values("nvcc-flag")},
+        call.arguments,
+        request.variant};
+    if (call.sources.empty()) program.sources.files = {example_file(request.example)};
+    program.timeout = request.timeout;
+    program.only = call.value("only").value_or("");
+    choose_device(request, program);
+    return program;
+}
+
+program::PictureRequest requested_picture(const Invocation& call) {
+    program::PictureRequest request{"", "", call.parsed("format", program::parse_format),
+                                    call.request.size};
+    if (const std::optional<std::string> buffer = call.value("buffer")) {
+        const size_t colon = buffer->rfind(':');
+        if (colon == 0 || colon >= buffer->size() - 1)
+            fail("--buffer: '{}' is not KERNEL:ARG, such as render:pixels or render:0", *buffer);
+        request.kernel = buffer->substr(0, colon);
+        request.argument = buffer->substr(colon + 1);
+    }
+    return request;
+}
+
+program::Investigation investigate(const Invocation& call) {
+    program::Program program = requested_program(call);
+    program.checks_all = call.has("check-all");
+    const std::optional<uint64_t> launch = call.parsed("launch", parse_launch);
+    fmt::print(stderr, "{}", build_program(program.sources, program.variant, program.arch).notes);
+    return {program, {call.json ? ChildStreams::output_to_error : ChildStreams::inherited}, launch};
+}
+
+int program_status(const Invocation& call, const program::Investigation& investigation) {
+    if (investigation.run().end.kind == ChildEnd::Kind::interrupted) return 128 + SIGINT;
+    return fail_on_status(call.request,
+                          investigation.has_failed() ? ~0U : flags_of(investigation.explanation()));
+}
+
+std::string program_command_line(std::string_view command, const Invocation& call,
+                                 const Variant& variant) {
+    Request request = call.request;
+    request.variant = variant;
+    request.fail_on.reset();
+    request.show = Show::shaded;
+    std::string line = command_line(command, request);
+    for (const Path& source : call.sources) line += " " + shell_quote(source.string());
+    for (const std::string& flag : call.values("nvcc-flag"))
+        line += " " + shell_quote("--nvcc-flag=" + flag);
+    if (!call.arguments.empty()) line += " --";
+    for (const std::string& argument : call.arguments) line += " " + shell_quote(argument);
+    return line;
+}
+
+Json program_json(const program::Investigation& investigation) {
+    const program::Program& program = investigation.run().program;
+    return {{"device", program.on_gpu ? "gpu" : "emulator"},
+            {"variant", variant_name(program.variant)},
+            {"program", run_json(investigation)}};
+}
+
+}  // namespace nancast

@@ -1,0 +1,147 @@
+#include "program/kernel_code.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "ptx/contraction.h"
+#include "ptx/debug/inlining.h"
+#include "ptx/link.h"
+
+namespace nancast::program {
+namespace {
+
+/// Equal for captures that can share their code.
+std::string label_of(const Capture& capture) {
+    std::string text = capture.kernel;
+    for (const std::string& file : capture.unit_files) text += " " + file;
+    for (const auto* values : {&capture.bindings.variables, &capture.bindings.functions}) {
+        for (const auto& [name, value] : *values) text += fmt::format(" {}={}", name, value);
+    }
+    return content_hash(text);
+}
+
+bool has_users_lines(const Code& code) {
+    const ptx::Module& module = *code.rewritten;
+    std::set<uint32_t> users;
+    for (const auto& [number, name] : module.files) {
+        if (code.source.owner_of(name) == FileOwner::user) users.insert(number);
+    }
+    for (const ptx::Function& function : module.functions) {
+        for (const ptx::Instruction& instruction : function.body) {
+            for (uint32_t i = instruction.location; i != ptx::no_index;
+                 i = module.locations[i].inlined_at) {
+                if (users.contains(module.locations[i].file)) return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// How many of one's functions, variables and files the other has.
+size_t likeness(const ptx::Module& a, const ptx::Module& b) {
+    size_t shared = 0;
+    for (const ptx::Function& function : a.functions)
+        shared += function.is_kernel && b.find_function(function.name) != ptx::no_index;
+    for (const ptx::Variable& variable : a.variables)
+        shared += b.find_variable(variable.name) != ptx::no_index;
+    for (const auto& file : a.files) {
+        shared += std::ranges::any_of(
+            b.files, [&](const auto& other) { return other.second == file.second; });
+    }
+    return shared;
+}
+
+}  // namespace
+
+ProgramCode::Linked& ProgramCode::link(const std::vector<Code>& units) {
+    std::string key;
+    for (const Code& unit : units) key += unit.key;
+    if (const auto known = linked_.find(key); known != linked_.end()) return known->second;
+    Code identity = code_of(program_.sources, key);
+    std::vector<ptx::Module> modules;
+    for (const Code& unit : units) {
+        modules.push_back(*unit.module());
+        identity.warnings.insert(identity.warnings.end(), unit.warnings.begin(),
+                                 unit.warnings.end());
+    }
+    ptx::Module module = ptx::link(std::move(modules));
+    ptx::contract(module);
+    return linked_.emplace(key, Linked{std::move(identity), std::move(module)}).first->second;
+}
+
+const KernelCode& ProgramCode::without_debug(const SavedCapture& capture) {
+    const std::string label = label_of(capture);
+    if (const auto known = kernels_.find(label); known != kernels_.end()) return known->second;
+    std::vector<Code> units;
+    for (const std::string& file : capture.unit_files)
+        units.push_back(code_of(program_.sources, read_file(capture.folder / file)));
+    const Linked& linked = link(units);
+    ptx::Module module = linked.module;
+    // Under -G this must wait until the debug information has been read.
+    if (!module.is_debug()) ptx::keep_only(module, capture.kernel);
+    KernelCode code;
+    for (const std::string& name : ptx::names_used_by(module, capture.kernel)) {
+        if (std::ranges::count(capture.constants, name, &CapturedConstant::name) > 0)
+            code.constants.push_back(name);
+    }
+    ptx::bind(module, capture.bindings);
+    code.own = linked.identity.rewrite(std::move(module), label);
+    code.parameter_name = [](size_t, size_t) { return std::string(); };
+    return kernels_.emplace(label, std::move(code)).first->second;
+}
+
+const KernelCode& ProgramCode::of(const SavedCapture& capture) {
+    without_debug(capture);
+    KernelCode& code = kernels_.at(label_of(capture));
+    if (code.debug || !code.no_debug_reason.empty() || !has_users_lines(*code.own)) return code;
+    try {
+        add_debug(code, capture);
+    } catch (const Error& error) {
+        const std::string_view message = error.what();
+        code.no_debug_reason = message.substr(0, message.find('\n'));
+    }
+    return code;
+}
+
+ProgramCode::Linked& ProgramCode::debug_unit_for(const SavedCapture& capture,
+                                                 const ptx::Module& own) {
+    if (!debug_units_) {
+        Variant variant = program_.variant;
+        variant.debug = variant.fmad = true;
+        debug_units_ = compile_units(program_.sources, variant, program_.arch);
+    }
+    if (capture.unit_files.size() > 1) return link(*debug_units_);
+    // Several files may each have a kernel of this name.
+    Linked* best = nullptr;
+    for (const Code& unit : *debug_units_) {
+        Linked& candidate = link({unit});
+        if (candidate.module.find_function(capture.kernel) != ptx::no_index &&
+            (!best || likeness(own, candidate.module) > likeness(own, best->module)))
+            best = &candidate;
+    }
+    if (best == nullptr) fail("the -G build has no such kernel");
+    return *best;
+}
+
+void ProgramCode::add_debug(KernelCode& code, const SavedCapture& capture) {
+    Linked& linked = debug_unit_for(capture, *code.own->rewritten);
+    const uint32_t kernel = linked.module.find_function(capture.kernel);
+    if (kernel == ptx::no_index) fail("the -G build has no such kernel");
+    ptx::Module module = linked.module;
+    if (!linked.debug_info) {
+        linked.debug_info.emplace(module);
+        module = linked.module;
+    }
+    ptx::bind(module, capture.bindings);
+    code.debug = linked.identity.rewrite(std::move(module), label_of(capture));
+    if (program_.variant.debug) code.own = code.debug;
+    code.parameter_name = [&linked, kernel](size_t parameter, size_t offset) {
+        const ptx::Function& function = linked.module.functions[kernel];
+        const ptx::Declaration* declared =
+            linked.debug_info->at(function.variables[function.parameters[parameter]].name, offset);
+        return declared ? linked.debug_info->part_name(*declared, int64_t(offset)) : std::string();
+    };
+}
+
+}  // namespace nancast::program

@@ -1,0 +1,269 @@
+// A few threads run again, and their stores give a buffer's texels and its rows.
+#include <algorithm>
+#include <cstring>
+
+#include "base/demangle.h"
+#include "base/text.h"
+#include "program/capture/stamps.h"
+#include "program/picture.h"
+#include "ptx/observer.h"
+
+namespace nancast::program {
+namespace {
+
+/// A thread's first stores into one buffer that lie side by side.
+struct Texel {
+    int64_t offset = -1;
+    uint64_t size = 0;
+    ptx::Type type = ptx::Type::none;  ///< `none` if they differ in size.
+};
+
+class StoreFinder final : public ptx::BlockObserver {
+public:
+    StoreFinder(const CapturedMemory& memory, uint32_t thread) : memory_(memory), thread_(thread) {}
+
+    void access(const ptx::Access& access) override {
+        const uint64_t offset = access.memory.address - memory_.address;
+        if (access.thread != thread_ || access.memory.space != ptx::Space::global ||
+            offset >= memory_.before.size)
+            return;
+        if (stores_.empty()) first_ = offset;
+        stores_.try_emplace(offset, access.memory.size, access.instruction->type);
+    }
+
+    Texel texel() const {
+        if (stores_.empty()) return {};
+        auto store = stores_.find(first_);
+        while (store != stores_.begin() && end_of(*std::prev(store)) == store->first) --store;
+        Texel texel{int64_t(store->first), 0, store->second.second};
+        for (; store != stores_.end() && store->first == uint64_t(texel.offset) + texel.size;
+             ++store) {
+            const auto [size, type] = store->second;
+            texel.size += size;
+            // A constant, such as an alpha of 1, is stored as an integer.
+            if (size_of(type) != size_of(texel.type)) texel.type = ptx::Type::none;
+            if (texel.type != ptx::Type::none && ptx::is_real(type)) texel.type = type;
+        }
+        return texel;
+    }
+
+private:
+    using Stores = std::map<uint64_t, std::pair<uint64_t, ptx::Type>>;
+    static uint64_t end_of(const Stores::value_type& store) {
+        return store.first + store.second.first;
+    }
+
+    const CapturedMemory& memory_;
+    uint32_t thread_;
+    uint64_t first_ = 0;
+    Stores stores_;
+};
+
+std::optional<TexelFormat> format_of(const Texel& texel) {
+    if (texel.type == ptx::Type::none) return std::nullopt;
+    const auto channels = static_cast<uint32_t>(texel.size / size_of(texel.type));
+    if (channels > 4) return std::nullopt;
+    if (ptx::is_real(texel.type)) return TexelFormat{texel.type, channels};
+    // Up to four bytes are a colour, packed or not.
+    if (texel.size <= 4) return TexelFormat{ptx::Type::u8, uint32_t(texel.size)};
+    return std::nullopt;
+}
+
+/// The mean difference between texels that lie `lag` apart, over a sample of them.
+double roughness(const Picture& row, int lag) {
+    constexpr int samples = 4096;
+    const int count = row.size.width - lag, stride = std::max(count / samples, 1) | 1;
+    double sum = 0;
+    for (int x = 0; x < count; x += stride) {
+        const Rgb a = row.color({x, 0}), b = row.color({x + lag, 0});
+        const double difference = std::abs(a.r - b.r) + std::abs(a.g - b.g) + std::abs(a.b - b.b);
+        sum += std::fmin(difference, 1);
+    }
+    return sum / ((count - 1) / stride + 1);
+}
+
+/// For a launch of one dimension. Two of its arguments may be the width and the height; else the
+/// width is the one at which rows are most alike.
+std::optional<int> width_of(const Picture& row) {
+    constexpr int least_side = 8, most_aspect = 8;
+    std::vector<int> arguments;
+    for (const std::vector<uint8_t>& bytes : row.subject->capture->arguments) {
+        for (size_t at = 0; at + sizeof(int) <= bytes.size(); at += sizeof(int))
+            std::memcpy(&arguments.emplace_back(), &bytes[at], sizeof(int));
+    }
+    const int count = row.size.width;
+    std::vector<std::tuple<bool, double, int>> candidates;
+    for (int width = least_side; width <= count / least_side; ++width) {
+        const int height = count / width;
+        if (count % width != 0 || width > most_aspect * height || height > most_aspect * width)
+            continue;
+        const bool is_given = std::ranges::count(arguments, width) > 0 &&
+                              std::ranges::count(arguments, height) > (width == height ? 1 : 0);
+        const double own = roughness(row, width);
+        if (is_given || own < 0.9 * std::min(roughness(row, width - 3), roughness(row, width + 3)))
+            candidates.emplace_back(!is_given, own, width);
+    }
+    if (candidates.empty()) return std::nullopt;
+    return std::get<int>(std::ranges::min(candidates));
+}
+
+class PictureSearch {
+public:
+    PictureSearch(std::shared_ptr<const CaptureSubject> subject, const CapturedMemory& memory)
+        : capture_(*subject->capture), memory_(memory) {
+        picture_.subject = std::move(subject);
+        picture_.memory = &memory;
+    }
+
+    std::optional<Picture> run(const PictureRequest& request) {
+        const std::optional<uint32_t> thread = middle_writer();
+        const Texel texel = thread ? texel_of(*thread) : Texel{};
+        const std::optional<TexelFormat> format =
+            request.format ? request.format : format_of(texel);
+        if (!format) return std::nullopt;
+        picture_.format = *format;
+        if (texel.offset >= 0) {
+            picture_.steps = {*thread, texel.offset, step(*thread, texel, &ptx::Dim3::x),
+                              step(*thread, texel, &ptx::Dim3::y)};
+        }
+        const auto [shorter, longer] = std::minmax(
+            {uint64_t(std::abs(picture_.steps.x)), uint64_t(std::abs(picture_.steps.y))});
+        // A texel may be padded to four channels.
+        const uint64_t next = shorter != 0 ? shorter : longer;
+        const bool is_padded =
+            !request.format && next > format->size() && next <= 4 * size_of(format->type);
+        picture_.texel_stride = is_padded ? next : format->size();
+        const bool has_rows = shorter != 0 && longer >= 2 * picture_.texel_stride;
+        if (request.size) return with_size(*request.size, has_rows ? longer : 0);
+        if (!(has_rows ? take_rows(longer) : find_rows())) return std::nullopt;
+        return picture_;
+    }
+
+private:
+    std::span<const uint32_t> stamps() const {
+        return capture_.view<uint32_t>(memory_.stamps_after);
+    }
+
+    std::optional<uint32_t> middle_writer() const {
+        const std::span<const uint32_t> all = stamps();
+        if (memory_.stamps_after.offset == memory_.stamps_before.offset) return std::nullopt;
+        for (size_t i = 0; i < all.size(); ++i) {
+            // Not quite the middle, which is the start of a row.
+            const size_t word = (i + all.size() * 53 / 97) % all.size();
+            if (const std::optional<uint32_t> thread = capture_.thread_with(all[word]))
+                return thread;
+        }
+        return std::nullopt;
+    }
+
+    Texel texel_of(uint64_t number) const {
+        const CaptureSubject& subject = *picture_.subject;
+        StoreFinder finder(memory_, uint32_t(number % volume(capture_.block)));
+        trace(subject.workload(subject.scope(), emulator()), {0, subject.thread(number).id},
+              finder);
+        return finder.texel();
+    }
+
+    /// To the texel of the next thread along an axis; 0 if neither neighbour has one.
+    int64_t step(uint32_t number, const Texel& texel, uint32_t ptx::Dim3::*axis) const {
+        for (const int direction : {1, -1}) {
+            ptx::ThreadId id = picture_.subject->thread(number).id;
+            const uint32_t side = capture_.block.*axis;
+            const int64_t position = int64_t{id.block.*axis} * side + id.thread.*axis + direction;
+            if (position < 0 || position >= int64_t{capture_.grid.*axis} * side) continue;
+            id.block.*axis = uint32_t(position / side);
+            id.thread.*axis = uint32_t(position % side);
+            const Texel other =
+                texel_of(linear_index(id.block, capture_.grid) * volume(capture_.block) +
+                         linear_index(id.thread, capture_.block));
+            if (other.offset >= 0) return (other.offset - texel.offset) * direction;
+        }
+        return 0;
+    }
+
+    bool take_rows(uint64_t pitch) {
+        picture_.row_stride = pitch;
+        picture_.size = {int(pitch / picture_.texel_stride), int(memory_.before.size / pitch)};
+        if (picture_.size.height < 2) return false;
+        // `cudaMallocPitch` pads each row.
+        const auto is_padding = [&](int x) {
+            for (uint64_t y = 0; y < uint64_t(picture_.size.height); ++y) {
+                const uint64_t word = (y * pitch + uint64_t(x) * picture_.texel_stride) / 4;
+                if (stamps()[word] != stamp::unwritten) return false;
+            }
+            return true;
+        };
+        while (picture_.size.width > 1 && is_padding(picture_.size.width - 1))
+            --picture_.size.width;
+        return true;
+    }
+
+    bool find_rows() {
+        const uint64_t count = memory_.before.size / picture_.texel_stride;
+        picture_.size = {int(std::min<uint64_t>(count, INT32_MAX)), 1};
+        const std::optional<int> width = width_of(picture_);
+        return width && take_rows(uint64_t(*width) * picture_.texel_stride);
+    }
+
+    Picture with_size(Size size, uint64_t pitch) {
+        const uint64_t row = uint64_t(size.width) * picture_.texel_stride;
+        const bool is_pitched = pitch > row && pitch * uint64_t(size.height) == memory_.before.size;
+        picture_.row_stride = is_pitched ? pitch : row;
+        picture_.size = size;
+        return picture_;
+    }
+
+    const SavedCapture& capture_;
+    const CapturedMemory& memory_;
+    Picture picture_;
+};
+
+bool is_named(const CaptureSubject& subject, const CapturedMemory& memory,
+              const std::string& name) {
+    const std::optional<size_t> number = text_as<size_t>(name);
+    const std::string& own = subject.name_of(memory);
+    if (!number) return own == name || own.starts_with(name + ".");
+    const std::vector<std::vector<uint8_t>>& arguments = subject.capture->arguments;
+    uint64_t pointer = 0;
+    if (*number < arguments.size() && arguments[*number].size() >= sizeof pointer)
+        std::memcpy(&pointer, arguments[*number].data(), sizeof pointer);
+    return subject.capture->memory_at(pointer) == &memory;
+}
+
+}  // namespace
+
+std::optional<Picture> Picture::find(std::shared_ptr<const CaptureSubject> subject,
+                                     const PictureRequest& request) {
+    const std::string kernel = plain_function_name(subject->capture->kernel);
+    if (!request.kernel.empty() && request.kernel != kernel) return std::nullopt;
+    const auto merit = [](const Picture& picture) {
+        return std::tuple(picture.format.channels >= 3, picture.steps.y != 0, picture.size.area(),
+                          ptx::is_real(picture.format.type));
+    };
+    std::optional<Picture> best;
+    bool is_known = request.argument.empty();
+    for (const CapturedMemory& memory : subject->capture->memory) {
+        if (memory.is_heap ||
+            (!request.argument.empty() && !is_named(*subject, memory, request.argument)))
+            continue;
+        is_known = true;
+        const bool is_written = memory.stamps_after.offset != memory.stamps_before.offset;
+        if (!is_written && request.argument.empty()) continue;
+        const std::optional<Picture> picture = PictureSearch(subject, memory).run(request);
+        const bool fits =
+            picture && picture->offset_of({picture->size.width - 1, picture->size.height - 1}) +
+                               picture->format.size() <=
+                           memory.before.size;
+        if (fits && (!best || merit(*picture) > merit(*best))) best = picture;
+        if (fits || request.argument.empty()) continue;
+        fail("{} has {} bytes, and {}", subject->name_of(memory), with_commas(memory.before.size),
+             picture ? fmt::format("{}x{} {} needs more", picture->size.width, picture->size.height,
+                                   picture->format.name())
+                     : "its shape is not known: give --format and --size");
+    }
+    if (!is_known)
+        fail("--buffer: {} has no parameter {} that points to a buffer", kernel, request.argument);
+    return best;
+}
+
+}  // namespace nancast::program

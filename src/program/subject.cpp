@@ -1,0 +1,145 @@
+#include "program/subject.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/demangle.h"
+#include "program/capture/stamps.h"
+
+namespace nancast::program {
+namespace {
+
+/// How many more instructions a patched -G build may take.
+constexpr uint64_t debug_slowdown = 64;
+
+std::string place_of(const HostLine& at) {
+    return fmt::format("{}:{}", at.file, at.line);
+}
+
+}  // namespace
+
+CaptureSubject::CaptureSubject(const ProgramRun& of, std::shared_ptr<const SavedCapture> saved,
+                               const KernelCode& code)
+    : run(of),
+      capture(std::move(saved)),
+      has_results(capture->end == Capture::End::finished),
+      code_(code) {
+    for (const CapturedMemory& memory : capture->memory) names_.push_back(find_name(memory));
+}
+
+std::string CaptureSubject::find_name(const CapturedMemory& memory) const {
+    if (!memory.variable.empty()) return demangled(memory.variable);
+    if (memory.is_heap) return "the device heap";
+    for (size_t parameter = 0; parameter < capture->arguments.size(); ++parameter) {
+        const std::vector<uint8_t>& bytes = capture->arguments[parameter];
+        for (size_t at = 0; at + sizeof memory.address <= bytes.size();
+             at += sizeof memory.address) {
+            if (std::memcmp(&bytes[at], &memory.address, sizeof memory.address) != 0) continue;
+            if (std::string name = code_.parameter_name(parameter, at); !name.empty()) return name;
+        }
+    }
+    const std::optional<HostLine> line = run.line_of(memory.site);
+    return line ? "the buffer from " + place_of(*line) : "a buffer";
+}
+
+const std::string& CaptureSubject::name_of(const CapturedMemory& memory) const {
+    return names_[static_cast<size_t>(&memory - capture->memory.data())];
+}
+
+Thread CaptureSubject::thread(size_t number) const {
+    const uint64_t size = volume(capture->block);
+    return {capture->launch,
+            {spatial_index(number / size, capture->grid),
+             spatial_index(number % size, capture->block)}};
+}
+
+std::shared_ptr<const Code> CaptureSubject::code(const Scope& scope) const {
+    return scope.variant.debug && code_.debug ? code_.debug : code_.own;
+}
+
+ptx::Conventions CaptureSubject::conventions(const Code& code) const {
+    ptx::Conventions conventions = Subject::conventions(code);
+    conventions.only_kernel = capture->kernel;
+    return conventions;
+}
+
+std::span<const uint32_t> CaptureSubject::word_writers(const CapturedMemory& memory) const {
+    const std::lock_guard lock(mutex_);
+    const auto [found, is_new] = word_writers_.try_emplace(memory.address);
+    std::vector<uint32_t>& writers = found->second;
+    const auto before = capture->view<uint32_t>(memory.stamps_before);
+    if (!is_new || std::ranges::find(before, stamp::unwritten) == before.end()) return writers;
+    // Without the stamps after it, there is no telling what another block wrote first.
+    if (capture->end != Capture::End::finished && volume(capture->grid) > 1) return writers;
+    const auto after = capture->view<uint32_t>(memory.stamps_after);
+    const auto block_size = static_cast<uint32_t>(volume(capture->block));
+    writers.resize(before.size(), Buffer::written);
+    for (size_t i = 0; i < before.size(); ++i) {
+        if (before[i] != stamp::unwritten) continue;
+        const std::optional<uint32_t> writer = capture->thread_with(after[i]);
+        writers[i] = writer ? *writer / block_size + 1 : Buffer::never_written;
+    }
+    return writers;
+}
+
+Workload CaptureSubject::workload(const Scope& scope, const Executor& /*executor*/) const {
+    Workload workload{code(scope)};
+    for (const CapturedMemory& memory : capture->memory) {
+        workload.add({.name = name_of(memory),
+                      .kind = Buffer::Kind::copied,
+                      .size = memory.before.size,
+                      .data = capture->view(memory.before).data(),
+                      .address = memory.address,
+                      .file = capture->data.descriptor(),
+                      .file_offset = memory.before.offset,
+                      .result = has_results ? capture->view(memory.after).data() : nullptr,
+                      .word_writers =
+                          has_users_code() ? word_writers(memory) : std::span<const uint32_t>()});
+    }
+    Launch& launch =
+        workload.launches.emplace_back(Launch{capture->kernel, capture->grid, capture->block});
+    const auto value_of = [](std::span<const std::byte> bytes) {
+        return Value{{bytes.begin(), bytes.end()}, {}};
+    };
+    for (const std::vector<uint8_t>& argument : capture->arguments)
+        launch.arguments.push_back(value_of(std::as_bytes(std::span(argument))));
+    for (const CapturedConstant& constant : capture->constants) {
+        if (workload.code->rewritten->find_variable(constant.name) != ptx::no_index)
+            launch.variables.emplace_back(constant.name, value_of(capture->view(constant.bytes)));
+    }
+    launch.dynamic_shared_bytes = capture->dynamic_shared_bytes;
+    launch.textures = capture->textures;
+    launch.blocks = blocks;
+    const bool is_slower = scope.variant.debug && !run.program.variant.debug;
+    workload.step_limit = step_limit * (is_slower ? debug_slowdown : 1);
+    workload.timeout = scope.timeout;
+    return workload;
+}
+
+std::optional<NamedInput> CaptureSubject::input(const Replayed& replay, ptx::EventId id,
+                                                const Number& value) const {
+    const ptx::Event& event = replay.history.events[id];
+    if (event.kind != ptx::Event::Kind::input) return std::nullopt;
+    const auto [space, address, size] = event.memory;
+    for (size_t i = 0; i < replay.history.kernel_parameters.size() && space == ptx::Space::param;
+         ++i) {
+        const ptx::Extent& parameter = replay.history.kernel_parameters[i];
+        if (address - parameter.address >= parameter.size) continue;
+        const std::string name = code_.parameter_name(i, address - parameter.address);
+        return NamedInput{
+            fmt::format("{} is {}",
+                        name.empty() ? fmt::format("argument {}", i) : "the argument " + name,
+                        value.decimal()),
+            {value}};
+    }
+    const CapturedMemory* memory =
+        space == ptx::Space::global ? capture->memory_at(address) : nullptr;
+    if (memory == nullptr) return std::nullopt;
+    const std::string element =
+        element_of_buffer(name_of(*memory), (address - memory->address) / size_of(value.type));
+    NamedInput named{fmt::format("{} is {}", element, value.decimal()), {value}};
+    named.address = address;
+    return named;
+}
+
+}  // namespace nancast::program

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "launch/subject.h"
+#include "program/kernel_code.h"
+
+namespace nancast::program {
+
+/// One captured launch. Its elements are its threads, and only the emulator can run it.
+class CaptureSubject final : public Subject {
+public:
+    /// The run and the code must outlive it.
+    CaptureSubject(const ProgramRun& run, std::shared_ptr<const SavedCapture> capture,
+                   const KernelCode& code);
+
+    std::shared_ptr<const Code> code(const Scope& scope) const override;
+    Workload workload(const Scope& scope, const Executor& executor) const override;
+    bool has_users_code() const override { return code_.debug != nullptr; }
+    ptx::Conventions conventions(const Code& code) const override;
+    std::optional<NamedInput> input(const Replayed& replay, ptx::EventId event,
+                                    const Number& value) const override;
+
+    Scope scope() const { return {run.program.variant}; }
+    /// With the launch's number in the program.
+    Thread thread(size_t number) const;
+    /// "color", or "the buffer from tracer.cu:40".
+    const std::string& name_of(const CapturedMemory& memory) const;
+
+    const ProgramRun& run;
+    const std::shared_ptr<const SavedCapture> capture;
+
+    std::vector<uint64_t> blocks;      ///< Those to run, by rising number; empty for all.
+    uint64_t step_limit = 1ULL << 32;  ///< For a warp of the kernel as it ran.
+    /// Whether replays must agree with what the device left, or only with the emulator.
+    bool has_results;
+
+private:
+    std::string find_name(const CapturedMemory& memory) const;
+    std::span<const uint32_t> word_writers(const CapturedMemory& memory) const;
+
+    const KernelCode& code_;
+    std::vector<std::string> names_;
+    mutable std::map<uint64_t, std::vector<uint32_t>> word_writers_;  ///< By address.
+    mutable std::mutex mutex_;
+};
+
+}  // namespace nancast::program

@@ -1,0 +1,1 @@
+nancast_module(programdebug nancast_diagnose nancast_program)

@@ -1,0 +1,64 @@
+// A program under the debugger: its run, its findings, and its launches on demand.
+#pragma once
+
+#include "program/picture.h"
+#include "programdebug/inquiry.h"
+
+namespace nancast::program {
+
+/// A picture, with the findings of each pixel.
+struct MarkedPicture {
+    Picture picture;
+    Image<Rgb> colors;
+    Image<Symptom> symptoms;  ///< `nan`, `inf` or `none`.
+    Image<uint16_t> origins;  ///< The pixel's first finding, from 1; 0 for none.
+};
+
+struct UncheckedKernel {
+    std::string kernel;
+    uint64_t launches;
+    std::string reason;
+};
+
+class Investigation {
+public:
+    /// Runs the program. `launch` is the one that the user asked about, if any. Fails if no launch
+    /// could be checked.
+    Investigation(const Program& program, RunOptions options, std::optional<uint64_t> launch);
+
+    /// That of the launch that was asked about, else of the first finding, else of the last launch
+    /// that writes one. With `insists`, the program may run again for it, and the grid of threads
+    /// stands in for a picture. Gives the findings their pixels.
+    std::optional<MarkedPicture> picture(const PictureRequest& request, bool insists);
+
+    /// The launch that was asked about, else that of the first finding, else the last one watched.
+    uint64_t shown_launch() const;
+    /// Runs the program again, in silence, if that launch was not captured.
+    std::shared_ptr<CaptureSubject> subject(uint64_t launch);
+
+    /// The whole run's findings.
+    Explanation explanation() const;
+    /// One thread's story, and its findings alone.
+    Explanation explain_thread(uint64_t launch, const ptx::ThreadId& id);
+
+    std::vector<UncheckedKernel> unchecked() const;
+    const ProgramRun& run() const { return *runs_.front(); }
+    bool has_failed() const { return inquiry_->has_stopped || !run().end.succeeded(); }
+
+private:
+    void require_checked_launch() const;
+    std::optional<Picture> last_picture(const PictureRequest& request, bool insists);
+    MarkedPicture mark(Picture picture);
+
+    std::optional<uint64_t> asked_launch_;
+    std::stop_token abandon_;
+    std::vector<std::unique_ptr<ProgramRun>> runs_;  ///< The first is the one that the user saw.
+    std::vector<std::unique_ptr<Captures>> later_captures_;
+    std::optional<Inquiry> inquiry_;
+    std::vector<std::string> notes_;
+};
+
+/// "exited with status 1"
+std::string end_text(const ProgramRun& run);
+
+}  // namespace nancast::program

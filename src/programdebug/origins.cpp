@@ -1,0 +1,112 @@
+#include "programdebug/origins.h"
+
+#include <algorithm>
+
+#include "diagnose/causes/causes.h"
+#include "program/capture/stamps.h"
+
+namespace nancast::program {
+namespace {
+
+std::optional<CodeLine> host_line(const ProgramRun& run, uint32_t site) {
+    const std::optional<HostLine> at = run.line_of(site);
+    if (!at) return std::nullopt;
+    return SourceText(program_source(run.program.sources)).line(at->file, at->line);
+}
+
+void open_at_host(Finding& finding, const std::optional<CodeLine>& line, std::string remark) {
+    std::vector<CodeLine> stack;
+    if (line) stack.push_back(*line);
+    finding.chain.insert(finding.chain.begin(), Link::saying(std::move(remark), std::move(stack)));
+}
+
+void blame_host(Finding& finding, const std::optional<CodeLine>& line, const std::string& buffer) {
+    open_at_host(finding, line, "the host writes it to " + buffer);
+    if (finding.cause != Cause::bad_input) return;
+    if (line) finding.where = *line;
+    finding.operation = "copy";
+    finding.summary = "the host gave the kernel a bad value: " + finding.summary;
+    finding.fix = "Check the values on the host, before they are copied.";
+}
+
+/// The finding for the NaN or the Inf that a thread left at an address.
+std::optional<Finding> finding_for_store(const std::shared_ptr<CaptureSubject>& subject,
+                                         uint32_t thread, uint64_t address) {
+    LaunchCheck check(subject, {thread}, 0);
+    if (!check.has_run(thread)) return std::nullopt;
+    return judge_store(*check.replayer(), thread, address).finding;
+}
+
+}  // namespace
+
+std::shared_ptr<CaptureSubject> Captures::subject(uint64_t launch, bool with_debug) {
+    std::shared_ptr<const SavedCapture> capture = run.capture(launch);
+    if (!capture) return nullptr;
+    const KernelCode& kernel = with_debug ? code.of(*capture) : code.without_debug(*capture);
+    return std::make_shared<CaptureSubject>(run, std::move(capture), kernel);
+}
+
+std::optional<std::pair<uint64_t, uint32_t>> Captures::thread_with(uint32_t stamp,
+                                                                   const Capture& reader) {
+    for (const uint64_t launch : run.journal.captures) {
+        if (launch >= reader.launch) break;
+        if (!headers_.contains(launch)) headers_[launch] = *run.capture(launch);
+        const Capture& writer = headers_[launch];
+        const std::optional<uint32_t> thread = writer.thread_with(stamp);
+        if (thread && writer.stamp_series == reader.stamp_series) return std::pair(launch, *thread);
+    }
+    return std::nullopt;
+}
+
+Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& captures) {
+    const SavedCapture& capture = *subject.capture;
+    if (finding.thread) finding.thread->launch = capture.launch;
+    const std::optional<uint64_t> address =
+        finding.chain.empty() ? std::nullopt : finding.chain[0].address;
+    const CapturedMemory* memory = address ? capture.memory_at(*address) : nullptr;
+    if (memory == nullptr) return {};
+    const std::string& name = subject.name_of(*memory);
+
+    const uint32_t stamp = capture.stamp_before(*address);
+    if (stamp == stamp::unwritten) {
+        open_at_host(finding, host_line(subject.run, memory->site), name + " is allocated here");
+        return {};
+    }
+    if (stamp::is_site(stamp)) {
+        blame_host(finding, host_line(subject.run, stamp), name);
+        return {Origin::Kind::host};
+    }
+    if (stamp == stamp::initial) return {};
+    const auto writer = captures.thread_with(stamp, capture);
+    if (!writer) {
+        if (stamp == stamp::unknown && memory->is_host_visible) {
+            open_at_host(finding, host_line(subject.run, memory->site),
+                         name + " is allocated here, and the host may write it directly");
+        } else if (finding.cause == Cause::bad_input) {
+            finding.notes.emplace_back(
+                "An earlier launch left it there, and that one was not replayed.");
+        }
+        return {Origin::Kind::earlier_launch};
+    }
+
+    const std::shared_ptr<CaptureSubject> theirs = captures.subject(writer->first);
+    std::optional<Finding> earlier = finding_for_store(theirs, writer->second, *address);
+    if (!earlier) return {Origin::Kind::earlier_launch};
+    for (Link& link : earlier->chain)
+        link.earlier = link.thread ? std::nullopt : std::optional(theirs->thread(writer->second));
+    const Origin before = trace_origin(*earlier, *theirs, captures);
+    finding.chain.insert(finding.chain.begin(), earlier->chain.begin(), earlier->chain.end());
+    finding.inferred = finding.inferred || earlier->inferred;
+    if (earlier->cause != Cause::bad_input) {
+        if (!earlier->fix.empty()) finding.fix = earlier->fix;
+        return {Origin::Kind::earlier_launch, std::move(earlier)};
+    }
+    // The earlier launch only passed it on, or stored a constant.
+    if (finding.cause == Cause::bad_input && before.kind != Origin::Kind::earlier_launch) {
+        std::tie(finding.where, finding.operation, finding.summary, finding.fix) =
+            std::tie(earlier->where, earlier->operation, earlier->summary, earlier->fix);
+    }
+    return before;
+}
+
+}  // namespace nancast::program
