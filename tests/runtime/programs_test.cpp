@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "program/capture/journal.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -16,10 +17,14 @@ std::string stand_in_runtime() {
     return nancast_program().parent_path() / "lib/nancast/libnancast-runtime.so";
 }
 
+/// `variables` are NAME=VALUE. With none, the program runs on the real runtime.
 Outcome run_runtime_case(const std::string& program, const std::string& name,
-                         bool on_stand_in = true) {
-    return run_program({"env", "LD_PRELOAD=" + (on_stand_in ? stand_in_runtime() : ""),
-                        nancast_program().parent_path() / ("runtime-" + program), name});
+                         std::vector<std::string> variables = {"LD_PRELOAD=" +
+                                                               stand_in_runtime()}) {
+    variables.insert(variables.begin(), "env");
+    variables.insert(variables.end(),
+                     {nancast_program().parent_path() / ("runtime-" + program), name});
+    return run_program(variables);
 }
 
 struct RuntimeCase {
@@ -70,8 +75,19 @@ TEST_P(EitherRuntime, StandIn) {
     expect_pass(outcome);
 }
 
+TEST_P(EitherRuntime, StandInWithTheMonitor) {
+    const ScratchFolder journal;
+    program::MonitorSettings().write(journal.path());
+    const Outcome outcome =
+        run_runtime_case(GetParam().program, GetParam().name,
+                         {"LD_PRELOAD=" + stand_in_runtime(),
+                          std::string(program::journal_variable) + "=" + journal.path().string()});
+    if (outcome.out == "the toolkit has no cuRAND\n") GTEST_SKIP() << outcome.out;
+    expect_pass(outcome);
+}
+
 TEST_P(EitherRuntime, Gpu) {
-    const Outcome outcome = run_runtime_case(GetParam().program, GetParam().name, false);
+    const Outcome outcome = run_runtime_case(GetParam().program, GetParam().name, {});
     if (outcome.status == case_cannot_run) GTEST_SKIP() << outcome.out;
     expect_pass(outcome);
 }

@@ -27,7 +27,7 @@ list(REMOVE_DUPLICATES names)
 set(code "#include \"program/runtime/missing.h\"\n")
 foreach(name IN LISTS names)
     string(APPEND code "extern \"C\" __attribute__((weak)) int ${name}() {\n"
-                       "    return nancast::program::missing_function(\"${name}\");\n}\n")
+                       "    return nancast::program::runtime::missing_function(\"${name}\");\n}\n")
 endforeach()
 file(WRITE ${MISSING} "${code}")
 file(WRITE ${ALIASES} "${aliases}")

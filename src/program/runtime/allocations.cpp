@@ -1,7 +1,7 @@
 // Allocating and freeing linear memory, and questions about a pointer.
 #include "program/runtime/device.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 using AllocationKind = Allocation::Kind;
@@ -195,4 +195,4 @@ cudaError_t cudaMemAdvise(const void* start, size_t size, cudaMemoryAdvise, int)
 #endif
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -11,7 +11,7 @@
 #include "program/runtime/device.h"
 #include "program/runtime/missing.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 constexpr int own_major = CUDART_VERSION / 1000;
@@ -148,4 +148,4 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

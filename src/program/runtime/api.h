@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 
 struct Device;
 
@@ -45,4 +45,4 @@ void report_unsupported(const std::string& sentence);
 /// Reports it, and ends the call with cudaErrorNotSupported.
 [[noreturn]] void refuse_unsupported(const std::string& sentence);
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -1,7 +1,7 @@
 // CUDA arrays, and the copies to and from them.
 #include "program/runtime/transfer.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 /// A place in an array, with x in bytes; or else linear memory.
@@ -178,4 +178,4 @@ cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cud
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -1,7 +1,7 @@
 // cudaMemcpy and cudaMemset for linear memory and symbols, and the 3D copy for arrays too.
 #include "program/runtime/transfer.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 using InStream = std::optional<cudaStream_t>;
@@ -190,4 +190,4 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 
 Stream Context::stream(cudaStream_t handle) {
     const bool is_default =
@@ -143,4 +143,4 @@ cudaError_t cudaProfilerStop() {
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

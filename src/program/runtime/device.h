@@ -8,7 +8,7 @@
 #include "program/runtime/memory.h"
 #include "program/runtime/registry.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 
 /// Work is done in the call that asks for it, so a stream has no queue.
 struct Stream {
@@ -99,4 +99,4 @@ inline constexpr std::optional<cudaStream_t> blocking;
 /// `serve`, for work that is ordered in a stream.
 cudaError_t serve_in(std::optional<cudaStream_t> stream, const CallBody& body);
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

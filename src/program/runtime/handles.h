@@ -6,7 +6,7 @@
 
 #include "program/runtime/api.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 
 /// No two handles are ever equal, so a stale one is refused. The numbers below the first are left
 /// for CUDA's own handles, such as cudaStreamPerThread.
@@ -40,4 +40,4 @@ private:
     std::map<uint64_t, Object> objects_;
 };
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

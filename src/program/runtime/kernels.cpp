@@ -10,7 +10,7 @@
 #include "program/runtime/device.h"
 #include "program/runtime/properties.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 /// Only ptxas knows the true number. This one never limits a block.
@@ -168,4 +168,4 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void*
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -8,7 +8,7 @@
 #include "program/runtime/kernels.h"
 #include "program/runtime/properties.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 ptx::Dim3 checked_dimensions(dim3 size, const int (&limits)[3]) {
@@ -135,4 +135,4 @@ void launch_kernel(Device& device, const void* host_function, const cudaLaunchCo
     }
 }
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -3,7 +3,7 @@
 
 #include "program/runtime/launch.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 /// What stood between <<< and >>>. They nest, since a kernel's argument may launch another.
@@ -88,4 +88,4 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -6,7 +6,7 @@
 
 #include "program/runtime/api.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 // Allocations walk through a part of the address space that Linux leaves empty.
@@ -109,4 +109,4 @@ std::vector<ptx::Buffer> Memory::buffers_for(const ptx::Program& program) const 
     return buffers;
 }
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -6,7 +6,7 @@
 
 #include "program/monitor/monitor.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 
 inline Address address_of_pointer(const void* pointer) {
     return reinterpret_cast<Address>(pointer);
@@ -77,4 +77,4 @@ private:
     size_t made_ = 0;
 };
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

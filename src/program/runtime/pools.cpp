@@ -1,7 +1,7 @@
 // The pools of the stream-ordered allocator.
 #include "program/runtime/device.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 uint64_t& pool_setting(Device& device, cudaMemPool_t pool, cudaMemPoolAttr attribute) {
@@ -84,4 +84,4 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

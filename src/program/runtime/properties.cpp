@@ -6,7 +6,7 @@
 
 #include "program/runtime/device.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 constexpr int clock_kilohertz = 1'000'000;
@@ -184,4 +184,4 @@ cudaError_t cudaDeviceGetPCIBusId(char* id, int size, int number) {
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

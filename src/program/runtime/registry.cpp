@@ -8,7 +8,7 @@
 #include "ptx/contraction.h"
 #include "ptx/link.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 Binary& binary_of(void** handle) {
@@ -170,4 +170,4 @@ cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

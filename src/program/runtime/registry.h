@@ -7,7 +7,7 @@
 #include "program/runtime/api.h"
 #include "program/runtime/memory.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 
 /// One fatbin. Each step from it to a program is taken when it is first needed.
 class Binary {
@@ -70,4 +70,4 @@ private:
     std::map<const void*, Symbol> symbols_;
 };
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -3,7 +3,7 @@
 
 #include "program/runtime/device.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 constexpr int least_priority = 0, greatest_priority = -5;
@@ -146,4 +146,4 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

@@ -4,7 +4,7 @@
 #include "program/runtime/device.h"
 #include "program/runtime/properties.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 ptx::Texture texels_at(const void* start, const cudaChannelFormatDesc& format, size_t pitch,
@@ -126,4 +126,4 @@ cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling, cudaTextu
 }
 
 }  // extern "C"
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

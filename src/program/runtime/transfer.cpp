@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 namespace {
 
 bool is_empty_box(cudaExtent extent) {
@@ -93,4 +93,4 @@ void fill_box(const Memory& memory, const Strided& to, int value, cudaExtent ext
     if (Monitor* monitor = emulator_monitor()) report_host_write(*monitor, to, extent);
 }
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime

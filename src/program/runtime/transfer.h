@@ -3,7 +3,7 @@
 
 #include "program/runtime/device.h"
 
-namespace nancast::program {
+namespace nancast::program::runtime {
 
 /// One end of a transfer. An extent's width is in bytes here, for an array too.
 struct Strided {
@@ -28,4 +28,4 @@ void copy_box(const Memory& memory, const Strided& to, const Strided& from, cuda
 
 void fill_box(const Memory& memory, const Strided& to, int value, cudaExtent extent);
 
-}  // namespace nancast::program
+}  // namespace nancast::program::runtime
