@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/command.h"
+#include "program/examples.h"
 
 namespace nancast {
 namespace {
@@ -19,15 +20,28 @@ void list_examples(bool json) {
         fmt::print("{:<16} {}{}\n", example.name, example.summary,
                    example.variant == "default" ? "" : " (--variant " + example.variant + ")");
     }
-    if (json) return print_json({{"examples", list}});
+    Json programs = Json::array();
+    if (!json) fmt::print("\nWhole programs:\n");
+    for (const program::ProgramExample& example : program::program_examples()) {
+        programs.push_back(
+            {{"name", example.name}, {"summary", example.summary}, {"fixed", example.is_fixed}});
+        if (!json && !example.is_fixed) fmt::print("{:<16} {}\n", example.name, example.summary);
+    }
+    if (json) return print_json({{"examples", list}, {"programs", programs}});
     fmt::print(
-        "\nEach has a fixed twin, NAME-fixed.\n"
+        "\nEach fault has a fixed twin, NAME-fixed.\n"
         "See one:   nancast view --example NAME\n"
         "Edit one:  nancast examples NAME > mine.cu; "
-        "nancast view --example NAME --kernel mine.cu\n");
+        "nancast view --example NAME --kernel mine.cu\n"
+        "A program: nancast explain --example path-tracer\n");
 }
 
 std::string example_text(const Invocation& call) {
+    if (const program::ProgramExample* whole = program::find_program_example(call.operand)) {
+        if (call.has("mesh")) fail("{} is a whole program, and has no mesh", call.operand);
+        if (call.has("fix") && whole->fix.empty()) fail("{} has no fault to fix", call.operand);
+        return call.has("fix") ? std::string(whole->fix) : whole->text;
+    }
     const std::optional<UserKernel> kernel = example_kernel(call.operand);
     if (call.has("fix")) return std::string(example_fix(call.operand));
     if (kernel && !call.has("mesh")) return kernel->text;

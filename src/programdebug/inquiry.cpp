@@ -319,6 +319,14 @@ void Inquiry::sum_up() {
         findings.push_back(leads_[lead].finding);
         findings.back().color = origin_color(findings.size() - 1);
     }
+    for (Finding& finding : findings) {
+        const auto is_its_race = [&](const Finding& other) {
+            return other.cause == Cause::race && other.kernel == finding.kernel;
+        };
+        if (!is_grave(finding) && std::ranges::any_of(findings, is_its_race))
+            finding.notes.emplace_back(
+                "The kernel has a race, so this may come and go with the order of its warps.");
+    }
     for (Lead& lead : leads_) {
         for (const size_t source : lead.is_origin ? std::set<size_t>() : lead.passes_on)
             lead.reported.insert(leads_[source].reported.begin(), leads_[source].reported.end());

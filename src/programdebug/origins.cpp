@@ -92,6 +92,10 @@ Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& c
     const std::shared_ptr<CaptureSubject> theirs = captures.subject(writer->first);
     std::optional<Finding> earlier = finding_for_store(theirs, writer->second, *address);
     if (!earlier) return {Origin::Kind::earlier_launch};
+    for (Link& link : earlier->chain) {
+        if (link.remark.empty() && link.result && !std::isfinite(link.result->value()))
+            link.remark = earlier->summary;
+    }
     for (Link& link : earlier->chain)
         link.earlier = link.thread ? std::nullopt : std::optional(theirs->thread(writer->second));
     const Origin before = trace_origin(*earlier, *theirs, captures);

@@ -12,7 +12,7 @@
 namespace nancast::program {
 namespace {
 
-void read_ptx(Image& image) {
+void read_ptx(LoadedImage& image) {
     if (image.bytes == nullptr) return;
     try {
         image.code.units = ptx_units_of(std::exchange(image.bytes, nullptr), GpuBackend::arch());
@@ -27,7 +27,7 @@ CUresult load(Real<void**, const void*, Rest...> real, void** handle, const void
     const CUresult result = real(handle, bytes, rest...);
     const LockedProcess process;
     if (result != CUDA_SUCCESS || !process->monitor) return result;
-    Image& image = *process->images.emplace_back(std::make_unique<Image>());
+    LoadedImage& image = *process->images.emplace_back(std::make_unique<LoadedImage>());
     process->image_of[*handle] = &image;
     image.bytes = bytes;
     // An image that is a part of the program or of a library stays, so it is read only if needed.
@@ -66,7 +66,7 @@ CUresult end_context(Real<Handle> real, Handle handle) {
 struct Target {
     std::string kernel = "an unknown kernel";
     CUmodule module = nullptr;
-    Image* image = nullptr;
+    LoadedImage* image = nullptr;
 };
 
 Target target_of(Process& process, CUfunction function) {
@@ -96,7 +96,7 @@ CUresult launching(CUfunction function, KernelCall call, std::string obstacle,
     const LockedProcess process;
     if (!process->monitor) return real();
     const Target target = target_of(*process, function);
-    Image* const image = target.image;
+    LoadedImage* const image = target.image;
     if (image) read_ptx(*image);
     if (!image || !image->fault.empty()) obstacle = image ? image->fault : "its code was not found";
     if (!process->is_in_watched_context()) obstacle = "it ran on another GPU or in another context";

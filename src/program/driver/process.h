@@ -9,7 +9,7 @@
 namespace nancast::program {
 
 /// A module or a library that the program has loaded.
-struct Image {
+struct LoadedImage {
     const void* bytes = nullptr;  ///< Until its PTX has been read.
     LoadedCode code;
     std::string fault;               ///< Why its PTX could not be read.
@@ -25,8 +25,8 @@ struct Process {
     CUcontext context = nullptr;
     int graphs_being_recorded = 0;
 
-    std::vector<std::unique_ptr<Image>> images;  ///< The monitor points to their code.
-    std::map<const void*, Image*> image_of;      ///< By CUmodule or CUlibrary.
+    std::vector<std::unique_ptr<LoadedImage>> images;  ///< The monitor points to their code.
+    std::map<const void*, LoadedImage*> image_of;      ///< By CUmodule or CUlibrary.
     std::map<CUgraphicsResource, Address> mapped_resources;
 };
 

@@ -95,7 +95,7 @@ std::vector<std::byte> Capturing::read(Address address, size_t size) {
 }
 
 void Capturing::add_memory(Address address, std::vector<Address>& pending) {
-    const Allocation& allocation = memory_.allocations().at(address);
+    const TrackedBuffer& allocation = memory_.allocations().at(address);
     std::vector<std::byte> bytes = read(address, allocation.size);
     follow_pointers(bytes, memory_, pending);
     const Blob contents = writer_.add(bytes);

@@ -55,7 +55,7 @@ void ProgramMemory::add(Address address, size_t size, MemoryKind kind) {
     const uint32_t site = kind == MemoryKind::heap ? 0 : calling_site();
     if (kind == MemoryKind::host_visible) journal_.note_seen_by_host(site);
     allocations_.insert_or_assign(
-        address, Allocation{size, kind, "", site, first, std::make_unique<OwnMemory>(backend_)});
+        address, TrackedBuffer{size, kind, "", site, first, std::make_unique<OwnMemory>(backend_)});
     has_changed_ = true;
 }
 
@@ -64,7 +64,7 @@ void ProgramMemory::add_variable(Address address, size_t size, MemoryKind kind,
     const uint32_t first =
         kind == MemoryKind::device ? stamp_of_variable(address, size) : stamp::unknown;
     allocations_.insert_or_assign(
-        address, Allocation{size, kind, name, 0, first, std::make_unique<OwnMemory>(backend_)});
+        address, TrackedBuffer{size, kind, name, 0, first, std::make_unique<OwnMemory>(backend_)});
     has_changed_ = true;
 }
 
@@ -88,14 +88,14 @@ void ProgramMemory::release_shadows() {
     has_changed_ = true;
 }
 
-const ProgramMemory::Allocations::value_type* ProgramMemory::find(Address address) const {
+const ProgramMemory::TrackedBuffers::value_type* ProgramMemory::find(Address address) const {
     auto found = allocations_.upper_bound(address);
     if (found == allocations_.begin()) return nullptr;
     --found;
     return address - found->first <= found->second.size ? &*found : nullptr;
 }
 
-void ProgramMemory::make_shadow(Allocation& allocation) {
+void ProgramMemory::make_shadow(TrackedBuffer& allocation) {
     const uint32_t first = allocation.first_stamp;
     // If there is no room now, writes will go unstamped until there is.
     allocation.first_stamp = stamp::unknown;
@@ -106,7 +106,7 @@ void ProgramMemory::make_shadow(Allocation& allocation) {
     allocation.is_stale = false;
 }
 
-ProgramMemory::Allocations::value_type* ProgramMemory::shadowed(Address address, size_t size) {
+ProgramMemory::TrackedBuffers::value_type* ProgramMemory::shadowed(Address address, size_t size) {
     const auto* found = find(address);
     if (found == nullptr || size > found->second.size - (address - found->first)) return nullptr;
     auto& entry = *allocations_.find(found->first);

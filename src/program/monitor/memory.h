@@ -8,7 +8,7 @@
 
 namespace nancast::program {
 
-struct Allocation {
+struct TrackedBuffer {
     size_t word_count() const { return (size + 3) / 4; }
     Address stamps() const { return shadow->address(); }
     Address backup() const { return stamps() + (4 * word_count() + 15) / 16 * 16; }
@@ -49,21 +49,21 @@ public:
     const WritableMemory& prepare(ptx::WatchMemory& watch, bool with_heap);
 
     /// By address. `find` also takes the address just past the end, and gives null for any other.
-    using Allocations = std::map<Address, Allocation>;
-    const Allocations& allocations() const { return allocations_; }
-    const Allocations::value_type* find(Address address) const;
+    using TrackedBuffers = std::map<Address, TrackedBuffer>;
+    const TrackedBuffers& allocations() const { return allocations_; }
+    const TrackedBuffers::value_type* find(Address address) const;
 
 private:
     /// The stamp for the host's code that is calling.
     uint32_t calling_site();
     /// The allocation that holds all of these bytes, with its shadow; or null.
-    Allocations::value_type* shadowed(Address address, size_t size);
-    void make_shadow(Allocation& allocation);
+    TrackedBuffers::value_type* shadowed(Address address, size_t size);
+    void make_shadow(TrackedBuffer& allocation);
     void set_stamps(Address address, size_t width, size_t rows, size_t pitch, uint32_t stamp);
 
     Backend& backend_;
     JournalWriter& journal_;
-    Allocations allocations_;
+    TrackedBuffers allocations_;
     std::map<std::vector<void*>, uint32_t> sites_;
     std::map<Address, uint32_t> variable_writes_;
     uint64_t variables_version_ = 0;
