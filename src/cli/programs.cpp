@@ -45,11 +45,22 @@ void refuse_ray_casters_options(const Invocation& call) {
         fail("--device: the cpu device runs no CUDA code; a program needs gpu or emulator");
 }
 
+/// The cache's folder keeps the path the same from run to run, and so the build.
 Path example_file(const std::string& name) {
+    const auto write_in = [&](const Path& folder) {
+        make_folder(folder);
+        Path file = folder / (name + ".cu");
+        write_file(file, program::find_program_example(name)->text);
+        return file;
+    };
+    try {
+        if (const Path cache = DiskCache::usual_folder(); !cache.empty())
+            return write_in(cache / "examples");
+    } catch (const Error&) {
+        // The cache is never needed.
+    }
     static const TemporaryFolder folder;
-    const Path file = folder.path() / (name + ".cu");
-    write_file(file, program::find_program_example(name)->text);
-    return file;
+    return write_in(folder.path());
 }
 
 void choose_device(const Request& request, program::Program& program) {

@@ -18,8 +18,7 @@ std::vector<CommandOption> options_for_programs(const std::vector<CommandOption>
 void sort_operands(Invocation& call, std::vector<std::string>& operands,
                    const std::vector<std::string>& after_dashes);
 
-/// Fails on an option that only the ray caster has. An example's source is written to a file that
-/// lasts as long as the process.
+/// Fails on an option that only the ray caster has. An example's source is written to a file.
 program::Program requested_program(const Invocation& call);
 program::PictureRequest requested_picture(const Invocation& call);
 

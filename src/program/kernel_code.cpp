@@ -137,10 +137,13 @@ void ProgramCode::add_debug(KernelCode& code, const SavedCapture& capture) {
     code.debug = linked.identity.rewrite(std::move(module), label_of(capture));
     if (program_.variant.debug) code.own = code.debug;
     code.parameter_name = [&linked, kernel](size_t parameter, size_t offset) {
-        const ptx::Function& function = linked.module.functions[kernel];
-        const ptx::Declaration* declared =
-            linked.debug_info->at(function.variables[function.parameters[parameter]].name, offset);
-        return declared ? linked.debug_info->part_name(*declared, int64_t(offset)) : std::string();
+        const ptx::DebugInfo& debug = *linked.debug_info;
+        // An unnamed parameter may be left out, which would shift the others.
+        const size_t count = linked.module.functions[kernel].parameters.size();
+        if (!debug.parameter(kernel, count - 1) || debug.parameter(kernel, count))
+            return std::string();
+        const ptx::Declaration& declared = *debug.parameter(kernel, parameter);
+        return declared.name.empty() ? "" : debug.part_name(declared, int64_t(offset));
     };
 }
 

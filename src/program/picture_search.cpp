@@ -28,7 +28,9 @@ public:
             offset >= memory_.before.size)
             return;
         if (stores_.empty()) first_ = offset;
-        stores_.try_emplace(offset, access.memory.size, access.instruction->type);
+        auto& [size, type] = stores_[offset];
+        if (!ptx::is_real(type))
+            std::tie(size, type) = std::tie(access.memory.size, access.instruction->type);
     }
 
     Texel texel() const {
@@ -120,7 +122,9 @@ public:
         const Texel texel = thread ? texel_of(*thread) : Texel{};
         const std::optional<TexelFormat> format =
             request.format ? request.format : format_of(texel);
-        if (!format) return std::nullopt;
+        if (!format || (!request.format && texel.size == 4 && size_of(texel.type) == 4 &&
+                        !ptx::is_real(texel.type) && holds_small_integers()))
+            return std::nullopt;
         picture_.format = *format;
         if (texel.offset >= 0) {
             picture_.steps = {*thread, texel.offset, step(*thread, texel, &ptx::Dim3::x),
@@ -142,6 +146,12 @@ public:
 private:
     std::span<const uint32_t> stamps() const {
         return capture_.view<uint32_t>(memory_.stamps_after);
+    }
+
+    /// Indices and counts, as against packed colours.
+    bool holds_small_integers() const {
+        return std::ranges::all_of(capture_.view<int32_t>(memory_.after),
+                                   [](int32_t word) { return word >= -1 && word < 1 << 22; });
     }
 
     std::optional<uint32_t> middle_writer() const {

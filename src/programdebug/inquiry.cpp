@@ -251,7 +251,8 @@ void Inquiry::settle_suspect(const SuspectKey& key, std::span<const uint32_t> th
     const bool may_be_nothing = !reached || place.operation == ptx::stored_inf;
     const bool is_fault =
         place.operation == ptx::stray_write || place.operation == ptx::thread_stopped;
-    if (!counts.empty() || (may_be_nothing && replayed > 0) || (is_fault && check.has_stopped()))
+    if (!counts.empty() || (may_be_nothing && replayed > 0) ||
+        ((is_fault || may_be_nothing) && check.has_stopped()))
         return;
     const std::string why = check.has_stopped()       ? "the emulator stopped at another fault"
                             : !check.obstacle.empty() ? check.obstacle

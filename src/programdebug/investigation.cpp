@@ -24,6 +24,22 @@ Facts stores_of(const Replay& replay, const CaptureSubject& subject) {
     return facts;
 }
 
+/// The optimiser merges integer arithmetic beyond recognition, but can't change its results. So the
+/// -G replay tells of a thread that computes no float, if it stores the same.
+const Replay& replay_to_tell(Replayer& replayer, const Replay& own) {
+    const auto computes_float = [](const Event& event) { return ptx::is_real(event.type); };
+    if (!replayer.consults_debug || std::ranges::any_of(own.history.events, computes_float))
+        return own;
+    const Replay& debug = replayer.debug(own.element);
+    const auto stored = [](const Replay& replay) {
+        std::map<std::pair<size_t, size_t>, uint64_t> bits;
+        for (const auto& [buffer, offset, value] : replay.stores)
+            bits[{buffer, offset}] = value.bits;
+        return bits;
+    };
+    return !debug.history.stop && stored(debug) == stored(own) ? debug : own;
+}
+
 std::string dimensions(ptx::Dim3 size) {
     return fmt::format("{},{},{}", size.x, size.y, size.z);
 }
@@ -195,7 +211,7 @@ Explanation Investigation::explain_thread(uint64_t launch, const ptx::ThreadId& 
         story.facts.rows.insert(story.facts.rows.end(), stores.rows.begin(), stores.rows.end());
         story.facts.json = stores.json;
         story.printed = replay.history.printed;
-        story.values = values_by_line(replayer, replay);
+        story.values = values_by_line(replayer, replay_to_tell(replayer, replay));
     } else {
         explanation.notes.emplace_back(
             "The thread's replay did not give its bits, so its values are left out.");

@@ -11,7 +11,9 @@ namespace {
 
 Conclusion from_input(const Trail& trail, const NamedInput& input) {
     const Replay& replay = *trail.replay;
-    const EventId user = trail.first_users();
+    EventId user = trail.first_users();
+    // A library's kernel has no line of the user's.
+    if (input.address && !replay.context(user).blames_user) user = trail.origin;
     Finding finding = finding_at(replay, user, Link::saying(input.description, replay.stack(user)));
     blame_input(finding, input);
     finding.chain[0].address = input.address;

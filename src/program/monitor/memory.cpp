@@ -39,7 +39,7 @@ void OwnMemory::release() {
 
 uint32_t ProgramMemory::calling_site() {
     // Enough to get past the monitor, the runtime and Thrust.
-    std::vector<void*> addresses(32);
+    std::vector<void*> addresses(64);
     addresses.resize(static_cast<size_t>(backtrace(addresses.data(), int(addresses.size()))));
     if (const auto known = sites_.find(addresses); known != sites_.end()) return known->second;
     std::vector<HostFrame> frames(addresses.size());
@@ -122,12 +122,12 @@ void ProgramMemory::set_stamps(Address address, size_t width, size_t rows, size_
                                uint32_t stamp) {
     const size_t extent = (rows - 1) * pitch + width;
     const auto* entry = shadowed(address, extent);
-    if (entry == nullptr) {
+    if (entry == nullptr || !entry->second.variable.empty()) {
         constexpr size_t most_kept = 4096;
         if (variable_writes_.size() < most_kept) variable_writes_[address] = stamp;
         ++variables_version_;
-        return;
     }
+    if (entry == nullptr) return;
     if (pitch % 4 != 0) std::tie(width, rows) = std::pair(extent, 1);
     const uint64_t offset = address - entry->first;
     backend_.fill(entry->second.stamps() + offset / 4 * 4, stamp, (offset % 4 + width + 3) / 4,
@@ -140,7 +140,8 @@ void ProgramMemory::copied(Address to, Address from, size_t size) {
     // A copy is not followed, so it may be on its way to the host.
     host_read(from);
     if (!source || !target || (from - source->first) % 4 != 0 || (to - target->first) % 4 != 0 ||
-        target->second.kind != MemoryKind::device || source->second.kind != MemoryKind::device)
+        !target->second.variable.empty() || target->second.kind != MemoryKind::device ||
+        source->second.kind != MemoryKind::device)
         return host_wrote(to, size, 1, 0);
     backend_.copy(target->second.stamps() + (to - target->first),
                   source->second.stamps() + (from - source->first), (size + 3) / 4 * 4);

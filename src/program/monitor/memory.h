@@ -40,9 +40,9 @@ public:
     /// For when anything may have been written unseen.
     void forget_writers();
 
-    /// Of a variable that is no allocation, such as a constant: its host site, or `stamp::initial`.
+    /// Of a variable: a site at which the host wrote it, or `stamp::initial`.
     uint32_t stamp_of_variable(Address address, size_t size) const;
-    /// Changes whenever such a variable may have.
+    /// Changes whenever the host may have written a variable.
     uint64_t variables_version() const { return variables_version_; }
 
     /// Makes it all ready for a watched copy. With `with_heap`, that gets a heap of its own.

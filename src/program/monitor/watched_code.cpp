@@ -48,12 +48,11 @@ WatchedCode::WatchedCode(const LoadedCode& code, Backend& backend, ProgramMemory
             continue;
         const Address address = code.address_of(variable.name);
         if (address == 0) continue;
-        if (is_global) {
-            const bool is_managed = variable.attributes.find(".managed") != std::string::npos;
-            memory.add_variable(address, variable.size(),
-                                is_managed ? MemoryKind::host_visible : MemoryKind::device,
-                                variable.name);
-        }
+        // A constant has a global address too, which `cudaGetSymbolAddress` gives.
+        const bool is_managed = variable.attributes.find(".managed") != std::string::npos;
+        memory.add_variable(address, variable.size(),
+                            is_managed ? MemoryKind::host_visible : MemoryKind::device,
+                            variable.name);
         if (ptx::is_generated_name(variable.name)) continue;
         if (is_global) bindings.variables[variable.name] = address;
         if (!is_global) constants.push_back({variable.name, address, variable.size()});

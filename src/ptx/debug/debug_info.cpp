@@ -114,6 +114,9 @@ void DebugInfo::add_declaration(const Entry& entry, uint32_t function) {
     const Entry& declared = entry.origin == no_index ? entry : entries_[entry.origin];
     Declaration variable{declared.name, declared.file,        declared.line,
                          declared.type, entry.storage.offset, size_of_type(declared.type)};
+    if (entry.tag == Tag::parameter && entry.parent != no_index &&
+        entries_[entry.parent].tag == Tag::subprogram)
+        parameters_[function].push_back(variable);
     if (variable.name.empty()) return;
     if (entry.tag == Tag::variable && entry.parent != no_index) {
         variable.scope_label = entries_[entry.parent].first_label;
@@ -184,6 +187,12 @@ const std::vector<Declaration>& DebugInfo::held_by(uint32_t function,
                                                    const std::string& name) const {
     const auto found = in_registers_.find({function, name});
     return found == in_registers_.end() ? no_declarations : found->second;
+}
+
+const Declaration* DebugInfo::parameter(uint32_t function, size_t number) const {
+    const auto found = parameters_.find(function);
+    return found != parameters_.end() && number < found->second.size() ? &found->second[number]
+                                                                       : nullptr;
 }
 
 const Declaration* DebugInfo::in_register(uint32_t function, const std::string& name) const {

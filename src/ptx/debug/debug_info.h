@@ -33,6 +33,7 @@ public:
 
     /// Each gives null where no variable is known.
     const Declaration* at(const std::string& symbol, uint64_t offset) const;
+    const Declaration* parameter(uint32_t function, size_t number) const;
     const Declaration* in_register(uint32_t function, const std::string& name) const;
 
     /// "h[2]" or "m.layers[1].weight", for a byte of the variable, or for one outside an array.
@@ -46,6 +47,7 @@ private:
     std::vector<dwarf::Entry> entries_;
     std::map<std::string, std::vector<Declaration>> in_memory_;
     std::map<std::pair<uint32_t, std::string>, std::vector<Declaration>> in_registers_;
+    std::map<uint32_t, std::vector<Declaration>> parameters_;  ///< By function.
 };
 
 }  // namespace nancast::ptx
