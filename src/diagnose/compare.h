@@ -1,6 +1,8 @@
 // One subject under many variants, and the switches responsible for a difference.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <stop_token>
 
@@ -15,6 +17,19 @@ struct NamedVariant {
     std::string name;
     Variant variant;
 };
+
+/// A share of a value. Rounding moves one by 1e-7 of itself at each step, the fast intrinsics by
+/// some 1e-6, and a highlight's high power multiplies that.
+constexpr float rounding_share = 1e-3F;
+/// A value this far below the typical one may be all cancellation.
+constexpr float negligible_share = 1e-4F;
+/// Rounding alone tips the odd shadow or ao ray, so a very few moved values don't count.
+constexpr uint64_t values_for_each_stray = 2000;
+
+template <std::floating_point Real>
+bool are_close(Real a, Real b, float share, Real negligible = 0) {
+    return std::abs(a - b) <= share * std::max(std::abs(a), std::abs(b)) + negligible;
+}
 
 /// Elements that are not as the baseline has them.
 struct Changes {
@@ -39,6 +54,12 @@ struct Measurement : Changes {
     double milliseconds = 0;
     std::optional<Rect> part{};  ///< All that was run, where the whole would take too long.
     Image<Rgb8> picture{};       ///< Small, with the defects marked.
+
+    // Only a program has the rest.
+    bool has_failed = false;       ///< A kernel stopped, or the status is not 0.
+    std::string ending{};          ///< "exited with status 1, after a thread of scale stopped"
+    std::string moved_example{};   ///< "sums[3] is 0, not 1e-40, after launch 2 (add)"
+    std::string output_example{};  ///< Where its standard output first differs; empty if nowhere.
 };
 
 struct VariantResult : NamedVariant, Measurement {
@@ -50,6 +71,9 @@ struct Flip : VariantResult {
     const Switch* flipped = nullptr;
     bool changes_nan = false;
     bool changes_values = false;
+    bool changes_ending = false;
+
+    bool is_responsible() const { return changes_nan || changes_ending; }
 };
 
 struct Comparison {
@@ -59,6 +83,9 @@ struct Comparison {
     std::vector<Defect> defects;
     std::string defects_note;  ///< A clause that says what those are measured against.
     std::vector<std::string> notes;
+    bool is_of_program = false;  ///< Its elements are threads, and its runs are not timed.
+    /// How the baseline differed from itself in a second run. No flip is then blamed for anything.
+    std::string unsteadiness;
 
     /// The names of switches, in the order of their table.
     std::vector<std::string> responsible() const;

@@ -3,20 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diagnose/compare.h"
+
 namespace nancast {
 namespace {
 
-/// Shares of a value. Rounding moves one by 1e-7 of itself at each step, the fast intrinsics by
-/// some 1e-6, and a highlight's high power multiplies that.
-constexpr float rounding_share = 1e-3F;
 constexpr float neighbour_share = 0.1F;
 
-/// A colour this far below the frame's typical one may be all cancellation.
-constexpr float negligible_share = 1e-4F;
-
-bool are_close(float a, float b, float share, float negligible = 0) {
-    return std::abs(a - b) <= share * std::max(std::abs(a), std::abs(b)) + negligible;
-}
+using nancast::are_close;
 
 bool are_close(Vec3 a, Vec3 b, float share, float negligible) {
     return are_close(a.x, b.x, share, negligible) && are_close(a.y, b.y, share, negligible) &&

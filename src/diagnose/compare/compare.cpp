@@ -7,9 +7,6 @@
 namespace nancast {
 namespace {
 
-/// Rounding alone tips the odd shadow or ao ray, so a very few moved pixels don't count.
-constexpr uint64_t hits_for_each_stray = 2000;
-
 class Comparer {
 public:
     Comparer(VariantRunner& runner, std::stop_token abandon)
@@ -52,7 +49,8 @@ public:
     Flip flip(const Switch& row, const Variant& variant) {
         Flip flip{run({row.setting_in(variant), variant}, true), &row};
         flip.changes_nan = flip.nan_moved > 0;
-        flip.changes_values = flip.value_moved > flip.counts.hit / hits_for_each_stray;
+        flip.changes_values = flip.value_moved > flip.counts.hit / values_for_each_stray;
+        flip.changes_ending = !flip.error && flip.ending != done_.front().ending;
         return flip;
     }
 
@@ -69,10 +67,11 @@ private:
     std::vector<VariantResult> done_;
 };
 
-std::vector<std::string> switches_that(const std::vector<Flip>& flips, bool Flip::*effect) {
+std::vector<std::string> switches_that(const std::vector<Flip>& flips,
+                                       const std::function<bool(const Flip&)>& effect) {
     std::vector<std::string> names;
     for (const Flip& flip : flips) {
-        if (flip.*effect && (names.empty() || names.back() != flip.flipped->name)) {
+        if (effect(flip) && (names.empty() || names.back() != flip.flipped->name)) {
             names.emplace_back(flip.flipped->name);
         }
     }
@@ -92,7 +91,7 @@ void add_notes_on(const VariantResult& result, std::vector<std::string>& notes) 
 }  // namespace
 
 std::vector<std::string> Comparison::responsible() const {
-    return switches_that(flips, &Flip::changes_nan);
+    return switches_that(flips, &Flip::is_responsible);
 }
 
 std::vector<std::string> Comparison::changes_values() const {

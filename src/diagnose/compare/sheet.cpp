@@ -86,7 +86,7 @@ Image<Rgb8> contact_sheet(const Comparison& comparison) {
     for (const VariantResult& result : comparison.variants) shown.push_back(&result);
     for (const Flip& flip : comparison.flips) {
         const bool is_new = std::ranges::count(shown, flip.variant, &VariantResult::variant) == 0;
-        if ((flip.changes_nan || flip.changes_values) && is_new && !flip.part) {
+        if ((flip.is_responsible() || flip.changes_values) && is_new && !flip.part) {
             shown.push_back(&flip);
         }
     }

@@ -14,7 +14,7 @@ std::string variant_table(const Comparison& comparison) {
     std::string text = fmt::format("{:<{}} {:>9} {:>9} {:>9} {:>10}", "variant", width, "NaN",
                                    "Inf", "hidden", "differing");
     for (const Defect& defect : comparison.defects) text += fmt::format(" {:>9}", defect.heading);
-    text += fmt::format(" {:>9}\n", "ms");
+    text += comparison.is_of_program ? "  the program\n" : fmt::format(" {:>9}\n", "ms");
     for (const VariantResult& result : comparison.variants) {
         text += fmt::format("{:<{}}", result.name, width);
         if (result.error) {
@@ -27,18 +27,20 @@ std::string variant_table(const Comparison& comparison) {
                             with_commas(result.differing));
         for (const uint64_t count : result.defects)
             text += fmt::format(" {:>9}", with_commas(count));
-        text += fmt::format(" {:>9.{}f}\n", result.milliseconds, result.milliseconds < 1 ? 3 : 1);
+        text += comparison.is_of_program ? "  " + result.ending + "\n"
+                                         : fmt::format(" {:>9.{}f}\n", result.milliseconds,
+                                                       result.milliseconds < 1 ? 3 : 1);
     }
     return text;
 }
 
-std::string effect_on_nan(const Flip& flip, const VariantResult& baseline) {
+std::string effect_on_nan(const Flip& flip, const VariantResult& baseline, std::string_view noun) {
     const uint64_t before = baseline.counts.nan + baseline.counts.hidden;
     const uint64_t after = flip.counts.nan + flip.counts.hidden;
-    if (flip.part) return "changes " + counted(flip.nan_moved, "pixel") + " of those tried";
+    if (flip.part) return "changes " + counted(flip.nan_moved, noun) + " of those tried";
     if (after == 0) return "removes every NaN";
-    if (before == 0) return "brings NaN to " + counted(after, "pixel");
-    return fmt::format("changes {}: {} have a NaN, not {}", counted(flip.nan_moved, "pixel"),
+    if (before == 0) return "brings NaN to " + counted(after, noun);
+    return fmt::format("changes {}: {} have a NaN, not {}", counted(flip.nan_moved, noun),
                        with_commas(after), with_commas(before));
 }
 
@@ -60,6 +62,24 @@ std::vector<std::string> idle_switches(const std::vector<Flip>& flips) {
     return names;
 }
 
+/// What a program printed is told, and not blamed on a switch: it may hold a time.
+std::string output_text(const Comparison& comparison) {
+    std::string text;
+    bool is_all_alike = true;
+    std::vector<Variant> told;
+    const auto add = [&](const VariantResult& result) {
+        is_all_alike = is_all_alike && !result.error && result.differing == 0 &&
+                       result.nan_moved == 0 && result.ending == comparison.baseline.ending;
+        if (result.output_example.empty() || std::ranges::count(told, result.variant) > 0) return;
+        told.push_back(result.variant);
+        text += fmt::format("  {:<26} {}\n", result.name, result.output_example);
+    };
+    std::ranges::for_each(comparison.flips, add);
+    std::ranges::for_each(comparison.variants, add);
+    if (!text.empty()) return "\nStandard output differs under:\n" + text;
+    return is_all_alike ? "\nNo switch changes the output.\n" : "";
+}
+
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison) {
@@ -67,26 +87,44 @@ std::string comparison_text(const Comparison& comparison) {
     std::string text = variant_table(comparison);
     text += fmt::format("Differing is from {}; {}.\n", baseline.name, comparison.defects_note);
 
-    text += switch_heading("Switches responsible for NaN", comparison.responsible());
+    if (!comparison.unsteadiness.empty()) {
+        return text + fmt::format(
+                          "\nNo switch is blamed, since {} differs from itself in a second run:\n"
+                          "  {}\nGive its random numbers a fixed seed, or leave a kernel that "
+                          "depends on timing out with --only.\n",
+                          baseline.name, comparison.unsteadiness);
+    }
+
+    const bool is_program = comparison.is_of_program;
+    const std::string_view noun = is_program ? "thread" : "pixel";
+    text += switch_heading(is_program ? "Switches responsible for NaN or for how the program ends"
+                                      : "Switches responsible for NaN",
+                           comparison.responsible());
     for (const Flip& flip : comparison.flips) {
+        if (flip.changes_ending) {
+            text += fmt::format("  {:<26} it {}\n  {:<26} under {} it {}\n", flip.name, flip.ending,
+                                "", baseline.name, baseline.ending);
+        }
         if (!flip.changes_nan) continue;
-        text += fmt::format("  {:<26} {}{}\n", flip.name, effect_on_nan(flip, baseline),
+        text += fmt::format("  {:<26} {}{}\n", flip.name, effect_on_nan(flip, baseline, noun),
                             flip.same_user_code ? ", by changing what your code is given" : "");
     }
     if (comparison.responsible().empty() && baseline.counts.nan + baseline.counts.hidden > 0) {
-        text += "  The same pixels have a NaN whichever one switch is flipped.\n";
+        text += fmt::format("  {} {}s have a NaN whichever one switch is flipped.\n",
+                            is_program ? "As many" : "The same", noun);
     }
 
     text += switch_heading("Switches that change values", comparison.changes_values());
     for (const Flip& flip : comparison.flips) {
         if (!flip.changes_values) continue;
         text += fmt::format("  {:<26} moves {} by more than rounding would\n", flip.name,
-                            counted(flip.value_moved, "pixel"));
+                            counted(flip.value_moved, is_program ? "value" : "pixel"));
+        if (is_program) text += fmt::format("  {:<26} {}\n", "", flip.moved_example);
     }
     if (const std::vector<std::string> idle = idle_switches(comparison.flips); !idle.empty()) {
         text += switch_heading("Switches that leave your code as it was", idle);
     }
-    return text;
+    return is_program ? text + output_text(comparison) : text;
 }
 
 }  // namespace nancast
