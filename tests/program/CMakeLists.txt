@@ -1,4 +1,5 @@
-nancast_test(program nancast_program)
+nancast_test(program nancast_program nancast_test_devices)
 if(NANCAST_CUDA)
     add_dependencies(program_test nancast_runtime)
 endif()
+add_dependencies(program_test nancast)
