@@ -136,8 +136,11 @@ void Inquiry::check(uint64_t launch) {
     if (!check.obstacle.empty()) {
         note(fmt::format("{} could not be replayed: {}.", kernel, check.obstacle));
     } else if (capture.end == Capture::End::faulted && !check.has_stopped()) {
-        note(fmt::format("Launch {} ({}) failed on the device, but not in the emulator.", launch,
-                         kernel));
+        note(fmt::format(
+            "Launch {} ({}) failed on the device, but not in the emulator.{}", launch, kernel,
+            journal_.lost == launch ? " It failed under watch, which may be nancast's own doing: "
+                                      "--only can leave that kernel out."
+                                    : ""));
     } else if (subject->has_users_code()) {
         ++checked_launches_;
         checked_blocks_ += check.block_count();

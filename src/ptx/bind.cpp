@@ -1,6 +1,7 @@
 #include "ptx/bind.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace nancast::ptx {
@@ -12,12 +13,18 @@ public:
         : module_(module), bindings_(bindings), function_(function) {}
 
     void run() {
-        for (Instruction& instruction : std::exchange(function_.body, {})) {
+        std::vector<Instruction> body = std::exchange(function_.body, {});
+        for (auto next = body.begin(); next != body.end();) {
+            Instruction& instruction = *next++;
             location_ = instruction.location;
             if (instruction.op != Op::call) {
                 for (Operand& operand : instruction.operands) bind_operand(operand);
-            } else if (instruction.operands[1].is_reg()) {
-                bind_call(instruction);
+            } else if (instruction.operands[1].is_reg() && !instruction.is_guarded()) {
+                std::vector<Instruction> sequence = take_argument_stores(instruction);
+                sequence.push_back(instruction);
+                while (next != body.end() && passes(*next, instruction.operands[0]))
+                    sequence.push_back(*next++);
+                bind_call(instruction, sequence);
                 continue;
             }
             function_.body.push_back(std::move(instruction));
@@ -59,13 +66,57 @@ private:
         });
     }
 
-    /// The call itself stays as the last resort, for a pointer that this copy made.
-    void bind_call(Instruction call) {
-        const Operand done = new_label();
-        if (call.is_guarded()) {
-            call.guard.negated = !call.guard.negated;
-            emit("bra", {done}, std::exchange(call.guard, {}));
+    /// Whether it loads or stores one of a call's list of parameters.
+    static bool passes(const Instruction& copy, const Operand& list) {
+        return copy.space == Space::param &&
+               std::ranges::any_of(copy.operands, [&](const Operand& place) {
+                   return place.kind == Operand::Kind::variable &&
+                          std::ranges::count(list.elements, place.index, &Operand::index) > 0;
+               });
+    }
+
+    std::vector<Instruction> take_argument_stores(const Instruction& call) {
+        std::vector<Instruction>& body = function_.body;
+        const auto ends_block = [](const Instruction& step) {
+            return step.op >= Op::bra && step.op <= Op::exit;
+        };
+        const auto start = std::find_if(body.rbegin(), body.rend(), ends_block).base();
+        const auto stores = std::stable_partition(start, body.end(), [&](const Instruction& step) {
+            return !passes(step, call.operands[2]);
+        });
+        std::vector<Instruction> taken(stores, body.end());
+        body.erase(stores, body.end());
+        return taken;
+    }
+
+    /// ptxas wants each call to have parameters of its own, and no branch between it and their
+    /// stores and loads.
+    void emit_direct_call(std::vector<Instruction> sequence, uint32_t callee) {
+        std::map<uint32_t, uint32_t> copies;
+        const std::function<void(Operand&)> redirect = [&](Operand& operand) {
+            std::ranges::for_each(operand.elements, redirect);
+            if (operand.kind != Operand::Kind::variable) return;
+            const auto [copy, is_new] =
+                copies.try_emplace(operand.index, function_.variables.size());
+            if (is_new) {
+                function_.variables.push_back(Variable(function_.variables[operand.index]));
+                function_.variables.back().name += "$bound" + std::to_string(copy->second);
+            }
+            operand.index = copy->second;
+        };
+        for (Instruction& instruction : sequence) {
+            std::ranges::for_each(instruction.operands, redirect);
+            if (instruction.op == Op::call) {
+                instruction.operands.resize(3);
+                instruction.operands[1] = Operand::of(Operand::Kind::function, callee);
+            }
+            function_.body.push_back(std::move(instruction));
         }
+    }
+
+    /// The call itself stays as the last resort, for a pointer that this copy made.
+    void bind_call(const Instruction& call, const std::vector<Instruction>& sequence) {
+        const Operand done = new_label();
         for (const auto& [name, pointer] : bindings_.functions) {
             const uint32_t index = module_.find_function(name);
             if (index == no_index) continue;
@@ -78,12 +129,11 @@ private:
             const Operand next = new_label();
             emit("setp.ne.u64", {differs, call.operands[1], Operand::immediate(pointer)});
             emit("bra", {next}, differs);
-            emit("call",
-                 {call.operands[0], Operand::of(Operand::Kind::function, index), call.operands[2]});
+            emit_direct_call(sequence, index);
             emit("bra", {done});
             place(next);
         }
-        function_.body.push_back(std::move(call));
+        function_.body.insert(function_.body.end(), sequence.begin(), sequence.end());
         place(done);
     }
 

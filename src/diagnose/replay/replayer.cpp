@@ -137,6 +137,9 @@ std::vector<LineValues> line_values(const Replay& replay) {
     }
     for (LineValues& line : lines) {
         std::erase_if(line.all, [&](EventId id) { return is_inside_call[id]; });
+        // A plain kernel may store the integer that a line ends with.
+        if (!replay.subject.picture_size() && !line.integers.empty())
+            is_passed_on[line.integers.back()] = true;
         std::erase_if(line.integers, [&](EventId id) { return !is_passed_on[id]; });
         for (const EventId id : line.all) {
             if (is_passed_on[id]) line.passed_on.push_back(id);

@@ -64,7 +64,7 @@ CUresult end_context(Real<Handle> real, Handle handle) {
 
 /// What the driver knows of the handle that a launch names.
 struct Target {
-    std::string kernel = "an unknown kernel";
+    std::string kernel = "unknown";
     CUmodule module = nullptr;
     LoadedImage* image = nullptr;
 };
@@ -78,6 +78,9 @@ Target target_of(Process& process, CUfunction function) {
     if (CUlibrary library;
         NANCAST_REAL_UNCHECKED(cuKernelGetLibrary, &library, kernel) == CUDA_SUCCESS) {
         owner = library;
+        if (const char* name;
+            NANCAST_REAL_UNCHECKED(cuKernelGetName, &name, kernel) == CUDA_SUCCESS)
+            target.kernel = name;
         NANCAST_REAL_UNCHECKED(cuKernelGetFunction, &function, kernel);
     }
     const char* name = nullptr;
@@ -99,6 +102,9 @@ CUresult launching(CUfunction function, KernelCall call, std::string obstacle,
     LoadedImage* const image = target.image;
     if (image) read_ptx(*image);
     if (!image || !image->fault.empty()) obstacle = image ? image->fault : "its code was not found";
+    if (!image && process->graphs_being_recorded == 0 &&
+        NANCAST_REAL_UNCHECKED(cuCtxSynchronize) != CUDA_SUCCESS)
+        obstacle = "the GPU had faulted";
     if (!process->is_in_watched_context()) obstacle = "it ran on another GPU or in another context";
     if (process->graphs_being_recorded > 0) obstacle = "a graph was being recorded";
     if (!obstacle.empty()) {
@@ -164,7 +170,7 @@ CUresult launch_with(Real<const CUlaunchConfig*, CUfunction, void**, void**> rea
 
 CUresult launch_graph(Real<CUgraphExec, CUstream> real, CUgraphExec graph, CUstream stream) {
     const LockedProcess process;
-    if (process->monitor) process->monitor->unchecked("a graph", "its kernels run with no call");
+    if (process->monitor) process->monitor->unchecked("graph", "its kernels run with no call");
     return real(graph, stream);
 }
 

@@ -11,12 +11,16 @@
 namespace nancast::program::runtime {
 namespace {
 
+/// CUDA 13 changed the error for it.
+constexpr cudaError_t bad_shape =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+
 ptx::Dim3 checked_dimensions(dim3 size, const int (&limits)[3]) {
     const auto fits = [](unsigned count, int limit) {
         return count >= 1 && count <= static_cast<unsigned>(limit);
     };
     require(fits(size.x, limits[0]) && fits(size.y, limits[1]) && fits(size.z, limits[2]),
-            cudaErrorInvalidConfiguration);
+            bad_shape);
     return {size.x, size.y, size.z};
 }
 
@@ -28,7 +32,7 @@ ptx::Launch launch_of(Kernel& kernel, const cudaLaunchConfig_t& shape, void** ar
     launch.grid = checked_dimensions(shape.gridDim, limits.maxGridSize);
     launch.block = checked_dimensions(shape.blockDim, limits.maxThreadsDim);
     const auto threads = static_cast<int>(volume(launch.block));
-    require(threads <= limits.maxThreadsPerBlock, cudaErrorInvalidConfiguration);
+    require(threads <= limits.maxThreadsPerBlock, bad_shape);
 
     const cudaFuncAttributes& attributes = attributes_of(kernel);
     require(threads <= attributes.maxThreadsPerBlock);

@@ -66,12 +66,14 @@ inline void launches() {
     OK(cudaGetLastError());
     reverse<<<1, 65, 64>>>(values);
     FAILS(cudaErrorInvalidValue, cudaGetLastError());
+    const cudaError_t bad_shape =
+        CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
     for (const dim3 block : {dim3(0), dim3(1025), dim3(33, 32), dim3(1, 1, 65)}) {
         add<<<1, block>>>(values, 1);
-        FAILS(cudaErrorInvalidConfiguration, cudaGetLastError());
+        FAILS(bad_shape, cudaGetLastError());
     }
     add<<<dim3(1, 65536), 1>>>(values, 1);
-    FAILS(cudaErrorInvalidConfiguration, cudaGetLastError());
+    FAILS(bad_shape, cudaGetLastError());
     OK(cudaDeviceSynchronize());
 }
 
