@@ -1,4 +1,4 @@
-nancast_test(program nancast_program nancast_test_devices)
+nancast_test(program nancast_program nancast_test_devices nancast_test_truth)
 if(NANCAST_CUDA)
     add_dependencies(program_test nancast_runtime)
 endif()
