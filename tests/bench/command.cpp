@@ -124,7 +124,11 @@ Words view_words(const test::ScratchFolder& folder, const Job& job) {
 }
 
 std::string_view lit_kernel() {
-    return bench_kernel_files().front().contents;
+    return embedded_contents(bench_kernel_files(), "lit.cu");
+}
+
+std::string_view launches_program() {
+    return embedded_contents(bench_kernel_files(), "launches.cu");
 }
 
 }  // namespace nancast::bench

@@ -41,4 +41,7 @@ Words view_words(const test::ScratchFolder& folder, const Job& job);
 /// pixels of a 1920-wide image are NaN.
 std::string_view lit_kernel();
 
+/// The text of launches.cu.
+std::string_view launches_program();
+
 }  // namespace nancast::bench

@@ -73,6 +73,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
         options.scenes = {options.subject};
         return options;
     }
+    const bool needs_mesh = options.sections != std::vector<std::string>{"programs"};
+    if (!needs_mesh) return options;
     if (folder.empty()) fail("name the folder of the standard meshes, or give --scene FILE");
     options.subject = standard_scene(folder, "bunny");
     for (const std::string& name : scene_names) {

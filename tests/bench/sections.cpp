@@ -9,6 +9,7 @@ std::span<const Section> sections() {
         {"emulator", "A frame in the emulator, beside the cpu device", measure_emulator},
         {"variants", "Compiling a variant, and loading it from the cache", measure_variant_loading},
         {"explain", "Watching a frame, and explaining frames and pixels", measure_explaining},
+        {"programs", "A whole program under nancast, beside compute-sanitizer", measure_programs},
         {"viewer", "Frames, switches and reloads in the window", measure_viewer},
         {"golden", "A suite of 100 golden tests", measure_golden_suite},
         {"start-up", "From the command to a PNG, at one and ten million triangles",

@@ -41,6 +41,7 @@ void measure_gpu_casting(const Bench& bench);
 void measure_cpu_casting(const Bench& bench);
 void measure_emulator(const Bench& bench);
 void measure_explaining(const Bench& bench);
+void measure_programs(const Bench& bench);
 void measure_viewer(const Bench& bench);
 void measure_start_up(const Bench& bench);
 void measure_variant_loading(const Bench& bench);

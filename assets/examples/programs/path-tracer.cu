@@ -1,5 +1,5 @@
 // A path tracer: painted, metal and glass balls in the evening sun.
-// Usage: path-tracer [--size WxH] [--samples N] [--output FILE.ppm] [--time]
+// Usage: path-tracer [--size WxH] [--samples N] [--frames N] [--output FILE.ppm] [--time]
 #include <curand_kernel.h>
 
 #include <cmath>
@@ -187,7 +187,7 @@ void check(cudaError_t error) {
 }
 
 int main(int argc, char** argv) {
-    int width = 160, height = 100, samples = 4;
+    int width = 160, height = 100, samples = 4, frames = 1;
     const char* output = nullptr;
     bool prints_times = false;
     for (int i = 1; i < argc; ++i) {
@@ -199,11 +199,13 @@ int main(int argc, char** argv) {
             output = value;
         else if (option == "--samples")
             samples = std::atoi(value);
+        else if (option == "--frames")
+            frames = std::atoi(value);
         else if (option != "--size" || std::sscanf(value, "%dx%d", &width, &height) != 2)
             width = 0;
     }
-    require(width > 0 && height > 0 && samples > 0,
-            "the options are --size WxH, --samples N, --output FILE.ppm and --time");
+    require(width > 0 && height > 0 && samples > 0 && frames > 0,
+            "the options are --size WxH, --samples N, --frames N, --output FILE.ppm and --time");
 
     const int pixels = width * height;
     Ball* balls;
@@ -212,7 +214,7 @@ int main(int argc, char** argv) {
     check(cudaMalloc(&balls, ball_count * sizeof(Ball)));
     check(cudaMalloc(&states, pixels * sizeof(curandState)));
     check(cudaMalloc(&image, pixels * sizeof(Vec)));
-    cudaEvent_t events[3];
+    std::vector<cudaEvent_t> events(2 + frames);
     for (cudaEvent_t& event : events) check(cudaEventCreate(&event));
 
     cudaEventRecord(events[0]);
@@ -220,19 +222,20 @@ int main(int argc, char** argv) {
     seed_pixels<<<(pixels + 127) / 128, 128>>>(states, pixels);
     cudaEventRecord(events[1]);
     const dim3 block(8, 8), grid((width + 7) / 8, (height + 7) / 8);
-    render<<<grid, block>>>(image, width, height, samples, balls, states);
-    cudaEventRecord(events[2]);
+    for (int frame = 0; frame < frames; ++frame) {
+        render<<<grid, block>>>(image, width, height, samples, balls, states);
+        cudaEventRecord(events[2 + frame]);
+    }
     free_scene<<<1, 1>>>(balls);
     check(cudaGetLastError());
 
     std::vector<float> rgb(3 * pixels);
     check(cudaMemcpy(rgb.data(), image, pixels * sizeof(Vec), cudaMemcpyDeviceToHost));
     for (void* memory : {(void*)balls, (void*)states, (void*)image}) check(cudaFree(memory));
-    if (prints_times) {
-        float set_up, rendering;
-        check(cudaEventElapsedTime(&set_up, events[0], events[1]));
-        check(cudaEventElapsedTime(&rendering, events[1], events[2]));
-        std::fprintf(stderr, "set-up %.3f ms, render %.3f ms\n", set_up, rendering);
+    for (int step = 0; prints_times && step <= frames; ++step) {
+        float time;
+        check(cudaEventElapsedTime(&time, events[step], events[step + 1]));
+        std::fprintf(stderr, "%s %.3f ms\n", step == 0 ? "set-up" : "render", time);
     }
 
     std::string ppm = "P6\n" + std::to_string(width) + " " + std::to_string(height) + "\n255\n";
