@@ -79,6 +79,10 @@ int run_view(Invocation&) {
 
 #endif
 
+int refuse_program(Invocation& /*call*/) {
+    fail("the viewer shows meshes, not whole programs; `nancast render` draws a program's picture");
+}
+
 const CommandRegistration view_command(
     {"view",
      "Look at a mesh, switch variants, and click a NaN for its line",
@@ -94,7 +98,9 @@ const CommandRegistration view_command(
        "Orbit, switch a variant and reload a kernel; print the times, and quit"}},
      "nancast view bunny.ply --kernel mine.cu\n"
      "nancast view --example fused-root --against strict",
-     run_view});
+     run_view,
+     {},
+     refuse_program});
 
 }  // namespace
 }  // namespace nancast

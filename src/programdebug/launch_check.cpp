@@ -79,9 +79,11 @@ std::string LaunchCheck::obstacle_in(const ptx::Stop& stop) const {
     if (stop.kind == Kind::timeout) return "the emulator took too long over it";
     if (stop.kind == Kind::endless_loop) {
         const bool was_interrupted = subject->run.end.kind == ChildEnd::Kind::interrupted;
-        return has_finished || was_interrupted
-                   ? "a block runs too long for the emulator, or waits for another"
-                   : "";
+        if (!has_finished && !was_interrupted) return "";
+        const std::string story =
+            describe_stop(*untouched_workload(*subject, scope_, emulator()).code, stop, "");
+        return fmt::format("a block is slow, never ends or waits for another ({})",
+                           story.substr(0, story.find(", at \n")));
     }
     // A GPU lets an access a little outside a buffer pass.
     if (!has_finished || (stop.kind == Kind::out_of_bounds && !stop.is_wild)) return "";

@@ -2,6 +2,8 @@
 // answers/. To accept a change, run these tests with NANCAST_TEST_UPDATE=1.
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
@@ -102,7 +104,9 @@ TEST_P(Pinned, Explain) {
 }
 
 TEST_P(Pinned, Compare) {
-    if (example().name.ends_with("-fixed") && !is_thorough()) {
+    // Each comparison compiles some twenty variants. These have every kind of row.
+    const std::set<std::string> sample{"fused-root", "unwritten-cross", "crack"};
+    if (!sample.contains(example().name) && !is_thorough()) {
         GTEST_SKIP() << "NANCAST_TEST_THOROUGH is not set";
     }
     expect_pinned("compare", {"compare"});
