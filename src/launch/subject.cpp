@@ -48,6 +48,12 @@ std::string Subject::element_name(const Scope& scope, size_t element) const {
                  : "thread " + thread_position(thread_of(scope, element));
 }
 
+std::string Subject::value_name(size_t buffer, const std::string& buffer_name,
+                                uint64_t offset) const {
+    const std::string typed = typed_name(buffer, offset);
+    return typed.empty() ? fmt::format("the value at byte {} of {}", offset, buffer_name) : typed;
+}
+
 Counts Subject::count_element(Layout layout, const uint32_t* words) const {
     bool has_nan = false, has_inf = false;
     for (uint32_t i = 0; i < layout.words; ++i) {
@@ -80,11 +86,6 @@ void to_json(nlohmann::ordered_json& json, const Counts& counts) {
             {"inf", counts.inf},
             {"hidden", counts.hidden},
             {"uninitialised", counts.uninitialised}};
-}
-
-std::string element_of_buffer(const std::string& buffer, uint64_t index) {
-    return buffer.find(' ') == std::string::npos ? fmt::format("{}[{}]", buffer, index)
-                                                 : fmt::format("element {} of {}", index, buffer);
 }
 
 std::string thread_position(const Thread& thread) {

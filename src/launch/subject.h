@@ -120,6 +120,11 @@ public:
     /// "the pixel's red", for the marked output with that number.
     virtual std::string output_name(size_t /*number*/) const { return "the output"; }
 
+    /// "image[7].x", for a byte of a buffer, if the subject knows that buffer's type; else empty.
+    virtual std::string typed_name(size_t /*buffer*/, uint64_t /*offset*/) const { return ""; }
+    /// That, or else "the value at byte 84 of the image".
+    std::string value_name(size_t buffer, const std::string& buffer_name, uint64_t offset) const;
+
     /// For an event that read memory or is a literal, if the subject knows what the value is.
     virtual std::optional<NamedInput> input(const Replayed& /*replay*/, ptx::EventId /*event*/,
                                             const Number& /*value*/) const {
@@ -145,9 +150,6 @@ public:
         return {};
     }
 };
-
-/// "color[3]" where the buffer's name is a variable's, else "element 3 of the sums".
-std::string element_of_buffer(const std::string& buffer, uint64_t index);
 
 /// "1,0,0 of block 2,0,0 in launch 0"
 std::string thread_position(const Thread& thread);

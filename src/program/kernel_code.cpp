@@ -87,7 +87,6 @@ const KernelCode& ProgramCode::without_debug(const SavedCapture& capture) {
     }
     ptx::bind(module, capture.bindings);
     code.own = linked.identity.rewrite(std::move(module), label);
-    code.parameter_name = [](size_t, size_t) { return std::string(); };
     return kernels_.emplace(label, std::move(code)).first->second;
 }
 
@@ -136,15 +135,12 @@ void ProgramCode::add_debug(KernelCode& code, const SavedCapture& capture) {
     ptx::bind(module, capture.bindings);
     code.debug = linked.identity.rewrite(std::move(module), label_of(capture));
     if (program_.variant.debug) code.own = code.debug;
-    code.parameter_name = [&linked, kernel](size_t parameter, size_t offset) {
-        const ptx::DebugInfo& debug = *linked.debug_info;
-        // An unnamed parameter may be left out, which would shift the others.
-        const size_t count = linked.module.functions[kernel].parameters.size();
-        if (!debug.parameter(kernel, count - 1) || debug.parameter(kernel, count))
-            return std::string();
-        const ptx::Declaration& declared = *debug.parameter(kernel, parameter);
-        return declared.name.empty() ? "" : debug.part_name(declared, int64_t(offset));
-    };
+    code.debug_info = &*linked.debug_info;
+    while (const ptx::Declaration* parameter =
+               code.debug_info->parameter(kernel, code.parameters.size()))
+        code.parameters.push_back(*parameter);
+    // An unnamed parameter may be left out, which would shift the others.
+    if (code.parameters.size() != capture.arguments.size()) code.parameters.clear();
 }
 
 }  // namespace nancast::program

@@ -13,8 +13,9 @@ struct KernelCode {
     std::string no_debug_reason;
     std::vector<std::string> constants;  ///< Those that it names.
 
-    /// "color" or "rays.data", for a byte of a parameter; empty if it is not known.
-    std::function<std::string(size_t parameter, size_t offset)> parameter_name;
+    /// That of the -G build, if there is one; and the kernel's parameters, if it has them all.
+    const ptx::DebugInfo* debug_info = nullptr;
+    std::vector<ptx::Declaration> parameters;
 };
 
 /// Makes each kernel's code when it is first asked for. Not safe from several threads.

@@ -27,23 +27,40 @@ CaptureSubject::CaptureSubject(const ProgramRun& of, std::shared_ptr<const Saved
     for (const CapturedMemory& memory : capture->memory) names_.push_back(find_name(memory));
 }
 
-std::string CaptureSubject::find_name(const CapturedMemory& memory) const {
-    if (!memory.variable.empty()) return demangled(memory.variable);
-    if (memory.is_heap) return "the device heap";
-    for (size_t parameter = 0; parameter < capture->arguments.size(); ++parameter) {
-        const std::vector<uint8_t>& bytes = capture->arguments[parameter];
+CaptureSubject::Naming CaptureSubject::find_name(const CapturedMemory& memory) const {
+    if (!memory.variable.empty()) return {demangled(memory.variable)};
+    if (memory.is_heap) return {"the device heap"};
+    for (size_t i = 0; i < code_.parameters.size(); ++i) {
+        const ptx::Declaration& parameter = code_.parameters[i];
+        const std::vector<uint8_t>& bytes = capture->arguments[i];
         for (size_t at = 0; at + sizeof memory.address <= bytes.size();
              at += sizeof memory.address) {
-            if (std::memcmp(&bytes[at], &memory.address, sizeof memory.address) != 0) continue;
-            if (std::string name = code_.parameter_name(parameter, at); !name.empty()) return name;
+            if (!parameter.name.empty() &&
+                std::memcmp(&bytes[at], &memory.address, sizeof memory.address) == 0)
+                return {code_.debug_info->part_name(parameter, int64_t(at)), &parameter,
+                        int64_t(at)};
         }
     }
     const std::optional<HostLine> line = run.line_of(memory.site);
-    return line ? "the buffer from " + place_of(*line) : "a buffer";
+    return {line ? "the buffer from " + place_of(*line) : "a buffer"};
 }
 
 const std::string& CaptureSubject::name_of(const CapturedMemory& memory) const {
-    return names_[static_cast<size_t>(&memory - capture->memory.data())];
+    return names_[static_cast<size_t>(&memory - capture->memory.data())].name;
+}
+
+std::string CaptureSubject::name_of(const CapturedMemory& memory, uint64_t offset) const {
+    return value_name(static_cast<size_t>(&memory - capture->memory.data()), name_of(memory),
+                      offset);
+}
+
+std::string CaptureSubject::typed_name(size_t buffer, uint64_t offset) const {
+    const ptx::DebugInfo* const debug = code_.debug_info;
+    const Naming& naming = names_[buffer];
+    if (naming.parameter) return debug->pointee_name(*naming.parameter, naming.pointer_at, offset);
+    const ptx::Declaration* variable =
+        debug ? debug->at(capture->memory[buffer].variable, offset) : nullptr;
+    return variable ? debug->part_name(*variable, int64_t(offset)) : "";
 }
 
 Thread CaptureSubject::thread(size_t number) const {
@@ -125,7 +142,11 @@ std::optional<NamedInput> CaptureSubject::input(const Replayed& replay, ptx::Eve
          ++i) {
         const ptx::Extent& parameter = replay.history.kernel_parameters[i];
         if (address - parameter.address >= parameter.size) continue;
-        const std::string name = code_.parameter_name(i, address - parameter.address);
+        const std::string name =
+            i < code_.parameters.size() && !code_.parameters[i].name.empty()
+                ? code_.debug_info->part_name(code_.parameters[i],
+                                              int64_t(address - parameter.address))
+                : "";
         return NamedInput{
             fmt::format("{} is {}",
                         name.empty() ? fmt::format("argument {}", i) : "the argument " + name,
@@ -135,8 +156,7 @@ std::optional<NamedInput> CaptureSubject::input(const Replayed& replay, ptx::Eve
     const CapturedMemory* memory =
         space == ptx::Space::global ? capture->memory_at(address) : nullptr;
     if (memory == nullptr) return std::nullopt;
-    const std::string element =
-        element_of_buffer(name_of(*memory), (address - memory->address) / size_of(value.type));
+    const std::string element = name_of(*memory, address - memory->address);
     NamedInput named{fmt::format("{} is {}", element, value.decimal()), {value}};
     named.address = address;
     return named;

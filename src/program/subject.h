@@ -19,11 +19,15 @@ public:
     std::optional<NamedInput> input(const Replayed& replay, ptx::EventId event,
                                     const Number& value) const override;
 
+    std::string typed_name(size_t buffer, uint64_t offset) const override;
+
     Scope scope() const { return {run.program.variant}; }
     /// With the launch's number in the program.
     Thread thread(size_t number) const;
     /// "color", or "the buffer from tracer.cu:40".
     const std::string& name_of(const CapturedMemory& memory) const;
+    /// The `value_name` of one of its bytes.
+    std::string name_of(const CapturedMemory& memory, uint64_t offset) const;
 
     const ProgramRun& run;
     const std::shared_ptr<const SavedCapture> capture;
@@ -34,11 +38,18 @@ public:
     bool has_results;
 
 private:
-    std::string find_name(const CapturedMemory& memory) const;
+    struct Naming {
+        std::string name;
+        const ptx::Declaration* parameter =
+            nullptr;  ///< That points to it, with its byte that does.
+        int64_t pointer_at = 0;
+    };
+
+    Naming find_name(const CapturedMemory& memory) const;
     std::span<const uint32_t> word_writers(const CapturedMemory& memory) const;
 
     const KernelCode& code_;
-    std::vector<std::string> names_;
+    std::vector<Naming> names_;
     mutable std::map<uint64_t, std::vector<uint32_t>> word_writers_;  ///< By address.
     mutable std::mutex mutex_;
 };

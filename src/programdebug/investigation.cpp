@@ -16,8 +16,7 @@ Facts stores_of(const Replay& replay, const CaptureSubject& subject) {
     std::set<std::pair<size_t, size_t>> listed;
     for (const auto& [buffer, offset, value] : replay.stores) {
         if (listed.size() == most_listed || !listed.emplace(buffer, offset).second) continue;
-        const std::string element = element_of_buffer(
-            subject.name_of(subject.capture->memory[buffer]), offset / size_of(value.type));
+        const std::string element = subject.name_of(subject.capture->memory[buffer], offset);
         facts.rows.emplace_back("stores", fmt::format("{} = {}", element, value.decimal()));
         facts.json["stores"].push_back({{"element", element}, {"value", value}});
     }

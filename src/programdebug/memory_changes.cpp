@@ -152,9 +152,8 @@ private:
         const std::string& name = subject_.name_of(ours_.memory);
         const std::string values =
             ptx::is_real(was.type)
-                ? fmt::format("{} is {}, not {}",
-                              element_of_buffer(name, offset / size_of(was.type)), is.decimal(),
-                              was.decimal())
+                ? fmt::format("{} is {}, not {}", subject_.name_of(ours_.memory, offset),
+                              is.decimal(), was.decimal())
                 : fmt::format("the word at byte {} of {} is {}, not {}", offset, name, is.hex(),
                               was.hex());
         return fmt::format("{}, after launch {} ({})", values, theirs_.capture.launch,

@@ -73,7 +73,7 @@ TEST_P(ProgramExamples, CubsScanIsSoundAndItsNanComesFromTheHostsCopy) {
     const Report finding = explain({"--example", "scan-program", "--", "nan"}).only_finding();
     EXPECT_EQ(finding.at("cause"), "bad-input");
     EXPECT_EQ(finding.at("line"), line_in("scan-program", "cudaMemcpyHostToDevice"));
-    EXPECT_CONTAINS(finding.at("summary").get<std::string>(), "element 300");
+    EXPECT_CONTAINS(finding.at("summary").get<std::string>(), "byte 1200");
 }
 
 }  // namespace

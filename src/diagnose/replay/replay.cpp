@@ -8,8 +8,8 @@
 namespace nancast {
 namespace {
 
-ptx::VariableName unwritten_global(const Workload& workload, const Thread& reader,
-                                   const ptx::Extent& value, bool by_atomic) {
+ptx::VariableName unwritten_global(const Subject& subject, const Workload& workload,
+                                   const Thread& reader, const ptx::Extent& value, bool by_atomic) {
     for (const Buffer& buffer : workload.buffers) {
         const uint64_t offset = value.address - buffer.address;
         if (offset / 4 >= buffer.word_writers.size()) continue;
@@ -19,12 +19,11 @@ ptx::VariableName unwritten_global(const Workload& workload, const Thread& reade
         if (writer == Buffer::written ||
             !(by_atomic || writer == Buffer::never_written || writer - 1 == own))
             break;
-        return {element_of_buffer(buffer.name, offset / value.size),
-                "",
-                0,
-                0,
-                buffer.name,
-                buffer.size};
+        ptx::VariableName name;
+        name.part =
+            subject.value_name(size_t(&buffer - workload.buffers.data()), buffer.name, offset);
+        name.whole = buffer.name;
+        return name;
     }
     return {};
 }
@@ -64,7 +63,7 @@ Replay::Replay(const Subject& replayed, const Scope& within, std::shared_ptr<Bui
 void Replay::run(const Workload& workload, std::span<const uint32_t> threads) {
     std::unique_ptr<Run> run;
     const auto unwritten = [&](const ptx::Extent& value, bool by_atomic) {
-        return unwritten_global(workload, thread, value, by_atomic);
+        return unwritten_global(subject, workload, thread, value, by_atomic);
     };
     history =
         ptx::record_history(build->module(), build->contexts, build->debug, threads, unwritten,
@@ -194,7 +193,7 @@ std::optional<NamedInput> Replay::outside_value(EventId id) const {
 std::string Replay::output_name(EventId id) const {
     const auto place = locate(event(id).memory.address);
     if (!place) return subject.output_name(event(id).detail);
-    return fmt::format("the value at byte {} of {}", place->second, buffers_[place->first].name);
+    return subject.value_name(place->first, buffers_[place->first].name, place->second);
 }
 
 std::vector<CodeLine> source_stack(const Build& build, SourceText& source,

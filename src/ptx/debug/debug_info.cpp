@@ -201,6 +201,22 @@ const Declaration* DebugInfo::in_register(uint32_t function, const std::string& 
 }
 
 std::string DebugInfo::part_name(const Declaration& variable, int64_t offset) const {
+    return part_at(variable, offset).name;
+}
+
+std::string DebugInfo::pointee_name(const Declaration& variable, int64_t pointer_at,
+                                    uint64_t offset) const {
+    const Declaration pointer = part_at(variable, pointer_at);
+    if (pointer.type == no_index || entries_[pointer.type].tag != Tag::pointer_type) return "";
+    const uint32_t type = entries_[pointer.type].type;
+    const uint64_t size = size_of_type(type);
+    if (size == 0) return "";
+    return part_name({fmt::format("{}[{}]", pointer.name, offset / size), 0, 0, type},
+                     static_cast<int64_t>(offset % size));
+}
+
+/// Only its name and its type are set. The type is that of a pointer, or none.
+Declaration DebugInfo::part_at(const Declaration& variable, int64_t offset) const {
     std::string name = variable.name;
     uint32_t type = variable.type;
     for (int depth = 0; type != no_index && depth < deepest_type; ++depth) {
@@ -226,7 +242,7 @@ std::string DebugInfo::part_name(const Declaration& variable, int64_t offset) co
             }
         }
     }
-    return name;
+    return {name, 0, 0, type};
 }
 
 }  // namespace nancast::ptx

@@ -38,8 +38,13 @@ public:
 
     /// "h[2]" or "m.layers[1].weight", for a byte of the variable, or for one outside an array.
     std::string part_name(const Declaration& variable, int64_t offset) const;
+    /// "rays.data[7].x", for a byte of what the pointer at that byte of the variable points to.
+    /// Empty if it has no type.
+    std::string pointee_name(const Declaration& variable, int64_t pointer_at,
+                             uint64_t offset) const;
 
 private:
+    Declaration part_at(const Declaration& variable, int64_t offset) const;
     uint64_t size_of_type(uint32_t type) const;
     void add_declaration(const dwarf::Entry& entry, uint32_t function);
     void add_shared(const Module& module, const Variable& variable);
