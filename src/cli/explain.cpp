@@ -6,6 +6,8 @@
 #include "base/inputs.h"
 #include "base/text.h"
 #include "cli/programs.h"
+#include "programdebug/against.h"
+#include "programdebug/reproducer.h"
 #include "raycast/request/options.h"
 #include "raydebug/reproducer.h"
 
@@ -88,7 +90,18 @@ Thread writer_of(const program::Picture& picture, PixelPosition pixel) {
     return picture.subject->thread(*thread);
 }
 
+/// For --against and --repro with no thread.
+Thread first_thread(const Explanation& explanation) {
+    for (const Finding& finding : explanation.findings) {
+        if (finding.thread) return *finding.thread;
+    }
+    fail("no thread has a finding: choose one for --against or --repro with --thread or --pixel");
+}
+
 int explain_program(Invocation& call) {
+    const std::optional<Variant> other = call.parsed("against", parse_variant);
+    const std::optional<std::string> reproducer = call.value("repro");
+    if (reproducer) check_reproducer_file(*reproducer);
     const std::optional<PixelPosition> pixel = call.parsed("pixel", parse_pixel);
     const std::optional<ptx::Dim3> inside = call.parsed("thread", parse_position);
     const std::optional<ptx::Dim3> block = call.parsed("block", parse_position);
@@ -104,9 +117,16 @@ int explain_program(Invocation& call) {
         const ptx::Dim3 first{0, 0, 0};
         thread = {investigation.shown_launch(), {block.value_or(first), inside.value_or(first)}};
     }
-    const Explanation explanation = thread
-                                        ? investigation.explain_thread(thread->launch, thread->id)
-                                        : investigation.explanation();
+    Explanation explanation = thread ? investigation.explain_thread(thread->launch, thread->id)
+                                     : investigation.explanation();
+    if (!thread && (other || reproducer)) thread = first_thread(explanation);
+    if (other) explanation.divergence = thread_divergence(investigation, *thread, *other);
+    if (reproducer) {
+        const auto [source, notes] =
+            reproduce_block(investigation, *thread, Path(*reproducer).filename());
+        write_output(*reproducer, source);
+        explanation.notes.insert(explanation.notes.end(), notes.begin(), notes.end());
+    }
 
     print_notes(explanation.notes);
     if (call.json) {
@@ -114,12 +134,15 @@ int explain_program(Invocation& call) {
         if (marked) json["picture"] = picture_json(*marked);
         for (const char* key : {"device", "differing_under_watch"}) rest.erase(key);
         json.update(rest);
+        if (reproducer) json["reproducer"] = *reproducer;
         print_json(json);
     } else {
         fmt::print("{}", run_text(investigation));
         if (marked) fmt::print("The picture is {}.\n", marked->picture.description());
-        if (thread) fmt::print("Thread {}\n", thread_position(*thread));
+        if (explanation.story) fmt::print("Thread {}\n", thread_position(*thread));
         fmt::print("{}", explanation_body(explanation));
+        if (reproducer)
+            fmt::print("Wrote {}, for thread {}.\n", *reproducer, thread_position(*thread));
     }
     return program_status(call, investigation);
 }
@@ -131,7 +154,8 @@ const CommandRegistration explain_command(
      SharedOptions::all,
      {{"pixel", 0, "X,Y", "Tell this pixel's whole story"},
       {"against", 0, "SPEC", "Find the first line at which this variant's values differ"},
-      {"repro", 0, "FILE.cu", "Write the pixel as one file that needs only nvcc"}},
+      {"repro", 0, "FILE.cu",
+       "Write the pixel, or a program's block, as one file that needs only nvcc"}},
      "nancast explain tracer.cu -- --samples 4\n"
      "nancast explain --example unwritten-cross\n"
      "nancast explain bunny.ply --kernel mine.cu --pixel 31,7 --against debug\n"

@@ -54,6 +54,21 @@ struct Side {
         return values;
     }
 
+    /// A pixel's colour, or a thread's first stores.
+    std::vector<Number> results() const {
+        constexpr size_t most_stores = 8;
+        if (replay.subject.picture_size())
+            return color_of(run->stop ? replay.written
+                                      : read_element(workload, *run, replay.element));
+        std::vector<Number> values;
+        std::set<std::pair<size_t, size_t>> places;
+        for (const auto& [buffer, offset, value] : replay.stores) {
+            if (values.size() < most_stores && places.emplace(buffer, offset).second)
+                values.push_back(value);
+        }
+        return values;
+    }
+
     Workload workload;
     std::unique_ptr<Run> run;
     Replayer replayer;
@@ -122,11 +137,17 @@ Divergence find_divergence(const Subject& subject, const Scope& scope, Executor&
     Scope theirs = ours;
     theirs.variant = other;
     const size_t element = subject.element_at(ours, pixel);
-    Side a(subject, ours, executor, element), b(subject, theirs, executor, element);
+    return find_divergence({subject, ours, element}, {subject, theirs, element}, executor);
+}
 
-    Divergence divergence{
-        other, color_of(b.run->stop ? b.replay.written : read_element(b.workload, *b.run, element)),
-        a.replay.is_faithful && b.replay.is_faithful};
+Divergence find_divergence(const ElementOf& ours, const ElementOf& theirs, Executor& executor) {
+    const Subject& subject = ours.subject;
+    Side a(subject, ours.scope, executor, ours.element),
+        b(theirs.subject, theirs.scope, executor, theirs.element);
+
+    Divergence divergence{theirs.scope.variant, b.results(),
+                          a.replay.is_faithful && b.replay.is_faithful};
+    divergence.is_of_thread = !subject.picture_size();
     if (!divergence.is_replayed) return divergence;
     const std::optional<EventPair> users = first_divergence(a, b, false, 0),
                                    own = first_divergence(a, b, true, 0);

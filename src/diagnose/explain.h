@@ -29,15 +29,16 @@ std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay);
 /// The floats of a pixel's main output; zeros if it was never written.
 std::vector<Number> color_of(std::span<const Written> written);
 
-/// Where two variants first compute different values, in one pixel.
+/// Where two variants first compute different values, in one pixel or thread.
 struct Divergence {
     Variant other;
-    std::vector<Number> other_color;
-    bool is_replayed = true;  ///< False if either replay gave other bits than the device.
+    std::vector<Number> other_color;  ///< For a thread, the first few values that it stores.
+    bool is_replayed = true;          ///< False if either replay gave other bits than the device.
     std::optional<Link> ours{}, theirs{};          ///< Unset if no line's values differ.
     std::optional<Link> ours_far{}, theirs_far{};  ///< The first to differ by more than rounding.
     std::optional<CodeLine>
         earlier{};  ///< A line of nancast's own that diverged before the user's.
+    bool is_of_thread = false;
 };
 
 /// Whether the replays gave the GPU's own bits.
@@ -63,6 +64,13 @@ Explanation explain(const Subject& subject, const Scope& scope, Executor& execut
 Explanation explain_pixel(const Subject& subject, const Scope& scope, Executor& executor,
                           Point pixel);
 
+struct ElementOf {
+    const Subject& subject;
+    Scope scope;
+    size_t element;
+};
+
+Divergence find_divergence(const ElementOf& ours, const ElementOf& theirs, Executor& executor);
 Divergence find_divergence(const Subject& subject, const Scope& scope, Executor& executor,
                            Point pixel, const Variant& other);
 

@@ -21,7 +21,8 @@ bool says_once(std::string_view line) {
 
 class UsersFlattener {
 public:
-    explicit UsersFlattener(const UserKernel& kernel) : kernel_(kernel) {}
+    explicit UsersFlattener(const UserKernel& kernel, HeaderCopies copies = HeaderCopies::each)
+        : kernel_(kernel), copies_(copies) {}
 
     /// An #if may leave out a header's first copy, so each #include gets one, under a guard.
     std::string file(const Path& path, std::string_view source) {
@@ -48,7 +49,12 @@ public:
         // The blank line ends a last line that is continued.
         text += std::string(source.substr(copied)) + "\n";
         if (!source.ends_with('\n')) text += "\n";
-        if (is_once) {
+        const bool has_guard = tokens.size() > 5 && directive_at(tokens, 0).starts_with("if") &&
+                               directive_at(tokens, directive_end(tokens, 0)) == "define" &&
+                               tokens.back().text == "endif";
+        if (copies_ == HeaderCopies::first) {
+            if (is_once || has_guard) taken_.insert(open_.back());
+        } else if (is_once) {
             const size_t number = guards_.try_emplace(open_.back(), guards_.size()).first->second;
             text = fmt::format("#ifndef NANCAST_ONCE_{0}\n#define NANCAST_ONCE_{0}\n{1}#endif\n",
                                number, text);
@@ -64,13 +70,18 @@ private:
     }
 
     std::string header(const Path& path, const std::string& name) {
-        if (std::ranges::count(open_, resolved(path)) > 0) return "";
+        if (std::ranges::count(open_, resolved(path)) > 0 || taken_.contains(resolved(path)))
+            return "";
+        // What is to be pruned gets no marks, which would lose their partners.
+        if (copies_ == HeaderCopies::first) return "\n" + file(path, read_text(path));
         return comment_line("begin " + name) + file(path, read_text(path)) +
                comment_line("end " + name);
     }
 
     const UserKernel& kernel_;
+    HeaderCopies copies_;
     std::vector<Path> open_;
+    std::set<Path> taken_;
     std::map<Path, size_t> guards_;
 };
 
@@ -159,6 +170,15 @@ std::string flatten_users(const Source& source) {
             text += std::string(line) + "\n";
     }
     return text + UsersFlattener(*source.user).file(source.user->name, source.user->text);
+}
+
+std::string flatten_files(const std::vector<Path>& files, const std::vector<Path>& include_folders,
+                          HeaderCopies copies) {
+    const UserKernel search{files.at(0), "", true, include_folders, {}};
+    UsersFlattener flattener(search, copies);
+    std::string text;
+    for (const Path& file : files) text += flattener.file(file, read_text(file));
+    return text;
 }
 
 std::string flatten_own(const Source& source, std::string_view text) {

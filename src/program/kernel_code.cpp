@@ -110,16 +110,34 @@ ProgramCode::Linked& ProgramCode::debug_unit_for(const SavedCapture& capture,
         variant.debug = variant.fmad = true;
         debug_units_ = compile_units(program_.sources, variant, program_.arch);
     }
-    if (capture.unit_files.size() > 1) return link(*debug_units_);
+    return unit_for(*debug_units_, capture, own);
+}
+
+KernelCode ProgramCode::rebuilt(const SavedCapture& capture) {
+    KernelCode code = of(capture);
+    if (program_.variant.debug && code.debug) return code;
+    const Linked& linked =
+        unit_for(compile_units(program_.sources, program_.variant, program_.arch), capture,
+                 *code.own->rewritten);
+    ptx::Module module = linked.module;
+    if (!module.is_debug()) ptx::keep_only(module, capture.kernel);
+    ptx::bind(module, capture.bindings);
+    code.own = linked.identity.rewrite(std::move(module), label_of(capture));
+    return code;
+}
+
+ProgramCode::Linked& ProgramCode::unit_for(const std::vector<Code>& units,
+                                           const SavedCapture& capture, const ptx::Module& own) {
+    if (capture.unit_files.size() > 1) return link(units);
     // Several files may each have a kernel of this name.
     Linked* best = nullptr;
-    for (const Code& unit : *debug_units_) {
+    for (const Code& unit : units) {
         Linked& candidate = link({unit});
         if (candidate.module.find_function(capture.kernel) != ptx::no_index &&
             (!best || likeness(own, candidate.module) > likeness(own, best->module)))
             best = &candidate;
     }
-    if (best == nullptr) fail("the -G build has no such kernel");
+    if (best == nullptr) fail("another build of the program has no such kernel");
     return *best;
 }
 

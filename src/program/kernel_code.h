@@ -26,6 +26,8 @@ public:
     const KernelCode& of(const SavedCapture& capture);
     /// The same without the -G build, which takes seconds.
     const KernelCode& without_debug(const SavedCapture& capture);
+    /// For a capture from a run under another variant: the kernel as this one compiles it.
+    KernelCode rebuilt(const SavedCapture& capture);
 
 private:
     /// One translation unit, or all that were linked, contracted.
@@ -36,6 +38,8 @@ private:
     };
 
     Linked& link(const std::vector<Code>& units);
+    Linked& unit_for(const std::vector<Code>& units, const SavedCapture& capture,
+                     const ptx::Module& own);
     Linked& debug_unit_for(const SavedCapture& capture, const ptx::Module& own);
     void add_debug(KernelCode& code, const SavedCapture& capture);
 

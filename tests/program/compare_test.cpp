@@ -64,6 +64,16 @@ protected:
         EXPECT_CONTAINS(outcome.out, "status 1, after an assert or a fault in check");
     }
 
+    static void expect_divergence_found() {
+        const Json against = report_of(
+            run_nancast({"explain", source_path("tests/program/programs/switches.cu"), "--device",
+                         device_word(), "--against", "strict", "--json", "--", "leg"}))["against"];
+        EXPECT_EQ(against["line"], 18);
+        EXPECT_EQ(against["replays_match"], true);
+        EXPECT_EQ(against["ours"]["operation"], "fma");
+        EXPECT_EQ(against["stores"][0]["bits"], "0x00000000");
+    }
+
     static void expect_clock_excused() {
         const Json report = report_of(compare("clock", {"--json"}));
         EXPECT_EQ(report["differs_from_itself"], true);
@@ -79,6 +89,7 @@ TEST_P(ComparedProgram, BlamesOnlyTheSwitchThatMatters) {
     expect_rounding_and_pointers_excused();
     expect_failed_assert_named();
     expect_clock_excused();
+    expect_divergence_found();
 }
 
 TEST_P(ComparedProgram, RefusesTheRayCastersSwitches) {

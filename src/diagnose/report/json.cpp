@@ -89,7 +89,7 @@ Json story_json(const PixelStory& story) {
 Json divergence_json(const Divergence& divergence) {
     const bool has_line = divergence.ours && !divergence.ours->stack.empty();
     return {{"variant", variant_name(divergence.other)},
-            {"color", divergence.other_color},
+            {divergence.is_of_thread ? "stores" : "color", divergence.other_color},
             {"replays_match", divergence.is_replayed},
             {"file", has_line ? Json(divergence.ours->stack[0].file) : Json()},
             {"line", has_line ? Json(divergence.ours->stack[0].line) : Json()},

@@ -104,9 +104,12 @@ std::string story_text(const PixelStory& story) {
 
 std::string divergence_text(const Divergence& divergence, const Variant& variant) {
     const std::string ours = variant_name(variant), theirs = variant_name(divergence.other);
-    std::string text =
-        fmt::format("Under {} the colour is {}\n", theirs, vector_text(divergence.other_color));
+    std::string text = fmt::format(
+        "Under {} the {} {}\n", theirs, divergence.is_of_thread ? "thread stores" : "colour is",
+        divergence.other_color.empty() ? "nothing" : vector_text(divergence.other_color));
     if (!divergence.ours || !divergence.theirs) {
+        if (divergence.is_of_thread && divergence.is_replayed)
+            return text + "No line that both variants run computes different floats.\n";
         return text + (divergence.is_replayed
                            ? "No line that both variants run computes different values.\n"
                            : "A replay did not give the device's own bits, so no line is named.\n");

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "programdebug/investigation.h"
+
+namespace nancast::program {
+
+/// Runs the thread's block in the emulator as each of the two variants compiles it, both on the
+/// memory that the program's own run captured.
+Divergence thread_divergence(Investigation& investigation, const Thread& thread,
+                             const Variant& other);
+
+}  // namespace nancast::program
