@@ -61,10 +61,8 @@ struct Side {
             return color_of(run->stop ? replay.written
                                       : read_element(workload, *run, replay.element));
         std::vector<Number> values;
-        std::set<std::pair<size_t, size_t>> places;
-        for (const auto& [buffer, offset, value] : replay.stores) {
-            if (values.size() < most_stores && places.emplace(buffer, offset).second)
-                values.push_back(value);
+        for (const StoredValue& stored : distinct_stores(replay)) {
+            if (values.size() < most_stores) values.push_back(stored.value);
         }
         return values;
     }
@@ -130,6 +128,19 @@ bool flows_into(const Replay& replay, EventId source, EventId target) {
 }
 
 }  // namespace
+
+std::vector<StoredValue> distinct_stores(const Replay& replay) {
+    // A constant float is stored as an integer, so another store there may know the type better.
+    std::vector<StoredValue> stores = replay.stores;
+    std::ranges::stable_partition(
+        stores, [](const StoredValue& stored) { return ptx::is_real(stored.value.type); });
+    std::vector<StoredValue> distinct;
+    std::set<std::pair<size_t, size_t>> places;
+    for (const StoredValue& stored : stores) {
+        if (places.emplace(stored.buffer, stored.offset).second) distinct.push_back(stored);
+    }
+    return distinct;
+}
 
 Divergence find_divergence(const Subject& subject, const Scope& scope, Executor& executor,
                            Point pixel, const Variant& other) {

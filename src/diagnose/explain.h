@@ -22,9 +22,13 @@ struct PixelStory {
 };
 
 class Replay;
+struct StoredValue;
 
 /// For `PixelStory::values`.
 std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay);
+
+/// One for each place that the thread stored to, reals first.
+std::vector<StoredValue> distinct_stores(const Replay& replay);
 
 /// The floats of a pixel's main output; zeros if it was never written.
 std::vector<Number> color_of(std::span<const Written> written);

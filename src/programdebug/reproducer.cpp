@@ -27,22 +27,17 @@ std::vector<StoredValue> stores_to_show(const Replay& replay, const Capture& cap
                                         const std::vector<Finding>& findings) {
     constexpr size_t most_shown = 8;
     std::vector<StoredValue> stores;
-    std::set<std::pair<size_t, size_t>> places;
-    for (StoredValue stored : replay.stores) {
+    for (StoredValue stored : distinct_stores(replay)) {
         const CapturedMemory& memory = capture.memory[stored.buffer];
         stored.value = as_found(stored.value, memory.address + stored.offset, findings);
         const bool may_be_address =
             size_of(stored.value.type) >= 8 && !ptx::is_real(stored.value.type);
-        if (!may_be_address && !memory.is_heap &&
-            places.emplace(stored.buffer, stored.offset).second)
-            stores.push_back(stored);
+        if (!may_be_address && !memory.is_heap) stores.push_back(stored);
     }
     const auto is_finite = [](const StoredValue& stored) {
         return std::isfinite(stored.value.value());
     };
     if (!std::ranges::all_of(stores, is_finite)) std::erase_if(stores, is_finite);
-    std::ranges::stable_partition(
-        stores, [](const StoredValue& stored) { return ptx::is_real(stored.value.type); });
     stores.resize(std::min(stores.size(), most_shown));
     return stores;
 }

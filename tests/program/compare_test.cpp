@@ -70,7 +70,7 @@ protected:
                          device_word(), "--against", "strict", "--json", "--", "leg"}))["against"];
         EXPECT_EQ(against["line"], 18);
         EXPECT_EQ(against["replays_match"], true);
-        EXPECT_EQ(against["ours"]["operation"], "fma");
+        EXPECT_EQ(against["ours"]["operation"], "sqrt");
         EXPECT_EQ(against["stores"][0]["bits"], "0x00000000");
     }
 
