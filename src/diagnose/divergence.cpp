@@ -132,8 +132,9 @@ bool flows_into(const Replay& replay, EventId source, EventId target) {
 std::vector<StoredValue> distinct_stores(const Replay& replay) {
     // A constant float is stored as an integer, so another store there may know the type better.
     std::vector<StoredValue> stores = replay.stores;
-    std::ranges::stable_partition(
-        stores, [](const StoredValue& stored) { return ptx::is_real(stored.value.type); });
+    std::stable_partition(stores.begin(), stores.end(), [](const StoredValue& stored) {
+        return ptx::is_real(stored.value.type);
+    });
     std::vector<StoredValue> distinct;
     std::set<std::pair<size_t, size_t>> places;
     for (const StoredValue& stored : stores) {

@@ -15,7 +15,7 @@ Number as_found(Number value, uint64_t address, const std::vector<Finding>& find
         if (finding.chain.empty() || finding.chain.back().address != address ||
             ptx::is_real(value.type))
             continue;
-        const Number real =
+        Number real =
             Number::of(value.bits, size_of(value.type) == 8 ? ptx::Type::f64 : ptx::Type::f32);
         if (!std::isfinite(real.value())) return real;
     }
@@ -53,8 +53,9 @@ Expectation expectation_of(const std::shared_ptr<CaptureSubject>& subject, uint3
         std::ranges::count(expected.findings, Cause::endless_loop, &Finding::cause) > 0;
     LaunchCheck check(subject, {thread}, 0);
     if (!check.obstacle.empty()) fail("--repro: the launch can't be replayed: {}", check.obstacle);
-    expected.stops = check.has_stopped();
-    if (expected.stops) return expected;
+    // A GPU may let an access pass that stops the emulator.
+    expected.stops = check.has_stopped() && subject->capture->end != Capture::End::finished;
+    if (check.has_stopped()) return expected;
     const Replay& replay = check.replayer()->own(thread);
     expected.stores = stores_to_show(replay, *subject->capture, expected.findings);
     if (!replay.is_faithful) {
@@ -100,11 +101,10 @@ std::string heading_of(const CaptureSubject& subject, const Thread& thread,
         }
     }
     for (const auto& [buffer, offset, value] : expected.stores) {
-        text += comment_line(
-            fmt::format("It stores {} = {}  [{}]",
-                        element_of_buffer(subject.name_of(subject.capture->memory[buffer]),
-                                          offset / size_of(value.type)),
-                        value.decimal(), value.hex()));
+        text += comment_line(fmt::format(
+            "It stores {} = {}  [{}]",
+            subject.value_name(buffer, subject.name_of(subject.capture->memory[buffer]), offset),
+            value.decimal(), value.hex()));
     }
     return text;
 }

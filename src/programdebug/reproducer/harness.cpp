@@ -105,8 +105,7 @@ public:
         std::string text;
         for (const auto& [buffer, offset, value] : expected) {
             const CapturedMemory& memory = capture_.memory[buffer];
-            const std::string name =
-                element_of_buffer(subject_.name_of(memory), offset / size_of(value.type));
+            const std::string name = subject_.value_name(buffer, subject_.name_of(memory), offset);
             text += fmt::format(
                 "    same &= show<{}>({}, {}, {});  // {}\n", type_in_source(value.type),
                 nlohmann::json(name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace),
