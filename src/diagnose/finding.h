@@ -55,6 +55,7 @@ struct Link {
     std::optional<ptx::Dim3> thread{};  ///< If another thread of the block ran it.
     std::optional<Thread> earlier{};    ///< If a thread of an earlier launch ran it.
     std::optional<uint64_t> address{};  ///< Of a value in global memory that it reads or leaves.
+    bool reads_special_value = false;   ///< It reads a NaN or an Inf there.
 };
 
 struct Finding {

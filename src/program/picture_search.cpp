@@ -102,7 +102,10 @@ std::optional<int> width_of(const Picture& row) {
         const bool is_given = std::ranges::count(arguments, width) > 0 &&
                               std::ranges::count(arguments, height) > (width == height ? 1 : 0);
         const double own = roughness(row, width);
-        if (is_given || own < 0.9 * std::min(roughness(row, width - 3), roughness(row, width + 3)))
+        // A plain vector's values may repeat too.
+        const bool may_be_guessed = row.format.channels >= 3 || count >= 64 * 64;
+        if (is_given || (may_be_guessed && own < 0.9 * std::min(roughness(row, width - 3),
+                                                                roughness(row, width + 3))))
             candidates.emplace_back(!is_given, own, width);
     }
     if (candidates.empty()) return std::nullopt;

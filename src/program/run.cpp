@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/demangle.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -19,22 +20,29 @@ std::map<uint64_t, std::vector<HostLine>> lines_at(const Path& executable,
                                                    const std::set<uint64_t>& addresses,
                                                    const Path& scratch_file) {
     // nvcc needs binutils, so this is there.
-    ChildOptions addr2line{.command = {"addr2line", "--addresses", "--inlines", "-e", executable},
-                           .streams = ChildStreams::none,
-                           .output_file = scratch_file,
-                           .catches_interrupt = false};
+    ChildOptions addr2line{
+        .command = {"addr2line", "--addresses", "--inlines", "--functions", "-e", executable},
+        .streams = ChildStreams::none,
+        .output_file = scratch_file,
+        .catches_interrupt = false};
     for (const uint64_t address : addresses)
         addr2line.command.push_back(fmt::format("{:#x}", address - 1));
     run_child(addr2line);
     std::map<uint64_t, std::vector<HostLine>> lines;
     uint64_t address = 0;
     const std::string output = read_file(scratch_file);
-    for (std::string_view line : split(output, '\n')) {
-        if (line.starts_with("0x")) address = std::stoull(std::string(line), nullptr, 16) + 1;
-        line = line.substr(0, line.rfind(" (discriminator"));
-        const size_t colon = line.rfind(':');
-        const uint32_t number = text_as<uint32_t>(line.substr(colon + 1)).value_or(0);
-        if (number != 0) lines[address].push_back({std::string(line.substr(0, colon)), number});
+    // Each address is followed by pairs of lines: a function, and a place in it.
+    const std::vector<std::string_view> rows = split(output, '\n');
+    for (size_t i = 0; i + 1 < rows.size(); ++i) {
+        if (rows[i].starts_with("0x")) {
+            address = std::stoull(std::string(rows[i]), nullptr, 16) + 1;
+            continue;
+        }
+        const std::string function = plain_function_name(std::string(rows[i++]));
+        const std::string_view place = rows[i].substr(0, rows[i].rfind(" (discriminator"));
+        const size_t colon = place.rfind(':');
+        if (const uint32_t number = text_as<uint32_t>(place.substr(colon + 1)).value_or(0))
+            lines[address].push_back({std::string(place.substr(0, colon)), number, function});
     }
     return lines;
 }
@@ -83,11 +91,11 @@ void ProgramRun::find_host_lines() {
     for (const auto& [site, frames] : journal.sites) {
         for (const HostFrame& frame : frames) {
             if (frame.object != executable) continue;
-            for (const auto& [path, number] : lines[frame.offset]) {
+            for (const auto& [path, number, function] : lines[frame.offset]) {
                 // nvcc's own launch stubs lie in files that are gone.
                 const std::string file = names.given_name(path);
                 if (names.source.owner_of(file) == FileOwner::user && exists(Path(file)))
-                    host_lines_.try_emplace(site, HostLine{file, number});
+                    host_lines_[site].push_back({file, number, function});
             }
         }
     }
@@ -98,9 +106,9 @@ std::shared_ptr<const SavedCapture> ProgramRun::capture(uint64_t launch) const {
     return std::make_shared<const SavedCapture>(folder_.path(), launch);
 }
 
-std::optional<HostLine> ProgramRun::line_of(uint32_t site) const {
+std::span<const HostLine> ProgramRun::lines_of(uint32_t site) const {
     const auto found = host_lines_.find(site);
-    return found == host_lines_.end() ? std::nullopt : std::optional(found->second);
+    return found == host_lines_.end() ? std::span<const HostLine>() : found->second;
 }
 
 }  // namespace nancast::program

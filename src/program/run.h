@@ -30,6 +30,7 @@ struct RunOptions {
 struct HostLine {
     std::string file;
     uint32_t line = 0;
+    std::string function;
 };
 
 class ProgramRun {
@@ -39,8 +40,8 @@ public:
 
     /// Null if that launch was not captured.
     std::shared_ptr<const SavedCapture> capture(uint64_t launch) const;
-    /// The innermost line of the user's code at a host site, if there is one.
-    std::optional<HostLine> line_of(uint32_t site) const;
+    /// The lines of the user's code at a host site, innermost first.
+    std::span<const HostLine> lines_of(uint32_t site) const;
 
     const Program program;
     const BuiltProgram built;
@@ -51,7 +52,7 @@ private:
     void find_host_lines();
 
     TemporaryFolder folder_;
-    std::map<uint32_t, HostLine> host_lines_;
+    std::map<uint32_t, std::vector<HostLine>> host_lines_;
 };
 
 }  // namespace nancast::program

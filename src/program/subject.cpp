@@ -12,8 +12,12 @@ namespace {
 /// How many more instructions a patched -G build may take.
 constexpr uint64_t debug_slowdown = 64;
 
-std::string place_of(const HostLine& at) {
-    return fmt::format("{}:{}", at.file, at.line);
+/// The innermost line may be that of a helper which every buffer goes through.
+std::string places_text(std::span<const HostLine> lines) {
+    if (lines.empty()) return "";
+    const std::string first = fmt::format("{}:{}", lines[0].file, lines[0].line);
+    return lines.size() == 1 ? first
+                             : fmt::format("{} (via {}:{})", first, lines[1].file, lines[1].line);
 }
 
 }  // namespace
@@ -30,6 +34,9 @@ CaptureSubject::CaptureSubject(const ProgramRun& of, std::shared_ptr<const Saved
 CaptureSubject::Naming CaptureSubject::find_name(const CapturedMemory& memory) const {
     if (!memory.variable.empty()) return {demangled(memory.variable)};
     if (memory.is_heap) return {"the device heap"};
+    const std::string place = places_text(run.lines_of(memory.site));
+    if (memory.is_freed)
+        return {"the buffer that was freed" + (place.empty() ? "" : " at " + place)};
     for (size_t i = 0; i < code_.parameters.size(); ++i) {
         const ptx::Declaration& parameter = code_.parameters[i];
         const std::vector<uint8_t>& bytes = capture->arguments[i];
@@ -41,8 +48,7 @@ CaptureSubject::Naming CaptureSubject::find_name(const CapturedMemory& memory) c
                         int64_t(at)};
         }
     }
-    const std::optional<HostLine> line = run.line_of(memory.site);
-    return {line ? "the buffer from " + place_of(*line) : "a buffer"};
+    return {place.empty() ? "a buffer" : "the buffer from " + place};
 }
 
 const std::string& CaptureSubject::name_of(const CapturedMemory& memory) const {
@@ -137,7 +143,7 @@ std::optional<NamedInput> CaptureSubject::input(const Replayed& replay, ptx::Eve
                                                 const Number& value) const {
     const ptx::Event& event = replay.history.events[id];
     if (event.kind != ptx::Event::Kind::input) return std::nullopt;
-    const auto [space, address, size] = event.memory;
+    auto [space, address, size] = event.memory;
     for (size_t i = 0; i < replay.history.kernel_parameters.size() && space == ptx::Space::param;
          ++i) {
         const ptx::Extent& parameter = replay.history.kernel_parameters[i];
@@ -153,8 +159,15 @@ std::optional<NamedInput> CaptureSubject::input(const Replayed& replay, ptx::Eve
                         value.decimal()),
             {value}};
     }
+    if (space == ptx::Space::constant) {
+        const auto [name, offset] =
+            ptx::constant_variable_at(*code(replay.scope)->rewritten, address);
+        const auto constant = std::ranges::find(capture->memory, name, &CapturedMemory::variable);
+        if (name.empty() || constant == capture->memory.end()) return std::nullopt;
+        address = constant->address + offset;
+    }
     const CapturedMemory* memory =
-        space == ptx::Space::global ? capture->memory_at(address) : nullptr;
+        space == ptx::Space::param ? nullptr : capture->memory_at(address);
     if (memory == nullptr) return std::nullopt;
     const std::string element = name_of(*memory, address - memory->address);
     NamedInput named{fmt::format("{} is {}", element, value.decimal()), {value}};

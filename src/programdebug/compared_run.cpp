@@ -30,8 +30,7 @@ struct Sighting {
 std::vector<uint32_t> threads_storing_nan(const Journal& journal, const SavedCapture& capture) {
     std::vector<uint32_t> threads;
     for (const auto& [number, record] : capture.view<FlaggedThread>(capture.flagged)) {
-        if (Sighting(journal.kernels.at(capture.kernel), record).stored_nan)
-            threads.push_back(number);
+        if (Sighting(journal.kernels.at(capture.key), record).stored_nan) threads.push_back(number);
     }
     return threads;
 }
@@ -53,7 +52,7 @@ std::optional<Rgb8> highlight_at(const Picture& picture, Point pixel) {
         has_inf = std::ranges::any_of(channels, &Number::is_inf);
     } else if (const std::optional<uint32_t> thread = picture.writer(pixel)) {
         const SavedCapture& capture = *picture.subject->capture;
-        has_nan = Sighting(picture.subject->run.journal.kernels.at(capture.kernel),
+        has_nan = Sighting(picture.subject->run.journal.kernels.at(capture.key),
                            record_of(capture, *thread))
                       .stored_nan;
     }
@@ -143,11 +142,10 @@ std::vector<std::pair<uint64_t, uint64_t>> ComparedRun::matching_launches(
     std::vector<std::pair<uint64_t, uint64_t>> pairs;
     for (auto launch = ours.captures.rbegin(); launch != ours.captures.rend(); ++launch) {
         const std::shared_ptr<const SavedCapture> first = baseline.run().capture(*launch);
-        if (first->end != Capture::End::finished || !theirs.kernels.contains(first->kernel))
-            continue;
+        if (first->end != Capture::End::finished || !theirs.kernels.contains(first->key)) continue;
         // A loop that runs until it converges may take more turns, and its last one is its result.
-        const bool is_last = ours.kernels.at(first->kernel).watched.last == *launch;
-        const uint64_t match = is_last ? theirs.kernels.at(first->kernel).watched.last : *launch;
+        const bool is_last = ours.kernels.at(first->key).watched.last == *launch;
+        const uint64_t match = is_last ? theirs.kernels.at(first->key).watched.last : *launch;
         const std::shared_ptr<const SavedCapture> second = run_->capture(match);
         if (second && second->end == Capture::End::finished && second->kernel == first->kernel)
             pairs.emplace_back(*launch, match);

@@ -18,6 +18,13 @@ bool is_visible_nan(const Finding& finding) {
     return finding.symptom == Symptom::nan;
 }
 
+/// Whether its NaN is swallowed by `isnan`, or by a comparison with itself.
+bool is_tested(const Finding& hidden) {
+    const Link& last = hidden.chain.back();
+    return last.operation.starts_with("is") ||
+           (last.operation == "compare" && std::ranges::all_of(last.operands, &Number::is_nan));
+}
+
 /// Of the kinds that the watch on the device can see.
 bool fits(const Finding& finding, const SuspectPlace& place, bool reached) {
     if (place.operation == ptx::stored_inf) return finding.symptom == Symptom::inf;
@@ -99,7 +106,7 @@ std::map<Inquiry::SuspectKey, std::vector<uint32_t>> Inquiry::new_suspects(
     }
     std::map<SuspectKey, std::vector<uint32_t>> found;
     for (auto& [suspect, numbers] : threads) {
-        const SuspectKey key{capture.kernel, suspect.first, suspect.second};
+        const SuspectKey key{capture.key, suspect.first, suspect.second};
         if (!suspects_.contains(key)) found[key] = std::move(numbers);
     }
     return found;
@@ -108,11 +115,12 @@ std::map<Inquiry::SuspectKey, std::vector<uint32_t>> Inquiry::new_suspects(
 void Inquiry::check(uint64_t launch) {
     const std::shared_ptr<CaptureSubject> subject = captures.subject(launch);
     const SavedCapture& capture = *subject->capture;
+    if (capture.end == Capture::End::never_ran) return;
     const std::string kernel = plain_function_name(capture.kernel);
     const std::map<SuspectKey, std::vector<uint32_t>> suspects = new_suspects(capture);
     note_unset_constants(capture);
     const std::string& reason = captures.code.of(capture).no_debug_reason;
-    if (reason.empty() && !subject->has_users_code()) library_kernels_.insert(capture.kernel);
+    if (reason.empty() && !subject->has_users_code()) library_kernels_.insert(capture.key);
     if (!reason.empty())
         note(fmt::format("{} was not checked for unwritten values or races: {}.", kernel, reason));
 
@@ -168,7 +176,9 @@ size_t Inquiry::add_lead(Finding finding, const CaptureSubject& subject) {
     if (const std::optional<uint64_t> stored =
             finding.chain.empty() ? std::nullopt : finding.chain.back().address) {
         const CapturedMemory* memory = subject.capture->memory_at(*stored);
-        lead.reaches_host = memory && journal_.seen_by_host.contains(memory->site);
+        // Copies from an array are not seen.
+        const bool is_array = memory && memory->stamps_before.size == 0 && !memory->is_heap;
+        lead.reaches_host = is_array || (memory && journal_.seen_by_host.contains(memory->site));
     }
     for (size_t i = 0; i < leads_.size() && origin.kind == Origin::Kind::earlier_launch; ++i) {
         const Finding& known = leads_[i].finding;
@@ -183,9 +193,16 @@ size_t Inquiry::add_lead(Finding finding, const CaptureSubject& subject) {
     if (finding.cause == Cause::bad_input) {
         // An Inf that is given, and a NaN that is only copied, may well be meant: as a mask, as a
         // sentinel, or as an integer in a float's place.
-        lead.is_origin = finding.symptom != Symptom::inf && !finding.is_only_copied &&
-                         lead.passes_on.empty() &&
-                         (!finding.hidden || origin.kind == Origin::Kind::host);
+        lead.is_origin =
+            finding.symptom != Symptom::inf && !finding.is_only_copied && lead.passes_on.empty() &&
+            (!finding.hidden || (origin.kind == Origin::Kind::host && !is_tested(finding)));
+        const auto makes_nan = [](const Lead& other) {
+            return other.is_origin && is_visible_nan(other.finding) &&
+                   other.finding.cause != Cause::bad_input;
+        };
+        if (origin.kind == Origin::Kind::host && std::ranges::any_of(leads_, makes_nan))
+            lead.finding.notes.emplace_back(
+                "An earlier launch made NaNs, and the host may only be passing one of those on.");
     } else if (finding.is_only_copied && finding.cause != Cause::uninitialised) {
         lead.is_origin = false;
     }
@@ -358,7 +375,7 @@ void Inquiry::note_coverage() {
 
 std::vector<size_t> Inquiry::findings_of(const SavedCapture& capture, uint32_t thread) const {
     std::set<size_t> leads = leads_seen(capture.launch, thread), indices;
-    if (leads.empty()) leads = leads_for(capture.kernel, record_of(capture, thread));
+    if (leads.empty()) leads = leads_for(capture.key, record_of(capture, thread));
     for (const size_t lead : leads)
         indices.insert(leads_[lead].reported.begin(), leads_[lead].reported.end());
     return {indices.begin(), indices.end()};

@@ -13,9 +13,9 @@ std::optional<Picture> Investigation::last_picture(const PictureRequest& request
     const Journal& journal = inquiry_->captures.run.journal;
     for (auto launch = journal.captures.rbegin(); launch != journal.captures.rend(); ++launch) {
         const std::shared_ptr<CaptureSubject> subject = inquiry_->captures.subject(*launch);
-        if (painters.contains(subject->capture->kernel)) continue;
+        if (painters.contains(subject->capture->key)) continue;
         if (std::optional<Picture> picture = Picture::find(subject, request))
-            painters.emplace(subject->capture->kernel, std::move(*picture));
+            painters.emplace(subject->capture->key, std::move(*picture));
     }
     if (painters.empty()) return std::nullopt;
     const auto last_launch = [&](const auto& painter) {
@@ -37,6 +37,8 @@ std::optional<MarkedPicture> Investigation::picture(const PictureRequest& reques
         found = last_picture(request, insists);
     if (!found && !request.kernel.empty())
         fail("--buffer: no launch of {} was captured", request.kernel);
+    if (!found && insists && (request.size || request.format))
+        fail("no buffer that a launch writes fits that --size or --format; name one with --buffer");
     if (!found && insists) found = Picture::of_threads(subject(shown_launch()));
     if (found && found->size.area() > max_image_pixels && insists)
         fail("{} is too large a picture", found->description());

@@ -8,22 +8,22 @@
 namespace nancast::program {
 namespace {
 
-std::optional<CodeLine> host_line(const ProgramRun& run, uint32_t site) {
-    const std::optional<HostLine> at = run.line_of(site);
-    if (!at) return std::nullopt;
-    return SourceText(program_source(run.program.sources)).line(at->file, at->line);
+std::vector<CodeLine> host_stack(const ProgramRun& run, uint32_t site) {
+    SourceText source(program_source(run.program.sources));
+    std::vector<CodeLine> stack;
+    for (const auto& [file, line, function] : run.lines_of(site))
+        stack.emplace_back(source.line(file, line)).function = function;
+    return stack;
 }
 
-void open_at_host(Finding& finding, const std::optional<CodeLine>& line, std::string remark) {
-    std::vector<CodeLine> stack;
-    if (line) stack.push_back(*line);
+void open_at_host(Finding& finding, std::vector<CodeLine> stack, std::string remark) {
     finding.chain.insert(finding.chain.begin(), Link::saying(std::move(remark), std::move(stack)));
 }
 
-void blame_host(Finding& finding, const std::optional<CodeLine>& line, const std::string& buffer) {
-    open_at_host(finding, line, "the host writes it to " + buffer);
+void blame_host(Finding& finding, const std::vector<CodeLine>& stack, const std::string& buffer) {
+    open_at_host(finding, stack, "the host writes it to " + buffer);
     if (finding.cause != Cause::bad_input) return;
-    if (line) finding.where = *line;
+    if (!stack.empty()) finding.where = stack[0];
     finding.operation = "copy";
     finding.summary = "the host gave the kernel a bad value: " + finding.summary;
     finding.fix = "Check the values on the host, before they are copied.";
@@ -69,20 +69,23 @@ Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& c
 
     const uint32_t stamp = capture.stamp_before(*address);
     if (stamp == stamp::unwritten) {
-        open_at_host(finding, host_line(subject.run, memory->site), name + " is allocated here");
+        open_at_host(finding, host_stack(subject.run, memory->site), name + " is allocated here");
         return {};
     }
     if (stamp::is_site(stamp)) {
-        blame_host(finding, host_line(subject.run, stamp), name);
+        blame_host(finding, host_stack(subject.run, stamp), name);
         return {Origin::Kind::host};
     }
     if (stamp == stamp::initial) return {};
+    // A zero that an earlier launch left has no trail.
+    if (!finding.chain[0].reads_special_value) return {};
     const auto writer = captures.thread_with(stamp, capture);
     if (!writer) {
         if (stamp == stamp::unknown && memory->is_host_visible) {
-            open_at_host(finding, host_line(subject.run, memory->site),
+            open_at_host(finding, host_stack(subject.run, memory->site),
                          name + " is allocated here, and the host may write it directly");
         } else if (finding.cause == Cause::bad_input) {
+            finding.fix = "--launch, with the number of the one that writes it, captures that.";
             finding.notes.emplace_back(
                 "An earlier launch left it there, and that one was not replayed.");
         }
@@ -99,12 +102,15 @@ Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& c
     for (Link& link : earlier->chain)
         link.earlier = link.thread ? std::nullopt : std::optional(theirs->thread(writer->second));
     const Origin before = trace_origin(*earlier, *theirs, captures);
+    if (earlier->chain.back().address != address)
+        earlier->chain.push_back(Link::saying("a copy on the device takes it to " + name));
     finding.chain.insert(finding.chain.begin(), earlier->chain.begin(), earlier->chain.end());
     finding.inferred = finding.inferred || earlier->inferred;
     if (earlier->cause != Cause::bad_input) {
         if (!earlier->fix.empty()) finding.fix = earlier->fix;
         return {Origin::Kind::earlier_launch, std::move(earlier)};
     }
+    if (before.kind == Origin::Kind::earlier_launch) finding.fix = earlier->fix;
     // The earlier launch only passed it on, or stored a constant.
     if (finding.cause == Cause::bad_input && before.kind != Origin::Kind::earlier_launch) {
         std::tie(finding.where, finding.operation, finding.summary, finding.fix) =

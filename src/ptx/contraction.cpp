@@ -203,7 +203,7 @@ void contract(Module& module) {
                 Opcode(rounded_name(instruction, instruction.text.substr(0, 3)));
         }
         lower_packed_halves(function);
-        recover_stored_halves(function);
+        recover_stored_types(function);
     }
 }
 

@@ -127,6 +127,9 @@ bool threads_cooperate(const Module& module);
 /// The shared variable that an observer's address lies in, and the offset there.
 std::pair<std::string, uint64_t> shared_variable_at(const Module& module, uint64_t address);
 
+/// Likewise for a constant variable.
+std::pair<std::string, uint64_t> constant_variable_at(const Module& module, uint64_t address);
+
 class BlockObserver;
 
 /// A module made ready to run on the CPU. It runs exactly the instructions given: `contract` the

@@ -28,8 +28,9 @@ void restore_narrow_vectors(Function& function);
 /// their types back. A value that is only ever copied stays untyped.
 void recover_float_types(Module& module);
 
-/// PTX stores a half as an integer. This gives the store of one that was just computed the half's
-/// type, and leaves its text. It must follow `lower_packed_halves`.
-void recover_stored_halves(Function& function);
+/// PTX stores a half, and a surface's texel, as an integer. This gives such a store of a number
+/// that was just computed that number's type, and leaves its text. It must follow
+/// `lower_packed_halves`.
+void recover_stored_types(Function& function);
 
 }  // namespace nancast::ptx

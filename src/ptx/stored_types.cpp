@@ -16,6 +16,7 @@ public:
 
     void run() {
         for (Instruction& store : function_.body) {
+            if (store.op == Op::sust && size_of(store.type) == 4) type_texel(store);
             const bool may_be_global =
                 store.space == Space::global || store.space == Space::generic;
             if (store.op != Op::st || !may_be_global || is_float(store.type)) continue;
@@ -46,6 +47,13 @@ private:
         return Type::none;
     }
 
+    /// A single word may be a packed colour. Several are a float2 or a float4, most likely.
+    void type_texel(Instruction& store) const {
+        const Instruction* maker = maker_of(parts_of(store.written_value())[0]);
+        if (store.elements > 1 || (maker && maker->type == Type::f32))
+            store.type = store.source_type = Type::f32;
+    }
+
     /// Stores a pair of halves as a vector.
     void unpack(Instruction& store) const {
         const Instruction* pack = maker_of(store.operands[1]);
@@ -70,9 +78,11 @@ private:
 
 }  // namespace
 
-void recover_stored_halves(Function& function) {
-    if (std::ranges::any_of(function.body, is_half, &Instruction::type))
-        StoredTypes(function).run();
+void recover_stored_types(Function& function) {
+    const auto matters = [](const Instruction& instruction) {
+        return is_half(instruction.type) || instruction.op == Op::sust;
+    };
+    if (std::ranges::any_of(function.body, matters)) StoredTypes(function).run();
 }
 
 }  // namespace nancast::ptx

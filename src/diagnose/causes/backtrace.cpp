@@ -89,6 +89,7 @@ private:
         open_with(Link::saying(input->description,
                                input->origin ? std::vector<CodeLine>() : replay_.stack(id)));
         finding_.chain[0].address = input->address;
+        finding_.chain[0].reads_special_value = replay_.value(id).is_inf();
     }
 
     void finish() {

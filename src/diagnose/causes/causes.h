@@ -33,7 +33,8 @@ struct Suspicion {
 Conclusion judge_nan(Replayer& replayer, const Suspicion& suspicion, bool hidden);
 /// One for each output that is NaN, or each that is Inf, and whose origin is found.
 std::vector<Conclusion> judge_outputs(Replayer& replayer, size_t element, Symptom symptom);
-/// Of the NaN or the Inf that the element's thread left at that address, if it left one.
+/// Of the NaN or the Inf that the element's thread left at that address, if it left one. If it
+/// wrote nothing there, the value was copied since, and must be the only such one that it left.
 Conclusion judge_store(Replayer& replayer, size_t element, uint64_t address);
 /// The origin of the NaN or Inf that `end` met. The chain stops short of `end`.
 Conclusion judge_operand(Replayer& replayer, const Replay& replay, EventId end, NumberTest test);

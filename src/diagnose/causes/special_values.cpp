@@ -113,16 +113,21 @@ std::vector<Conclusion> judge_outputs(Replayer& replayer, size_t element, Sympto
 
 Conclusion judge_store(Replayer& replayer, size_t element, uint64_t address) {
     const Replay& replay = replayer.own(element);
-    const std::vector<EventId>& outputs = replay.history.outputs;
-    const auto last = std::find_if(outputs.rbegin(), outputs.rend(), [&](EventId id) {
-        return replay.event(id).memory.address == address;
-    });
-    if (!replay.is_faithful || last == outputs.rend()) return {};
-    for (const NumberTest test : {&Number::is_nan, &Number::is_inf}) {
-        if (replay.meets(*last, test))
-            return judge_to_end(replayer, {&replay, replay.maker(*last, test), *last, test});
+    std::vector<EventId> ends = replay.history.outputs;
+    const auto is_elsewhere = [&](EventId id) {
+        return replay.event(id).memory.address != address;
+    };
+    const auto is_finite = [&](EventId id) { return std::isfinite(replay.value(id).value()); };
+    if (std::ranges::all_of(ends, is_elsewhere)) {
+        std::erase_if(ends, is_finite);
+        if (ends.size() != 1) return {};
+    } else {
+        std::erase_if(ends, is_elsewhere);
     }
-    return {};
+    const EventId end = ends.back();
+    if (!replay.is_faithful || is_finite(end)) return {};
+    const NumberTest test = replay.value(end).is_nan() ? &Number::is_nan : &Number::is_inf;
+    return judge_to_end(replayer, {&replay, replay.maker(end, test), end, test});
 }
 
 }  // namespace nancast

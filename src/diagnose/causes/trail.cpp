@@ -17,6 +17,7 @@ Conclusion from_input(const Trail& trail, const NamedInput& input) {
     Finding finding = finding_at(replay, user, Link::saying(input.description, replay.stack(user)));
     blame_input(finding, input);
     finding.chain[0].address = input.address;
+    finding.chain[0].reads_special_value = true;
     if (finding.input) finding.chain[0].stack.clear();
     return {finding, true};
 }

@@ -144,7 +144,8 @@ Conclusion judge_trail(Replayer& replayer, const Trail& own) {
     if (literal) {
         Conclusion folded = from_folded_unwritten(replayer, own, *literal);
         // The user's own literal would be there under -G too.
-        if (folded.finding || (!own.is_made() && own.reaches_output())) return folded;
+        const bool is_colour = own.reaches_output() && replay.subject.picture_size();
+        if (folded.finding || (!own.is_made() && is_colour)) return folded;
     }
     return as_seen(replayer, own);
 }

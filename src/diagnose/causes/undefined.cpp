@@ -80,6 +80,9 @@ Conclusion unwritten_conclusion(Replayer& replayer, const Replay& debug, const U
                 (!name.part.empty() && variable_of(debug, other.value).part == name.part);
             return is_same && ptx::unwritten::reaches_output(debug.history, other.value);
         });
+    // The value may reach memory by an atomic or through another thread, which is not followed.
+    if (!debug.subject.picture_size() && ptx::threads_cooperate(debug.build->module()))
+        finding.hidden = false;
     finding.inferred = !replayer.scope.variant.debug;
     finding.variable = name.part;
 

@@ -152,6 +152,13 @@ void take_names(Link& link, std::vector<Number> named) {
     }
 }
 
+void keep_shared_names(Link& link, const Link& other) {
+    for (Number& operand : link.operands) {
+        if (std::ranges::count(other.operands, operand.name, &Number::name) == 0)
+            operand.name.clear();
+    }
+}
+
 }  // namespace
 
 bool computes_alike(const Replay& own, EventId id, const Replay& debug, EventId theirs) {
@@ -186,11 +193,16 @@ Link link_with_counterpart(const Replay& own, EventId id, const Replay& debug,
     Link theirs = debug.link(found[0]);
     for (size_t i = 1; i < found.size(); ++i) {
         if (debug.event(found[i]).turn != debug.event(found[0]).turn) theirs.turns.clear();
-        if (i > most_compared) continue;
-        const std::vector<Number> others = debug.link(found[i]).operands;
-        for (Number& operand : theirs.operands) {
-            if (std::ranges::count(others, operand.name, &Number::name) == 0) operand.name.clear();
-        }
+        if (i <= most_compared) keep_shared_names(theirs, debug.link(found[i]));
+    }
+    // Equal operations of one turn may run in another order, so only their turn is certain.
+    for (const EventId rival : events_like(debug, own, id)) {
+        const Event &chosen = debug.event(found[0]), &other = debug.event(rival);
+        if (rival == found[0] || other.turn != chosen.turn || other.operands != chosen.operands ||
+            other.callers != chosen.callers || own.is_call(id) ||
+            debug.operation(rival) != theirs.operation)
+            continue;
+        keep_shared_names(theirs, debug.link(rival));
     }
     link.turns = theirs.turns;
     if (own.is_call(id)) {

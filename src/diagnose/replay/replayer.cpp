@@ -44,7 +44,8 @@ const Replay& Replayer::own(size_t element) {
     return *own_.get(element, [&] {
         auto replay = std::make_shared<Replay>(subject, scope, Build::of(subject, scope), element);
         replay->is_faithful = matches_device(*replay);
-        ++(replay->is_faithful ? faithful : unfaithful);
+        const bool was_compared = subject.picture_size() || !replay->stores.empty();
+        if (was_compared || !replay->is_faithful) ++(replay->is_faithful ? faithful : unfaithful);
         work += replay->history.events.size();
         used_approximation = used_approximation || replay->history.used_approximation;
         return replay;

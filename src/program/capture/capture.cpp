@@ -21,9 +21,10 @@ namespace nancast::program {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blob, offset, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedMemory, address, variable, site, is_heap,
-                                   is_host_visible, before, stamps_before, after, stamps_after)
+                                   is_host_visible, before, stamps_before, after, stamps_after,
+                                   is_freed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedConstant, name, bytes, stamp)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, launch, kernel, grid, block, dynamic_shared_bytes,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, launch, kernel, key, grid, block, dynamic_shared_bytes,
                                    arguments, unit_files, bindings, constants, memory, textures,
                                    stamp_series, first_stamp, flagged, stopped_blocks, end)
 

@@ -24,6 +24,7 @@ struct CapturedMemory {
     bool is_heap = false, is_host_visible = false;
     Blob before{}, stamps_before{};
     Blob after{}, stamps_after{};  ///< The same as those before, until the launch has finished.
+    bool is_freed = false;  ///< An argument still points to it. It is empty, and `site` freed it.
 };
 
 struct CapturedConstant {
@@ -39,10 +40,12 @@ struct FlaggedThread {
 };
 
 struct Capture {
-    enum class End { unknown, finished, faulted };
+    enum class End { unknown, finished, faulted, never_ran };
 
     uint64_t launch = 0;
     std::string kernel;  ///< Mangled.
+    /// In the journal. Static kernels of several files may share a name, and then differ in this.
+    std::string key;
     ptx::Dim3 grid, block;
     uint32_t dynamic_shared_bytes = 0;
     std::vector<std::vector<uint8_t>> arguments;

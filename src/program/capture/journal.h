@@ -100,7 +100,7 @@ struct Journal {
     uint64_t launches = 0;
     std::optional<uint64_t> unfinished;  ///< The launch that was under way when the program ended.
     std::optional<uint64_t> lost;        ///< See `note_loss`.
-    std::map<std::string, Kernel> kernels;             ///< By mangled name.
+    std::map<std::string, Kernel> kernels;  ///< By `Capture::key`, which demangles to the name.
     std::map<uint32_t, std::vector<HostFrame>> sites;  ///< By stamp; the innermost frame first.
     std::set<uint32_t> seen_by_host;                   ///< Sites; 0 stands for the variables.
     std::set<uint64_t> captures;

@@ -119,7 +119,13 @@ CUresult launching(CUfunction function, KernelCall call, std::string obstacle,
     call.code = &image->code;
     call.kernel = target.kernel;
     CUresult result = CUDA_SUCCESS;
-    process->monitor->launch(call, [&] { return (result = real()) == CUDA_SUCCESS; });
+    process->monitor->launch(call, [&] {
+        result = real();
+        if (result == CUDA_SUCCESS) return LaunchEnd::accepted;
+        const bool is_refused =
+            result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+        return is_refused ? LaunchEnd::refused : LaunchEnd::faulted;
+    });
     return result;
 }
 

@@ -40,6 +40,7 @@ std::span<uint32_t> as_words(std::vector<std::byte>& bytes) {
 std::vector<Address> roots_of(const KernelCall& call, const WatchedKernel& kernel,
                               const ProgramMemory& memory) {
     std::vector<Address> roots = kernel.variables;
+    for (const Constant& constant : kernel.constants) roots.push_back(constant.address);
     for (size_t i = 0; i < kernel.parameter_sizes.size(); ++i)
         follow_pointers(argument_of(call, kernel, i), memory, roots);
     return roots;
@@ -83,6 +84,16 @@ Capturing::Capturing(JournalWriter& journal, Backend& backend, const ProgramMemo
         const Address address = pending.back();
         pending.pop_back();
         if (saved.insert(address).second) add_memory(address, pending);
+    }
+    for (const FreedBuffer& freed : memory.freed()) {
+        const auto points_to_it = [&](const std::vector<uint8_t>& argument) {
+            return !std::ranges::search(std::as_bytes(std::span(argument)),
+                                        std::as_bytes(std::span(&freed.address, 1)))
+                        .empty();
+        };
+        if (!memory.find(freed.address) && std::ranges::any_of(capture_.arguments, points_to_it))
+            capture_.memory.push_back(
+                {.address = freed.address, .site = freed.site, .is_freed = true});
     }
     writer_.commit();
     journal.note_capture(capture_.launch);

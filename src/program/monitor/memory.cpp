@@ -69,7 +69,12 @@ void ProgramMemory::add_variable(Address address, size_t size, MemoryKind kind,
 }
 
 void ProgramMemory::remove(Address address) {
-    has_changed_ = allocations_.erase(address) > 0 || has_changed_;
+    const auto removed = allocations_.extract(address);
+    if (!removed) return;
+    has_changed_ = true;
+    constexpr size_t most_remembered = 64;
+    if (freed_.size() == most_remembered) freed_.pop_back();
+    freed_.push_front({address, removed.mapped().size, calling_site()});
 }
 
 void ProgramMemory::clear() {

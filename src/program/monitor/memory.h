@@ -1,6 +1,7 @@
 // A program's device memory, and who wrote each word of it.
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "program/capture/journal.h"
@@ -20,6 +21,12 @@ struct TrackedBuffer {
     uint32_t first_stamp;               ///< What its stamps start out as, once it has a shadow.
     std::unique_ptr<OwnMemory> shadow;  ///< The stamps, then the backup.
     bool is_stale = false;              ///< Its stamps are to be set to `first_stamp` again.
+};
+
+struct FreedBuffer {
+    Address address;
+    size_t size;
+    uint32_t site;  ///< Where the host freed it.
 };
 
 class ProgramMemory {
@@ -52,6 +59,8 @@ public:
     using TrackedBuffers = std::map<Address, TrackedBuffer>;
     const TrackedBuffers& allocations() const { return allocations_; }
     const TrackedBuffers::value_type* find(Address address) const;
+    /// The last few, the latest first.
+    const std::deque<FreedBuffer>& freed() const { return freed_; }
 
 private:
     /// The stamp for the host's code that is calling.
@@ -64,6 +73,7 @@ private:
     Backend& backend_;
     JournalWriter& journal_;
     TrackedBuffers allocations_;
+    std::deque<FreedBuffer> freed_;
     std::map<std::vector<void*>, uint32_t> sites_;
     std::map<Address, uint32_t> variable_writes_;
     uint64_t variables_version_ = 0;

@@ -12,6 +12,8 @@
 namespace nancast::program {
 namespace {
 
+constexpr const char* refusal = "CUDA refused its shape or its resources, so it never ran";
+
 class LaunchMonitor final : public Monitor {
 public:
     LaunchMonitor(std::unique_ptr<Backend> backend, const Path& folder)
@@ -45,13 +47,14 @@ public:
     void host_read(Address address) override { memory_.host_read(address); }
     void wrote_unseen() override { memory_.forget_writers(); }
 
-    void launch(const KernelCall& call, const std::function<bool()>& run) override {
+    void launch(const KernelCall& call, const std::function<LaunchEnd()>& run) override {
         const uint64_t number = journal_.begin_launch();
+        const std::string key = key_of(call);
         std::optional<Capturing> capturing;
         std::optional<ptx::Stop> stop;
-        const std::string reason = reason_for_failure([&] {
+        std::string reason = reason_for_failure([&] {
             try {
-                stop = watch(call, number, capturing);
+                stop = watch(call, key, number, capturing);
             } catch (const Error& error) {
                 if (error.kind() != ErrorKind::device_lost || !is_watching_) throw;
                 journal_.note_loss(number);
@@ -59,14 +62,21 @@ public:
             }
         });
         is_watching_ = false;
-        if (!stop) journal_.count_launch(call.kernel, reason, number);
-        const bool has_run = run();
-        if (stop) {
-            journal_.count_launch(
-                call.kernel, has_run ? "its watched copy stopped: " + stop->message : "", number);
-        }
-        if (capturing) end_capture(*capturing, has_run);
-        if (stop || !reason.empty()) memory_.forget_writers();
+        // The launch may never end, so it is counted first where that can be done.
+        const bool was_watched = reason.empty() && !stop;
+        if (was_watched) journal_.count_launch(key, "", number);
+        const LaunchEnd end = run();
+        if (stop && end == LaunchEnd::accepted)
+            reason = "its watched copy stopped: " + stop->message;
+        if (end == LaunchEnd::refused) reason = refusal;
+        if (!was_watched) journal_.count_launch(key, reason, number);
+        if (capturing) end_capture(*capturing, end);
+        if (!was_watched && end != LaunchEnd::refused) memory_.forget_writers();
+        journal_.end_launch();
+    }
+
+    void refused(const std::string& kernel) override {
+        journal_.count_launch(kernel, refusal, journal_.begin_launch());
         journal_.end_launch();
     }
 
@@ -105,6 +115,14 @@ private:
         return found->second;
     }
 
+    /// The demangler takes ".2" for the number of a clone.
+    std::string key_of(const KernelCall& call) {
+        std::vector<const LoadedCode*>& namesakes = namesakes_[call.kernel];
+        const auto index = std::ranges::find(namesakes, call.code) - namesakes.begin();
+        if (index == std::ssize(namesakes)) namesakes.push_back(call.code);
+        return index == 0 ? call.kernel : fmt::format("{}.{}", call.kernel, index + 1);
+    }
+
     WatchedCode& code_of(const LoadedCode& loaded) {
         auto& [code, refusal] = code_[&loaded];
         if (!code && refusal.empty()) {
@@ -137,7 +155,7 @@ private:
     }
 
     /// Leaves the program's memory as it was.
-    std::optional<ptx::Stop> watch(const KernelCall& call, uint64_t number,
+    std::optional<ptx::Stop> watch(const KernelCall& call, const std::string& key, uint64_t number,
                                    std::optional<Capturing>& capturing) {
         if (is_lost_) fail("the GPU had faulted");
         backend_->finish();
@@ -148,7 +166,8 @@ private:
             memory_.add(heap->begin, heap->size, MemoryKind::heap);
         if (!is_chosen(call.kernel)) fail("--only leaves it out");
         code.load(kernel, call);
-        const Capture identity = identity_of(call, number);
+        Capture identity = identity_of(call, number);
+        identity.key = key;
         const auto threads = static_cast<uint32_t>(identity.thread_count());
         const size_t record_words = std::bit_ceil(threads) * sizeof(ptx::Record) / 4;
         if (records_.reserve(4 * record_words))
@@ -169,7 +188,7 @@ private:
         std::vector<FlaggedThread> flagged;
         if (backend_->restore(writable, watch, threads)) flagged = take_records(threads);
 
-        const bool has_news = count_records(call.kernel, kernel, flagged);
+        const bool has_news = count_records(key, kernel, flagged);
         if (!capturing && (has_news || stop)) capture();
         if (capturing) capturing->add_watch(flagged, stop);
         return stop;
@@ -206,11 +225,14 @@ private:
         return has_news;
     }
 
-    void end_capture(Capturing& capturing, bool has_run) {
-        const bool has_finished =
-            has_run && reason_for_failure([&] { backend_->finish(); }).empty();
-        const std::string reason = reason_for_failure(
-            [&] { capturing.end(has_finished ? Capture::End::finished : Capture::End::faulted); });
+    void end_capture(Capturing& capturing, LaunchEnd launched) {
+        using enum Capture::End;
+        const bool has_finished = launched == LaunchEnd::accepted &&
+                                  reason_for_failure([&] { backend_->finish(); }).empty();
+        const Capture::End end = has_finished                     ? finished
+                                 : launched == LaunchEnd::refused ? never_ran
+                                                                  : faulted;
+        const std::string reason = reason_for_failure([&] { capturing.end(end); });
         if (!reason.empty()) journal_.note("A launch was saved only in part: " + reason + ".");
         sampling_.spend(capturing.size());
     }
@@ -222,6 +244,7 @@ private:
     OwnMemory records_{*backend_};
     Sampling sampling_;
     std::map<const LoadedCode*, std::pair<std::unique_ptr<WatchedCode>, std::string>> code_;
+    std::map<std::string, std::vector<const LoadedCode*>> namesakes_;
     std::map<std::string, bool> chosen_;
     std::set<std::tuple<std::string, uint32_t, bool>> seen_;
     uint32_t next_stamp_ = stamp::first_thread, stamp_series_ = 0;

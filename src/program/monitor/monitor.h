@@ -33,6 +33,12 @@ struct KernelCall {
     std::span<const ptx::Texture> textures{};  ///< Only the stand-in runtime knows these.
 };
 
+enum class LaunchEnd {
+    accepted,  ///< It may still be running, and may yet fault.
+    refused,
+    faulted,
+};
+
 /// Not safe from several threads: the caller holds one lock over each call and the work that it
 /// reports. No call throws.
 class Monitor {
@@ -56,9 +62,10 @@ public:
     /// Any memory may have been written, in a way that those can't describe.
     virtual void wrote_unseen() = 0;
 
-    /// `run` makes the program's own launch, and is called exactly once. It returns false if the
-    /// launch was refused, or is known to have faulted.
-    virtual void launch(const KernelCall& call, const std::function<bool()>& run) = 0;
+    /// `run` makes the program's own launch, and is called exactly once.
+    virtual void launch(const KernelCall& call, const std::function<LaunchEnd()>& run) = 0;
+    /// For one that is refused before it comes that far.
+    virtual void refused(const std::string& kernel) = 0;
     /// For a launch that can't be looked into. `reason` follows a colon: "it has no PTX".
     virtual void unchecked(const std::string& kernel, const std::string& reason) = 0;
     /// The program asked for something that nancast can't do: "it called cudaGraphLaunch, ...".

@@ -110,7 +110,14 @@ void launch_kernel(Device& device, const void* host_function, const cudaLaunchCo
     if (monitor != nullptr && kernel.binary->code().units.empty())
         monitor->unchecked(kernel.name, "it has no PTX");
 
-    ptx::Launch launch = launch_of(kernel, shape, arguments);
+    ptx::Launch launch;
+    try {
+        launch = launch_of(kernel, shape, arguments);
+    } catch (...) {
+        if (monitor != nullptr && !kernel.binary->code().units.empty())
+            monitor->refused(kernel.name);
+        throw;
+    }
     ptx::Program& program = kernel.binary->program();
     launch.heap = heap_for(device, program.module());
     launch.buffers = device.memory.buffers_for(program);
@@ -120,7 +127,7 @@ void launch_kernel(Device& device, const void* host_function, const cudaLaunchCo
     std::optional<ptx::Stop> stop;
     const auto run = [&] {
         stop = emulate(context, program, launch);
-        return !stop;
+        return stop ? LaunchEnd::faulted : LaunchEnd::accepted;
     };
     if (monitor != nullptr) {
         monitor->launch({&kernel.binary->code(), kernel.name, launch.grid, launch.block,

@@ -46,6 +46,16 @@ std::span<std::byte> Layout::storage_of(uint32_t variable) {
         .subspan(aligned_up(start, host_alignment(declared)) - start, declared.size());
 }
 
+std::pair<std::string, uint64_t> constant_variable_at(const Module& module, uint64_t address) {
+    size_t segment = 0;
+    for (const Variable& variable : module.variables) {
+        if (variable.space == Space::constant &&
+            address - segment_address(segment++) < segment_size)
+            return {variable.name, address % segment_size};
+    }
+    return {};
+}
+
 std::pair<std::string, uint64_t> shared_variable_at(const Module& module, uint64_t address) {
     // The segments are in the order in which `Layout` lays them out, after the dynamic one.
     std::vector<const Variable*> segments(1);

@@ -29,6 +29,16 @@ bool has_nan_bits(uint64_t bits, Type type) {
     return is_nan(bits, bits >> 32 != 0 ? Type::f64 : bits >> 16 != 0 ? Type::f32 : Type::f16);
 }
 
+/// Whether a condition is that test, or was computed from it in a few steps.
+bool rests_on(const History& history, EventId condition, EventId test, int steps = 4) {
+    if (condition == test) return true;
+    if (condition == never_stored || condition < test || steps == 0) return false;
+    const Event& event = history.events[condition];
+    return std::ranges::any_of(std::span(event.sources).first(event.count), [&](EventId source) {
+        return rests_on(history, source, test, steps - 1);
+    });
+}
+
 }  // namespace
 
 void Recorder::enter(const Activation& callee, std::span<const Copy> arguments) {
@@ -92,6 +102,10 @@ void Recorder::after(const Step& step) {
         shuffle(step);
     } else if (!step.texels.empty() && !step.results.empty()) {
         fetch(step);
+    } else if (!step.texels.empty()) {
+        const std::span values = std::span(step.sources).last(instruction.elements);
+        for (size_t i = 0; i < values.size(); ++i)
+            add_stored_output(step, values[i], step.texels[0], i * size_of(instruction.type));
     } else if (step.memory) {
         op == Op::st ? store(step) : op == Op::atom || op == Op::red ? atomic(step) : load(step);
     } else if (op == Op::call) {
@@ -152,19 +166,21 @@ EventId Recorder::add_literal(const Step& step, uint64_t bits) {
                                 : (unwritten::is_copy(instruction) || instruction.op == Op::st) &&
                                       special_type(bits, size_of(literal.type)) != Type::none;
     if (!is_special) return plain_literal;
+    const Operand& last = instruction.operands.back();
+    const bool selects = instruction.op == Op::selp && last.is_reg();
+    const EventId condition =
+        selects ? frames_.back().registers[last.index].pieces[0] : last_condition_;
     if (context_of(step).math) {
         // The condition that chose it ties it to one run of the call.
-        const Operand& last = instruction.operands.back();
-        const bool selects = instruction.op == Op::selp && last.is_reg();
-        const EventId condition =
-            selects ? frames_.back().registers[last.index].pieces[0] : last_condition_;
         if (condition != never_stored) literal.sources[literal.count++] = condition;
         return add(step, literal);
     }
     // Code that tests for a NaN and then gives one, all on one line, passes it on.
     const Event& test = history_.events[last_nan_test_];
-    if (last_nan_test_ != unknown_value && test.callers == frames_.back().callers &&
-        test.turn == frames_.back().turn() &&
+    const bool is_chosen_by_test =
+        context_of(step).kind != FileKind::user || rests_on(history_, condition, last_nan_test_);
+    if (last_nan_test_ != unknown_value && is_chosen_by_test &&
+        test.callers == frames_.back().callers && test.turn == frames_.back().turn() &&
         contexts_.of(module_.instruction_at(test.site)).blamed == context_of(step).blamed) {
         literal.sources[literal.count++] = last_nan_test_;
     }

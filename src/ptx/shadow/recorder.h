@@ -133,7 +133,8 @@ private:
     void load(const Step& step);
     void fetch(const Step& step);
     void store(const Step& step);
-    void add_stored_output(const Step& step, const Value& value, uint64_t offset);
+    void add_stored_output(const Step& step, const Value& value, const Extent& memory,
+                           uint64_t offset);
     void atomic(const Step& step);
 
     // recorder_variables.cpp

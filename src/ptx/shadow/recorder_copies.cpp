@@ -55,7 +55,18 @@ void Recorder::copy(const Step& step) {
     const auto part_size = static_cast<uint32_t>(size / step.results.size());
     for (size_t i = 0; i < step.results.size(); ++i) {
         const auto at = [&](uint32_t byte) { return piece_at(shadow, i * part_size + byte); };
-        set(step, step.results[i], shadow_from(part_size, at));
+        Shadow part = shadow_from(part_size, at);
+        // A word that was read as a whole may be a pair of halves, each an input of its own.
+        if (Event input = history_.events[part.pieces[0]]; input.kind == Event::Kind::input &&
+                                                           input.memory.size == 4 &&
+                                                           part_size == 2 && has_room()) {
+            input.type = Type::b16;
+            input.result = step.results[i].bits;
+            input.memory = {input.memory.space, input.memory.address + i * part_size, part_size};
+            history_.events.push_back(input);
+            part = Shadow::of(static_cast<EventId>(history_.events.size() - 1));
+        }
+        set(step, step.results[i], part);
     }
 }
 
@@ -221,23 +232,24 @@ void Recorder::store(const Step& step) {
                    history_.global_writes.size() < most_plain_events) {
             history_.global_writes.push_back({memory.address + start, type});
         }
-        add_stored_output(step, value, start);
+        add_stored_output(step, value, memory, start);
     }
 }
 
-void Recorder::add_stored_output(const Step& step, const Value& value, uint64_t offset) {
+void Recorder::add_stored_output(const Step& step, const Value& value, const Extent& memory,
+                                 uint64_t offset) {
     const Type type = step.instruction->type;
     const size_t most = is_nan_or_inf(value.bits, type) ? most_events : most_plain_events;
-    if (step.memory->space == Space::global && history_.events.size() < most &&
+    if (memory.space == Space::global && history_.events.size() < most &&
         contexts_.may_store_output(function(), *step.instruction)) {
-        add_output(step, value, {Space::global, step.memory->address + offset, size_of(type)});
+        add_output(step, value, {Space::global, memory.address + offset, size_of(type)});
     }
 }
 
 void Recorder::atomic(const Step& step) {
     const Extent& memory = *step.memory;
     const Stored stored = stored_at(memory, 0);
-    add_stored_output(step, step.sources[1], 0);
+    add_stored_output(step, step.sources[1], memory, 0);
     if (stored.event == never_stored && block_.starts_unwritten(memory, true) &&
         unwritten::uses_memory(*step.instruction) && is_listed(step)) {
         const EventId value = event_in_memory(step, 0, 0);

@@ -38,9 +38,8 @@ public:
                 confine_write(instruction);
             } else if (instruction.op == Op::trap || fails_assertion(instruction)) {
                 stop_thread(instruction);
-            } else if (!instruction.text.starts_with("sust") &&
-                       !instruction.text.starts_with("sured")) {
-                // A launch can't rely on reading its own writes to a surface, so they are dropped.
+            } else {
+                note_infs(instruction);
                 patcher_.keep(instruction);
             }
         }
@@ -81,7 +80,13 @@ private:
             patcher_.emit("bra", {after});
             patcher_.place(allowed);
         });
-        // The pass for NaNs doesn't see an Inf, which has no payload.
+        note_infs(write);
+        patcher_.keep(write);
+        patcher_.place(after);
+    }
+
+    /// The pass for NaNs doesn't see an Inf, which has no payload.
+    void note_infs(const Instruction& write) {
         for_each_output(patcher_, write, [&](const RealOperand& output) {
             if (!output.operand.is_reg()) return;
             test_for_nan_or_inf(patcher_, output);
@@ -93,8 +98,6 @@ private:
                 });
             });
         });
-        patcher_.keep(write);
-        patcher_.place(after);
     }
 
     /// Stamps the words that the instruction will write, or goes to `stray` if no range has them.
@@ -175,6 +178,14 @@ private:
     const Operand count_ = narrow(), half_ = narrow();
 };
 
+/// A launch can't rely on reading its own writes to a surface, so they need not be made.
+void drop_surface_writes(Patcher& patcher) {
+    for (const Instruction& instruction : patcher.original.body) {
+        if (instruction.op != Op::sust && !instruction.text.starts_with("sured"))
+            patcher.keep(instruction);
+    }
+}
+
 }  // namespace
 
 Suspects watch_confined(const WatchTarget& target) {
@@ -186,8 +197,8 @@ Suspects watch_confined(const WatchTarget& target) {
         function.is_defined = true;
         function.body = {Instruction("ret", {})};
     }
-    return patch_functions(target,
-                           {[](Patcher& patcher) { Confinement(patcher).run(); }, patch_for_nans});
+    return patch_functions(target, {[](Patcher& patcher) { Confinement(patcher).run(); },
+                                    patch_for_nans, drop_surface_writes});
 }
 
 }  // namespace nancast::ptx

@@ -109,7 +109,8 @@ bool Contexts::is_mark(const Function& function, const Instruction& instruction)
 
 bool Contexts::may_store_output(const Function& function, const Instruction& instruction) const {
     return conventions.output_mark.empty() && is_real(instruction.type) &&
-           of(instruction).is_watched() && may_write_global(function, instruction);
+           of(instruction).is_watched() &&
+           (instruction.op == Op::sust || may_write_global(function, instruction));
 }
 
 bool may_write_global(const Function& function, const Instruction& instruction) {

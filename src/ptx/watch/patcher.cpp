@@ -84,7 +84,7 @@ void Patcher::only_if(Operand condition, const std::function<void()>& body) {
 
 void Patcher::only_if_global(const Instruction& store, const std::function<void()>& body) {
     const auto where_global = [&] {
-        if (store.space == Space::global) return body();
+        if (store.space == Space::global || store.op == Op::sust) return body();
         emit("isspacep.global", {flag, Operand::reg(store.written_address().index)});
         only_if(flag, body);
     };
