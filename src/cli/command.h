@@ -12,9 +12,9 @@
 
 #include "base/error.h"
 #include "base/inputs.h"
-#include "diagnose/explain.h"
 #include "raycast/code/kernel_report.h"
 #include "raycast/request/workspace.h"
+#include "raydebug/frames.h"
 
 namespace nancast {
 
@@ -112,15 +112,6 @@ inline void print_notes(const std::vector<std::string>& notes) {
 /// 1 if the request's `--fail-on` lists any of `found`, which are bits of `flag`; else 0.
 inline int fail_on_status(const Request& request, U32 found) {
     return (request.fail_on.value_or(0) & found) != 0 ? 1 : 0;
-}
-
-/// The bits of `flag` that an explanation has. A kernel that stopped can't be said to be free of
-/// anything.
-inline U32 flags_of(const Explanation& explanation) {
-    const bool has_race =
-        std::ranges::count(explanation.findings, Cause::race, &Finding::cause) > 0;
-    return explanation.has_stopped ? ~0U
-                                   : flags_of(explanation.counts) | (has_race ? flag::race : 0);
 }
 
 /// The value of a command's "kernel" key.

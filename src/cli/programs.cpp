@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "compile/identifiers.h"
-#include "cuda/card.h"
+#include "golden/program_request.h"
 #include "program/examples.h"
 #include "raycast/request/options.h"
 
@@ -32,11 +32,8 @@ bool is_kernel_file(const Path& path) {
 }
 
 void refuse_ray_casters_options(const Invocation& call) {
-    constexpr std::string_view shared[] = {"size",    "include",      "define", "example",
-                                           "variant", "device",       "arch",   "timeout",
-                                           "show",    "no-highlight", "fail-on"};
     for (const RequestOption& option : request_options()) {
-        if (call.has(option.name) && std::ranges::count(shared, option.name) == 0)
+        if (call.has(option.name) && !fits_programs(option))
             fail("--{} is for the ray caster, and a program has no use for it", option.name);
     }
     if (call.request.show != Show::shaded && call.request.show != Show::origin)
@@ -61,32 +58,6 @@ Path example_file(const std::string& name) {
     }
     static const TemporaryFolder folder;
     return write_in(folder.path());
-}
-
-void choose_device(const Request& request, program::Program& program) {
-    if (request.device != DeviceKind::emulator) {
-        try {
-            program.arch = cuda::card().arch;
-            program.on_gpu = true;
-        } catch (const Error& error) {
-            if (request.device) throw;
-            if (cuda::has_unusable_card())
-                print_notes({std::string("the GPU is not used: ") + error.what()});
-        }
-    }
-    if (request.arch.empty()) return;
-    if (program.on_gpu && !request.device && !gpu_executor().can_run(request.arch)) {
-        print_notes({fmt::format("the GPU is not used: it is {}, and can't run code for {}",
-                                 program.arch, request.arch)});
-        program.on_gpu = false;
-    }
-    program.arch = request.arch;
-}
-
-uint64_t parse_launch(std::string_view text) {
-    const std::optional<uint64_t> number = text_as<uint64_t>(text);
-    if (!number) fail("'{}' is not a launch's number, from 0", text);
-    return *number;
 }
 
 }  // namespace
@@ -144,20 +115,15 @@ program::Program requested_program(const Invocation& call) {
     if (call.sources.empty()) program.sources.files = {example_file(request.example)};
     program.timeout = request.timeout;
     program.only = call.value("only").value_or("");
-    choose_device(request, program);
+    print_notes(choose_device(request, program));
     return program;
 }
 
 program::PictureRequest requested_picture(const Invocation& call) {
-    program::PictureRequest request{"", "", call.parsed("format", program::parse_format),
-                                    call.request.size};
-    if (const std::optional<std::string> buffer = call.value("buffer")) {
-        const size_t colon = buffer->rfind(':');
-        if (colon == 0 || colon >= buffer->size() - 1)
-            fail("--buffer: '{}' is not KERNEL:ARG, such as render:pixels or render:0", *buffer);
-        request.kernel = buffer->substr(0, colon);
-        request.argument = buffer->substr(colon + 1);
-    }
+    program::PictureRequest request =
+        call.parsed("buffer", parse_buffer).value_or(program::PictureRequest());
+    request.format = call.parsed("format", program::parse_format);
+    request.size = call.request.size;
     return request;
 }
 
@@ -181,13 +147,9 @@ std::string program_command_line(std::string_view command, const Invocation& cal
     request.variant = variant;
     request.fail_on.reset();
     request.show = Show::shaded;
-    std::string line = command_line(command, request);
-    for (const Path& source : call.sources) line += " " + shell_quote(source.string());
-    for (const std::string& flag : call.values("nvcc-flag"))
-        line += " " + shell_quote("--nvcc-flag=" + flag);
-    if (!call.arguments.empty()) line += " --";
-    for (const std::string& argument : call.arguments) line += " " + shell_quote(argument);
-    return line;
+    return fmt::format(
+        "nancast {} {}", command,
+        program_words(request, {call.sources, call.arguments, call.values("nvcc-flag")}));
 }
 
 Json program_json(const program::Investigation& investigation) {

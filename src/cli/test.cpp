@@ -56,6 +56,7 @@ Path ready_output(const Path& file) {
 void note_suite_inputs(const Suite& suite) {
     for (const TestCase& test : suite.cases) {
         note_inputs_of(test.request);
+        for (const Path& source : test.program.files) note_input(source);
         for (const DeviceKind device : {DeviceKind::gpu, DeviceKind::cpu, DeviceKind::emulator})
             note_input(suite.golden_folder() / test.golden_name(device));
     }

@@ -46,6 +46,7 @@ std::vector<std::string> test_lines(const Suite& suite, std::string_view name,
         if (is_set || inherited) lines.push_back(key + " = " + value);
     };
     add("mesh", !request.mesh.empty(), toml_string(seen_from_suite(request.mesh, suite.file)));
+    add("program", false, "[]");
     for (const RequestOption& option : request_options()) {
         const std::vector<std::string> texts = option.get(request);
         if (option.name == "variant" || option.name == "device") continue;

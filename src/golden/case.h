@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "golden/difference.h"
-#include "raycast/request/request.h"
+#include "golden/program_request.h"
 
 namespace nancast {
 
@@ -15,10 +15,15 @@ struct TestCase {
     std::string variant;  ///< As the suite spells it, so that no release renames a golden.
     int line = 0;
     Request request;
-    std::string options;  ///< The request as a command's words, with the suite's own paths.
+    ProgramRequest program;  ///< Has no files unless the subject is a program.
+    Path folder;             ///< The suite's, in which a program runs.
+    std::string command;     ///< For a shell: it opens the view, or explains the program.
+    std::string options;     ///< The request as a command's words, with the suite's own paths.
     Tolerance tolerance;
     bool expect_nan = false;
     bool per_device = false;
+
+    bool is_program() const { return !program.files.empty(); }
 
     /// "NAME.VARIANT".
     std::string id() const { return name + "." + variant; }

@@ -18,6 +18,7 @@
 #include <thread>
 
 #include "base/inputs.h"
+#include "base/interrupt.h"
 
 namespace nancast {
 
@@ -58,7 +59,8 @@ namespace {
 
 class Child {
 public:
-    Child(const IsolatedTest& run, const std::vector<size_t>& indices, size_t threads) {
+    Child(const IsolatedTest& run, const std::vector<size_t>& indices, size_t threads,
+          const Path& scratch) {
         std::array<int, 2> ends{};
         const pid_t parent = getpid();
         std::fflush(nullptr);
@@ -71,11 +73,14 @@ public:
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             if (getppid() != parent) _exit(0);
             dup2(STDERR_FILENO, STDOUT_FILENO);
+            if (!scratch.empty()) setenv("TMPDIR", scratch.c_str(), 1);
             close(ends[0]);
             serve(run, indices, threads, fdopen(ends[1], "w"));
         }
         close(ends[1]);
         pipe_ = fdopen(ends[0], "r");
+        // At Ctrl-C the child must go before its folder does.
+        cleanup_.emplace([child = pid_] { kill(child, SIGKILL), waitpid(child, nullptr, 0); });
     }
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
@@ -102,6 +107,7 @@ public:
 
 private:
     int reap() {
+        cleanup_.reset();
         int status = 0;
         if (pid_ > 0) waitpid(std::exchange(pid_, 0), &status, 0);
         return status;
@@ -109,11 +115,12 @@ private:
 
     pid_t pid_ = 0;
     std::FILE* pipe_ = nullptr;
+    std::optional<ExitCleanup> cleanup_;
 };
 
 }  // namespace
 
-void run_isolated(size_t count, size_t most_threads, const IsolatedTest& run,
+void run_isolated(size_t count, size_t most_threads, const Path& scratch, const IsolatedTest& run,
                   const std::function<void(size_t, TestResult)>& finish) {
     std::set<size_t> pending;
     for (size_t i = 0; i < count; ++i) pending.insert(i);
@@ -128,7 +135,7 @@ void run_isolated(size_t count, size_t most_threads, const IsolatedTest& run,
 
     size_t threads = most_threads;
     while (!pending.empty()) {
-        Child child(run, {pending.begin(), pending.end()}, threads);
+        Child child(run, {pending.begin(), pending.end()}, threads, scratch);
         bool lost_device = false;
         while (auto message = child.receive()) {
             lost_device = message->second.device_lost;

@@ -12,7 +12,6 @@ extern "C" {
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "raycast/request/options.h"
 
 namespace nancast {
 namespace {
@@ -20,6 +19,10 @@ namespace {
 std::string_view verdict_name(Verdict verdict) {
     constexpr std::array<std::string_view, 4> names{"passed", "failed", "broken", "skipped"};
     return names[static_cast<size_t>(verdict)];
+}
+
+std::string command_label(const TestCase& test) {
+    return test.is_program() ? "explain it" : "view it";
 }
 
 nlohmann::ordered_json text_or_null(const std::string& text) {
@@ -44,7 +47,7 @@ nlohmann::ordered_json test_json(const TestCase& test, const TestResult& result)
             {"golden", text_or_null(result.golden_file)},
             {"actual", text_or_null(result.actual_file)},
             {"difference", text_or_null(result.difference_file)},
-            {"command", command_line("view", test.request)},
+            {"command", test.command},
             {"milliseconds", result.milliseconds}};
 }
 
@@ -106,7 +109,7 @@ std::string html_section(const TestCase& test, const TestResult& result) {
     };
     add("golden", "fact", result.golden_made_with);
     add("actual", "fact", result.made_with);
-    add("view it", "command", command_line("view", test.request));
+    add(command_label(test), "command", test.command);
     return html + "</dl>\n</section>\n";
 }
 
@@ -154,7 +157,7 @@ std::string failure_text(const TestCase& test, const TestResult& result) {
     if (!result.golden_png.empty()) lines.push_back("golden:     " + result.golden_file);
     if (!result.actual_file.empty()) lines.push_back("actual:     " + result.actual_file);
     if (!result.difference_file.empty()) lines.push_back("difference: " + result.difference_file);
-    lines.push_back("view it:    " + command_line("view", test.request));
+    lines.push_back(fmt::format("{:12}{}", command_label(test) + ":", test.command));
     return join(lines, "\n");
 }
 

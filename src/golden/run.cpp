@@ -11,6 +11,7 @@
 #include "golden/isolation.h"
 #include "golden/judge.h"
 #include "golden/nudge.h"
+#include "golden/program_trial.h"
 #include "image/png.h"
 #include "raycast/code/kernel_code.h"
 #include "raycast/request/options.h"
@@ -50,7 +51,7 @@ public:
         const Stopwatch stopwatch;
         TestResult result;
         try {
-            render_and_judge(test, result);
+            test.is_program() ? run_and_judge(test, result) : render_and_judge(test, result);
         } catch (const Error& error) {
             result.mark_broken(error.what());
             result.device_lost = error.kind() == ErrorKind::device_lost;
@@ -76,6 +77,32 @@ private:
         }
     }
 
+    static void skip_on_cpu(TestResult& result) {
+        result.verdict = Verdict::skipped;
+        result.reasons.emplace_back("it needs the gpu or the emulator");
+    }
+
+    void hold_to_golden(const TestCase& test, DeviceKind device, const Snapshot& actual,
+                        const Nudger& nudger, TestResult& result) const {
+        result.golden_file = golden_folder_ / test.golden_name(device);
+        judge(test, actual, nudger, options_.update, result);
+        if (options_.thumbnails && result.actual_png.empty()) {
+            result.thumbnail_png = thumbnail_of(actual.colors);
+        }
+    }
+
+    void run_and_judge(const TestCase& test, TestResult& result) {
+        if (options_.device == DeviceKind::cpu) {
+            skip_on_cpu(result);
+            return;
+        }
+        ProgramTrial trial(test, options_.device, result);
+        const std::optional<Snapshot> actual = with_device([&] { return trial.run(); });
+        // A program's rays can't be moved, so no pixel is excused for crossing an edge.
+        if (actual) hold_to_golden(test, trial.device(), *actual, Nudger{}, result);
+        if (result.verdict == Verdict::passed) result.explanation.clear();
+    }
+
     void render_and_judge(const TestCase& test, TestResult& result) {
         Request request = test.request;
         if (options_.device) request.device = options_.device;
@@ -95,8 +122,7 @@ private:
             prepare_watch(device, job, watch);
         } catch (const Error& error) {
             if (options_.device == DeviceKind::cpu) {
-                result.verdict = Verdict::skipped;
-                result.reasons.emplace_back("it needs the gpu or the emulator");
+                skip_on_cpu(result);
                 return;
             }
             // Another test's fault shows here too. If this one is to blame, it fails again in its
@@ -122,11 +148,7 @@ private:
                             {"toolchain", toolchain}};
         if (frame.variant != job.variant) result.ran = variant_name(frame.variant);
         result.counts = frame.counts;
-        result.golden_file = golden_folder_ / test.golden_name(device.kind());
-        judge(test, actual, nudger, options_.update, result);
-        if (options_.thumbnails && result.actual_png.empty()) {
-            result.thumbnail_png = thumbnail_of(actual.colors);
-        }
+        hold_to_golden(test, device.kind(), actual, nudger, result);
 
         if (result.verdict == Verdict::failed) explain(test, device, job, actual, result);
     }
@@ -214,8 +236,11 @@ SuiteRun run_suite(const Suite& suite, const RunOptions& options, const DeviceFa
     // Stays untouched here, so that each child starts with a fresh copy.
     CaseRunner runner(factory, suite.golden_folder(), options);
     const auto run_case = [&](size_t index) { return runner.run(suite.cases[index]); };
-    run_isolated(suite.cases.size(), tests_at_once(suite), run_case,
-                 [&](size_t index, TestResult result) {
+    // A child can end with no chance to remove a program's executable and captures.
+    std::optional<TemporaryFolder> scratch;
+    if (std::ranges::any_of(suite.cases, &TestCase::is_program)) scratch.emplace();
+    run_isolated(suite.cases.size(), tests_at_once(suite), scratch ? scratch->path() : Path(),
+                 run_case, [&](size_t index, TestResult result) {
                      store_images(suite.cases[index], options.output_folder, result);
                      listener(suite.cases[index], result);
                      run.results.push_back(std::move(result));

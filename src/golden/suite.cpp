@@ -19,6 +19,13 @@ constexpr size_t max_stem_bytes = 230;
 constexpr std::array<std::string_view, 7> test_keys{
     "name", "mesh", "variants", "expect_nan", "per_device", "tolerance", "edge_allowance"};
 
+constexpr std::array<std::string_view, 7> program_keys{"program", "args",   "nvcc_flag", "only",
+                                                       "launch",  "buffer", "format"};
+
+bool is_program_key(std::string_view key) {
+    return std::ranges::count(program_keys, key) > 0;
+}
+
 const RequestOption* option_of_key(std::string_view key) {
     for (const RequestOption& option : request_options()) {
         if (suite_key(option.name) == key) return &option;
@@ -32,7 +39,15 @@ std::string known_keys() {
     for (const RequestOption& option : request_options()) {
         if (option.name != "variant") keys.push_back(suite_key(option.name));
     }
+    keys.insert(keys.end(), program_keys.begin(), program_keys.end());
     return join(keys, ", ");
+}
+
+/// Whether the key means anything in a test of a program, or in one of the ray caster.
+bool key_fits(std::string_view key, bool is_program) {
+    if (!is_program) return key == "program" || !is_program_key(key);
+    const RequestOption* option = option_of_key(key);
+    return key != "mesh" && key != "example" && (option == nullptr || fits_programs(*option));
 }
 
 bool has_control_character(std::string_view text) {
@@ -85,6 +100,24 @@ Path suite_path(const Path& folder, std::string text) {
     std::error_code ignored;
     if (!std::filesystem::exists(folder / text, ignored)) std::ranges::replace(text, '\\', '/');
     return text;
+}
+
+void set_program_key(std::string_view key, const toml::node& node, const Path& folder,
+                     ProgramRequest& program) {
+    std::vector<std::string> texts = list_texts(node);
+    // An empty word in a list of arguments is an argument.
+    if (key != "args" || !node.is_array()) std::erase(texts, "");
+    if (key == "program") {
+        for (const std::string& text : texts) program.files.push_back(suite_path(folder, text));
+    } else if (key == "args" || key == "nvcc_flag") {
+        (key == "args" ? program.arguments : program.nvcc_flags) = texts;
+    } else if (!texts.empty()) {
+        const std::string text = scalar_text(node);
+        if (key == "only") program.only = text;
+        if (key == "launch") parse_launch(program.launch = text);
+        if (key == "buffer") parse_buffer(program.buffer = text);
+        if (key == "format") program::parse_format(program.format = text);
+    }
 }
 
 class SuiteReader {
@@ -150,7 +183,7 @@ private:
             std::string key = suite_key(written.str());
             if (const RequestOption* option = option_of_key(key)) {
                 key = option->name == "variant" ? "variants" : suite_key(option->name);
-            } else if (std::ranges::count(test_keys, key) == 0) {
+            } else if (std::ranges::count(test_keys, key) == 0 && !is_program_key(key)) {
                 fail_at(value, "unknown key '{}'; the keys are {}", written.str(), known_keys());
             }
             if (!settings.emplace(key, &value).second) fail_at(value, "{} is set twice", key);
@@ -171,6 +204,7 @@ private:
         if (!own.contains("name")) fail_at(node, "this test has no name");
         Settings settings = own;
         settings.insert(defaults_.begin(), defaults_.end());
+        keep_fitting_keys(settings, own);
 
         const std::vector<std::string> variants = variants_of(settings);
         for (const char* key : {"expect_nan", "per_device"}) {
@@ -182,6 +216,32 @@ private:
             claim_files(test, *own.at("name"));
             suite_.cases.push_back(std::move(test));
         }
+    }
+
+    /// A suite may mix programs and meshes, so a default for the other kind is only left out.
+    void keep_fitting_keys(Settings& settings, const Settings& own) const {
+        const auto found = settings.find("program");
+        ProgramRequest named;
+        if (found != settings.end())
+            at("program", *found->second,
+               [&] { set_program_key("program", *found->second, {}, named); });
+        const bool is_program = !named.files.empty();
+        for (const auto& [key, value] : own) {
+            // An empty value only undoes a default.
+            const bool is_empty =
+                value->is_array() ? value->as_array()->empty() : value->value<std::string>() == "";
+            if (is_empty || key_fits(key, is_program)) continue;
+            if (is_program)
+                fail_at(*value, "{} is for the ray caster, and this test has a program", key);
+            fail_at(*value, "{} is for a program, and this test has none", key);
+        }
+        std::erase_if(settings,
+                      [&](const auto& setting) { return !key_fits(setting.first, is_program); });
+        if (!is_program || !settings.contains("show")) return;
+        const Show show = case_of(settings, "default").request.show;
+        if (show != Show::shaded && show != Show::origin)
+            fail_at(*settings["show"],
+                    "show: a program's picture has only the views shaded and origin");
     }
 
     /// Runs `action`, and puts the line and the key before any complaint.
@@ -243,10 +303,16 @@ private:
             at(setting.first, *setting.second,
                [&] { apply(setting.first, *setting.second, test, as_written); });
         }
+        test.folder = suite_.file.parent_path();
+        test.command = command_line("view", test.request);
+        if (test.is_program()) {
+            const std::string entry =
+                test.folder.empty() ? "" : "cd " + shell_quote(test.folder.string()) + " && ";
+            test.command = entry + "nancast explain " + program_words(as_written, test.program);
+        }
         as_written.device.reset();
-        std::vector<std::string> words = command_words(as_written);
-        std::ranges::transform(words, words.begin(), shell_quote);
-        test.options = join(words, " ");
+        test.options = program_words(as_written, test.program);
+        for (Path& file : test.program.files) file = test.folder / file;
         return test;
     }
 
@@ -268,6 +334,8 @@ private:
             test.tolerance.levels = parse_levels(scalar_text(node));
         } else if (key == "edge_allowance") {
             test.tolerance.edges = parse_allowance(scalar_text(node));
+        } else if (is_program_key(key)) {
+            set_program_key(key, node, folder, test.program);
         } else if (key != "variants") {
             const RequestOption& option = *option_of_key(key);
             if (key == "fail_on") test.request.fail_on = 0;

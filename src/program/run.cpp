@@ -70,7 +70,9 @@ ProgramRun::ProgramRun(Program given, const RunOptions& options)
         .streams = options.streams,
         .timeout = program.timeout,
         .abandon = options.abandon,
-        .output_file = options.output_file};
+        .output_file = options.output_file,
+        .error_file = options.error_file,
+        .folder = program.folder};
     child.command.insert(child.command.end(), program.arguments.begin(), program.arguments.end());
     end = run_child(child);
     journal = Journal::read(folder_.path());

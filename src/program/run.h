@@ -17,11 +17,13 @@ struct Program {
     std::optional<double> timeout{};  ///< In seconds, for the whole run.
     std::string only{};               ///< A glob for the kernels to watch; empty for all.
     bool checks_all = false;          ///< Every block of every launch, and not a sample.
+    Path folder{};                    ///< Its working folder, if not this process's.
 };
 
 struct RunOptions {
     ChildStreams streams = ChildStreams::inherited;
     Path output_file{};                    ///< Takes the program's standard output, if it is given.
+    Path error_file{};                     ///< The same for its standard error.
     std::set<uint64_t> wanted_launches{};  ///< To be captured in any case.
     bool captures_samples = true;
     std::stop_token abandon{};

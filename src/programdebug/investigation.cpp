@@ -74,6 +74,7 @@ Investigation::Investigation(const Program& program, RunOptions options,
         // The fault took the memory with it, so it must be saved before that launch starts.
         options.streams = ChildStreams::none;
         options.output_file.clear();
+        options.error_file.clear();
         options.wanted_launches.insert(*journal.lost);
         runs_.push_back(std::make_unique<ProgramRun>(program, options));
         notes_.push_back(fmt::format(

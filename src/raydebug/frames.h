@@ -1,6 +1,8 @@
 // The debugger, applied to a job's frame. Any device will do: what it can't run, the emulator does.
 #pragma once
 
+#include <algorithm>
+
 #include "diagnose/explain.h"
 #include "raycast/subject.h"
 
@@ -42,6 +44,15 @@ U32 flag_of(Symptom symptom);
 
 inline PixelPosition position_of(Point pixel) {
     return {pixel.x, pixel.y};
+}
+
+/// The bits of `flag` that an explanation has. A kernel that stopped can't be said to be free of
+/// anything.
+inline U32 flags_of(const Explanation& explanation) {
+    const bool has_race =
+        std::ranges::count(explanation.findings, Cause::race, &Finding::cause) > 0;
+    return explanation.has_stopped ? ~0U
+                                   : flags_of(explanation.counts) | (has_race ? flag::race : 0);
 }
 
 }  // namespace nancast
