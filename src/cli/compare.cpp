@@ -151,7 +151,7 @@ int compare_program(Invocation& call) {
     const program::SheetRequest sheet{requested_picture(call), call.request.highlight};
     fmt::print(stderr, "{}", build_program(program.sources, program.variant, program.arch).notes);
 
-    const program::Investigation baseline(program, {ChildStreams::none}, std::nullopt);
+    const program::DebuggedProgram baseline(program, {ChildStreams::none}, std::nullopt);
     const std::optional<Comparison> comparison = program::compare_runs(
         baseline.run(), variants, output ? std::optional(sheet) : std::nullopt);
     if (!comparison) return 128 + SIGINT;

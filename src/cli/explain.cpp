@@ -108,43 +108,43 @@ int explain_program(Invocation& call) {
     if (pixel && (inside || block)) fail("give --pixel, or --thread and --block, and not both");
     const program::PictureRequest wanted = requested_picture(call);
 
-    program::Investigation investigation = investigate(call);
+    program::DebuggedProgram debugged = debug_program(call);
     const std::optional<program::MarkedPicture> marked =
-        investigation.picture(wanted, pixel.has_value());
+        debugged.picture(wanted, pixel.has_value());
     std::optional<Thread> thread;
     if (pixel && marked) thread = writer_of(marked->picture, *pixel);
     if (inside || block) {
         const ptx::Dim3 first{0, 0, 0};
-        thread = {investigation.shown_launch(), {block.value_or(first), inside.value_or(first)}};
+        thread = {debugged.shown_launch(), {block.value_or(first), inside.value_or(first)}};
     }
-    Explanation explanation = thread ? investigation.explain_thread(thread->launch, thread->id)
-                                     : investigation.explanation();
+    Explanation explanation =
+        thread ? debugged.explain_thread(thread->launch, thread->id) : debugged.explanation();
     if (!thread && (other || reproducer)) thread = first_thread(explanation);
-    if (other) explanation.divergence = thread_divergence(investigation, *thread, *other);
+    if (other) explanation.divergence = thread_divergence(debugged, *thread, *other);
     if (reproducer) {
         const auto [source, notes] =
-            reproduce_block(investigation, *thread, Path(*reproducer).filename());
+            reproduce_block(debugged, *thread, Path(*reproducer).filename());
         write_output(*reproducer, source);
         explanation.notes.insert(explanation.notes.end(), notes.begin(), notes.end());
     }
 
     print_notes(explanation.notes);
     if (call.json) {
-        Json json = program_json(investigation), rest = explanation_json(explanation);
+        Json json = program_json(debugged), rest = explanation_json(explanation);
         if (marked) json["picture"] = picture_json(*marked);
         for (const char* key : {"device", "differing_under_watch"}) rest.erase(key);
         json.update(rest);
         if (reproducer) json["reproducer"] = *reproducer;
         print_json(json);
     } else {
-        fmt::print("{}", run_text(investigation));
+        fmt::print("{}", run_text(debugged));
         if (marked) fmt::print("The picture is {}.\n", marked->picture.description());
         if (explanation.story) fmt::print("Thread {}\n", thread_position(*thread));
         fmt::print("{}", explanation_body(explanation));
         if (reproducer)
             fmt::print("Wrote {}, for thread {}.\n", *reproducer, thread_position(*thread));
     }
-    return program_status(call, investigation);
+    return program_status(call, debugged);
 }
 
 const CommandRegistration explain_command(

@@ -127,7 +127,7 @@ program::PictureRequest requested_picture(const Invocation& call) {
     return request;
 }
 
-program::Investigation investigate(const Invocation& call) {
+program::DebuggedProgram debug_program(const Invocation& call) {
     program::Program program = requested_program(call);
     program.checks_all = call.has("check-all");
     const std::optional<uint64_t> launch = call.parsed("launch", parse_launch);
@@ -135,10 +135,10 @@ program::Investigation investigate(const Invocation& call) {
     return {program, {call.json ? ChildStreams::output_to_error : ChildStreams::inherited}, launch};
 }
 
-int program_status(const Invocation& call, const program::Investigation& investigation) {
-    if (investigation.run().end.kind == ChildEnd::Kind::interrupted) return 128 + SIGINT;
+int program_status(const Invocation& call, const program::DebuggedProgram& debugged) {
+    if (debugged.run().end.kind == ChildEnd::Kind::interrupted) return 128 + SIGINT;
     return fail_on_status(call.request,
-                          investigation.has_failed() ? ~0U : flags_of(investigation.explanation()));
+                          debugged.has_failed() ? ~0U : flags_of(debugged.explanation()));
 }
 
 std::string program_command_line(std::string_view command, const Invocation& call,
@@ -152,11 +152,11 @@ std::string program_command_line(std::string_view command, const Invocation& cal
         program_words(request, {call.sources, call.arguments, call.values("nvcc-flag")}));
 }
 
-Json program_json(const program::Investigation& investigation) {
-    const program::Program& program = investigation.run().program;
+Json program_json(const program::DebuggedProgram& debugged) {
+    const program::Program& program = debugged.run().program;
     return {{"device", program.on_gpu ? "gpu" : "emulator"},
             {"variant", variant_name(program.variant)},
-            {"program", run_json(investigation)}};
+            {"program", run_json(debugged)}};
 }
 
 }  // namespace nancast

@@ -23,17 +23,17 @@ program::Program requested_program(const Invocation& call);
 program::PictureRequest requested_picture(const Invocation& call);
 
 /// Runs it, and prints nvcc's warnings first.
-program::Investigation investigate(const Invocation& call);
+program::DebuggedProgram debug_program(const Invocation& call);
 
 /// 130 after Ctrl-C. With `--fail-on`, 1 for a listed kind, a kernel that stopped or a program that
 /// failed.
-int program_status(const Invocation& call, const program::Investigation& investigation);
+int program_status(const Invocation& call, const program::DebuggedProgram& debugged);
 
 /// "nancast COMMAND tracer.cu ... -- ARGUMENTS", for the same program under that variant.
 std::string program_command_line(std::string_view command, const Invocation& call,
                                  const Variant& variant);
 
 /// "device", "variant" and "program".
-Json program_json(const program::Investigation& investigation);
+Json program_json(const program::DebuggedProgram& debugged);
 
 }  // namespace nancast

@@ -114,9 +114,9 @@ int run_render(Invocation& call) {
 int render_program(Invocation& call) {
     const Path output = requested_output(call);
     const program::PictureRequest wanted = requested_picture(call);
-    program::Investigation investigation = investigate(call);
-    const program::MarkedPicture marked = investigation.picture(wanted, true).value();
-    const Explanation explanation = investigation.explanation();
+    program::DebuggedProgram debugged = debug_program(call);
+    const program::MarkedPicture marked = debugged.picture(wanted, true).value();
+    const Explanation explanation = debugged.explanation();
     const bool shows_origin = call.request.show == Show::origin;
     const std::string extension = extension_of(output);
     write_output(output, extension == ".exr"   ? encode_exr(marked.colors)
@@ -128,7 +128,7 @@ int render_program(Invocation& call) {
     print_notes(explanation.notes);
     const Json picture = picture_json(marked);
     if (call.json) {
-        Json json = program_json(investigation);
+        Json json = program_json(debugged);
         json["size"] = picture["size"];
         json["pixels"] = {{"nan", picture["nan"]}, {"inf", picture["inf"]}};
         json["picture"] = picture;
@@ -136,7 +136,7 @@ int render_program(Invocation& call) {
         json["notes"] = explanation.notes;
         print_json(json);
     } else {
-        fmt::print("{}The picture is {}: {} NaN, {} Inf\n", run_text(investigation),
+        fmt::print("{}The picture is {}: {} NaN, {} Inf\n", run_text(debugged),
                    marked.picture.description(), with_commas(picture["nan"]),
                    with_commas(picture["inf"]));
         if (shows_origin) fmt::print("{}", legend_text(explanation.findings));
@@ -145,7 +145,7 @@ int render_program(Invocation& call) {
                        program_command_line("explain", call, call.request.variant));
         }
     }
-    return program_status(call, investigation);
+    return program_status(call, debugged);
 }
 
 const CommandRegistration render_command(

@@ -113,22 +113,22 @@ std::optional<Snapshot> ProgramTrial::run() {
     };
     std::optional<uint64_t> launch;
     if (!test_.program.launch.empty()) launch = parse_launch(test_.program.launch);
-    std::optional<program::Investigation> investigation;
+    std::optional<program::DebuggedProgram> debugged;
     try {
-        investigation.emplace(program_, options, launch);
+        debugged.emplace(program_, options, launch);
     } catch (const Error& error) {
         fail("{}{}", error.what(), printed());
     }
-    for (const auto& [kernel, launches, reason] : investigation->unchecked())
+    for (const auto& [kernel, launches, reason] : debugged->unchecked())
         result_.notes.push_back(fmt::format("note: {} was not checked: {}", kernel, reason));
 
     std::optional<program::MarkedPicture> marked;
-    if (!investigation->has_failed()) marked = investigation->picture(picture_request(test_), true);
-    const Explanation explanation = investigation->explanation();
+    if (!debugged->has_failed()) marked = debugged->picture(picture_request(test_), true);
+    const Explanation explanation = debugged->explanation();
     for (const std::string& note : explanation.notes) result_.notes.push_back("note: " + note);
     if (!explanation.findings.empty()) result_.explanation = explanation_body(explanation);
     if (!marked) {
-        const program::ProgramRun& run = investigation->run();
+        const program::ProgramRun& run = debugged->run();
         result_.verdict = Verdict::failed;
         result_.reasons.push_back(run.end.succeeded() ? "a kernel stopped"
                                                       : "the program " + end_text(run));

@@ -4,9 +4,9 @@
 
 namespace nancast::program {
 
-Divergence thread_divergence(Investigation& investigation, const Thread& thread,
+Divergence thread_divergence(DebuggedProgram& debugged, const Thread& thread,
                              const Variant& other) {
-    const std::shared_ptr<CaptureSubject> ours = investigation.subject(thread.launch);
+    const std::shared_ptr<CaptureSubject> ours = debugged.subject(thread.launch);
     const SavedCapture& capture = *ours->capture;
     const auto number = static_cast<uint32_t>(ours->element_of(ours->scope(), {0, thread.id}));
     const LaunchCheck check(ours, {number}, 0);

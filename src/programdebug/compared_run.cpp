@@ -2,7 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/text.h"
-#include "programdebug/investigation.h"
+#include "programdebug/debugged_program.h"
 #include "programdebug/memory_changes.h"
 
 namespace nancast::program {

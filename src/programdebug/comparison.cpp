@@ -5,7 +5,7 @@
 #include "base/recent.h"
 #include "base/text.h"
 #include "program/flags.h"
-#include "programdebug/investigation.h"
+#include "programdebug/debugged_program.h"
 
 namespace nancast::program {
 namespace {
@@ -114,14 +114,15 @@ private:
         return result;
     }
 
-    /// An inquiry takes another build, so one serves all runs in which the watch saw as much.
+    /// An analysis takes another build, so one serves all runs in which the watch saw as much.
     Counts counts_of(const ComparedRun& run) {
         const Counts watched = run.watched_counts();
         if (watched.troubled() == 0) return watched;
         for (const auto& [known, confirmed] : counts_) {
             if (known == watched) return confirmed;
         }
-        return counts_.emplace_back(watched, confirmed_counts(watched, Inquiry(run.run()).findings))
+        return counts_
+            .emplace_back(watched, confirmed_counts(watched, RunAnalysis(run.run()).findings))
             .second;
     }
 

@@ -14,14 +14,14 @@ uint8_t byte_of(float value) {
 
 }  // namespace
 
-std::string run_text(const Investigation& investigation) {
-    const ProgramRun& run = investigation.run();
+std::string run_text(const DebuggedProgram& debugged) {
+    const ProgramRun& run = debugged.run();
     std::string text =
         fmt::format("{}, {}: {}; the program {}\n", run.program.on_gpu ? "gpu" : "emulator",
                     variant_name(run.program.variant),
                     counted(run.journal.launches, "launch", "launches"), end_text(run));
     constexpr size_t most_listed = 8;
-    const std::vector<UncheckedKernel> unchecked = investigation.unchecked();
+    const std::vector<UncheckedKernel> unchecked = debugged.unchecked();
     for (size_t i = 0; i < std::min(unchecked.size(), most_listed); ++i) {
         const auto& [kernel, launches, reason] = unchecked[i];
         text += fmt::format("Not checked: {}, {}: {}\n", kernel,
@@ -33,11 +33,11 @@ std::string run_text(const Investigation& investigation) {
     return text;
 }
 
-nlohmann::ordered_json run_json(const Investigation& investigation) {
+nlohmann::ordered_json run_json(const DebuggedProgram& debugged) {
     using Json = nlohmann::ordered_json;
-    const ProgramRun& run = investigation.run();
+    const ProgramRun& run = debugged.run();
     Json unchecked = Json::array();
-    for (const auto& [kernel, launches, reason] : investigation.unchecked())
+    for (const auto& [kernel, launches, reason] : debugged.unchecked())
         unchecked.push_back({{"kernel", kernel}, {"launches", launches}, {"reason", reason}});
     constexpr std::string_view ends[] = {"exited", "killed", "timed-out", "interrupted"};
     return {{"exit_status", run.end.status()},

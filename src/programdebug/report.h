@@ -1,15 +1,15 @@
 // What is said and shown of a program.
 #pragma once
 
-#include "programdebug/investigation.h"
+#include "programdebug/debugged_program.h"
 
 namespace nancast::program {
 
 /// Which device ran how many launches, how the program ended, and what went unchecked.
-std::string run_text(const Investigation& investigation);
+std::string run_text(const DebuggedProgram& debugged);
 
 /// The value of the "program" key.
-nlohmann::ordered_json run_json(const Investigation& investigation);
+nlohmann::ordered_json run_json(const DebuggedProgram& debugged);
 /// That of the "picture" key.
 nlohmann::ordered_json picture_json(const MarkedPicture& marked);
 

@@ -111,14 +111,14 @@ std::string heading_of(const CaptureSubject& subject, const Thread& thread,
 
 }  // namespace
 
-BlockReproducer reproduce_block(Investigation& investigation, const Thread& thread,
+BlockReproducer reproduce_block(DebuggedProgram& debugged, const Thread& thread,
                                 const std::string& file_name) {
-    const std::shared_ptr<CaptureSubject> subject = investigation.subject(thread.launch);
+    const std::shared_ptr<CaptureSubject> subject = debugged.subject(thread.launch);
     const auto number =
         static_cast<uint32_t>(subject->element_of(subject->scope(), {0, thread.id}));
     std::vector<std::string> notes;
     const Expectation expected = expectation_of(
-        subject, number, investigation.explain_thread(thread.launch, thread.id).findings, notes);
+        subject, number, debugged.explain_thread(thread.launch, thread.id).findings, notes);
     const Harness harness(*subject, Footprint(*subject, number), expected.stores, expected.stops);
 
     const auto body_with = [&](bool prunes) {

@@ -1,7 +1,7 @@
 // One block of a captured launch, as a program of its own.
 #pragma once
 
-#include "programdebug/investigation.h"
+#include "programdebug/debugged_program.h"
 
 namespace nancast::program {
 
@@ -14,7 +14,7 @@ struct BlockReproducer {
 /// One CUDA file that needs only nvcc: the kernel's source, what the thread's block reads, and a
 /// `main` that prints what the thread stores. It is built, run and checked for the thread's own
 /// findings. `file_name` is for the nvcc command at its top. Fails if no such file can be made.
-BlockReproducer reproduce_block(Investigation& investigation, const Thread& thread,
+BlockReproducer reproduce_block(DebuggedProgram& debugged, const Thread& thread,
                                 const std::string& file_name);
 
 }  // namespace nancast::program

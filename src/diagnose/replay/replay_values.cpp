@@ -207,7 +207,11 @@ Link Replay::link(EventId id) const {
     Link link{operation(id), {}, std::nullopt, "", stack(id)};
     const auto add_operand = [&](EventId of, size_t index, Number number) {
         const auto [variable, offset] = history.labels[event(of).labels[index]];
-        if (variable != nullptr) number.name = build->debug.part_name(*variable, int64_t(offset));
+        // Plain bits are shown as unsigned, which would be the wrong value for a negative `int`.
+        const bool may_be_negative =
+            event(of).source_type == ptx::Type::b32 && number.bits >> 31 != 0;
+        if (variable != nullptr && !may_be_negative)
+            number.name = build->debug.part_name(*variable, int64_t(offset));
         link.operands.push_back(std::move(number));
     };
     if (is_call(id)) {

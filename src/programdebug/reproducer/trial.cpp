@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "compile/identifiers.h"
-#include "programdebug/investigation.h"
+#include "programdebug/debugged_program.h"
 #include "programdebug/reproducer/users_code.h"
 
 namespace nancast::program {
@@ -53,7 +53,7 @@ std::string Trial::shortfall(const ptx::ThreadId& thread, const Expectation& exp
     constexpr size_t most_quoted = 400;
     const Path output = folder_.path() / "output";
     try {
-        Investigation trial(program_, {ChildStreams::none, output}, std::nullopt);
+        DebuggedProgram trial(program_, {ChildStreams::none, output}, std::nullopt);
         if (!trial.run().end.succeeded()) {
             return fmt::format(
                 "it {} and printed: {}", end_text(trial.run()),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "program/picture.h"
-#include "programdebug/inquiry.h"
+#include "programdebug/run_analysis.h"
 
 namespace nancast::program {
 
@@ -20,11 +20,11 @@ struct UncheckedKernel {
     std::string reason;
 };
 
-class Investigation {
+class DebuggedProgram {
 public:
     /// Runs the program. `launch` is the one that the user asked about, if any. Fails if no launch
     /// could be checked.
-    Investigation(const Program& program, RunOptions options, std::optional<uint64_t> launch);
+    DebuggedProgram(const Program& program, RunOptions options, std::optional<uint64_t> launch);
 
     /// That of the launch that was asked about, else of the first finding, else of the last launch
     /// that writes one. With `insists`, the program may run again for it, and the grid of threads
@@ -43,7 +43,7 @@ public:
 
     std::vector<UncheckedKernel> unchecked() const;
     const ProgramRun& run() const { return *runs_.front(); }
-    bool has_failed() const { return inquiry_->has_stopped || !run().end.succeeded(); }
+    bool has_failed() const { return analysis_->has_stopped || !run().end.succeeded(); }
 
 private:
     void require_checked_launch() const;
@@ -54,7 +54,7 @@ private:
     std::stop_token abandon_;
     std::vector<std::unique_ptr<ProgramRun>> runs_;  ///< The first is the one that the user saw.
     std::vector<std::unique_ptr<Captures>> later_captures_;
-    std::optional<Inquiry> inquiry_;
+    std::optional<RunAnalysis> analysis_;
     std::vector<std::string> notes_;
 };
 

@@ -6,9 +6,9 @@
 
 namespace nancast::program {
 
-class Inquiry {
+class RunAnalysis {
 public:
-    explicit Inquiry(const ProgramRun& run);
+    explicit RunAnalysis(const ProgramRun& run);
 
     /// Indices into `findings`, rising. A thread that only passed on a NaN has that one's finding.
     std::vector<size_t> findings_of(const SavedCapture& capture, uint32_t thread) const;
@@ -21,36 +21,36 @@ public:
 
 private:
     /// A finding that may yet prove to be none.
-    struct Lead {
+    struct Candidate {
         Finding finding;
         bool is_origin = true;
         bool reaches_host = false;     ///< Only heeded for an Inf.
-        bool is_absorbed = false;      ///< A later lead's chain starts with it.
-        std::set<size_t> passes_on{};  ///< The leads whose value it read.
+        bool is_absorbed = false;      ///< A later candidate's chain starts with it.
+        std::set<size_t> passes_on{};  ///< The candidates whose value it read.
         uint64_t seen = 0,
                  watched = 0;         ///< Its threads in the emulator's blocks, and on the device.
         std::set<size_t> reported{};  ///< The indices in `findings` that it comes to.
     };
     /// A kernel, a suspect, and whether it is in the list of those that reached an output.
     using SuspectKey = std::tuple<std::string, uint32_t, bool>;
-    /// By the first thread of each stretch: its end, and its leads.
+    /// By the first thread of each stretch: its end, and its candidates.
     using Stretches = std::map<uint32_t, std::pair<uint32_t, std::set<size_t>>>;
 
     void check(uint64_t launch);
     std::map<SuspectKey, std::vector<uint32_t>> new_suspects(const SavedCapture& capture) const;
-    size_t add_lead(Finding finding, const CaptureSubject& subject);
-    size_t merge(Lead lead);
+    size_t add_candidate(Finding finding, const CaptureSubject& subject);
+    size_t merge(Candidate candidate);
     void settle_suspect(const SuspectKey& key, std::span<const uint32_t> threads,
                         LaunchCheck& check);
-    std::set<size_t> leads_seen(uint64_t launch, uint32_t thread) const;
-    std::set<size_t> leads_for(const std::string& kernel, const ptx::Record& record) const;
+    std::set<size_t> candidates_seen(uint64_t launch, uint32_t thread) const;
+    std::set<size_t> candidates_for(const std::string& kernel, const ptx::Record& record) const;
     void note_unset_constants(const SavedCapture& capture);
     void note(std::string sentence);
     void sum_up();
     void note_coverage();
 
     const Journal& journal_;
-    std::vector<Lead> leads_;
+    std::vector<Candidate> candidates_;
     std::map<SuspectKey, std::set<size_t>> suspects_;
     std::map<uint64_t, Stretches> stretches_;  ///< By launch.
     uint64_t steps_left_;

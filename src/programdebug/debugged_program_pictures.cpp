@@ -3,16 +3,16 @@
 
 #include "base/demangle.h"
 #include "image/limits.h"
-#include "programdebug/investigation.h"
+#include "programdebug/debugged_program.h"
 
 namespace nancast::program {
 
-std::optional<Picture> Investigation::last_picture(const PictureRequest& request, bool insists) {
+std::optional<Picture> DebuggedProgram::last_picture(const PictureRequest& request, bool insists) {
     // A kernel's captured launches show whether it writes a picture.
     std::map<std::string, Picture> painters;
-    const Journal& journal = inquiry_->captures.run.journal;
+    const Journal& journal = analysis_->captures.run.journal;
     for (auto launch = journal.captures.rbegin(); launch != journal.captures.rend(); ++launch) {
-        const std::shared_ptr<CaptureSubject> subject = inquiry_->captures.subject(*launch);
+        const std::shared_ptr<CaptureSubject> subject = analysis_->captures.subject(*launch);
         if (painters.contains(subject->capture->key)) continue;
         if (std::optional<Picture> picture = Picture::find(subject, request))
             painters.emplace(subject->capture->key, std::move(*picture));
@@ -29,11 +29,11 @@ std::optional<Picture> Investigation::last_picture(const PictureRequest& request
     return Picture::find(subject(last_launch(*last)), request).value_or(last->second);
 }
 
-std::optional<MarkedPicture> Investigation::picture(const PictureRequest& request, bool insists) {
+std::optional<MarkedPicture> DebuggedProgram::picture(const PictureRequest& request, bool insists) {
     std::optional<Picture> found;
-    if (asked_launch_ || !inquiry_->findings.empty())
+    if (asked_launch_ || !analysis_->findings.empty())
         found = Picture::find(subject(shown_launch()), request);
-    if (!found && !asked_launch_ && (insists || !inquiry_->findings.empty()))
+    if (!found && !asked_launch_ && (insists || !analysis_->findings.empty()))
         found = last_picture(request, insists);
     if (!found && !request.kernel.empty())
         fail("--buffer: no launch of {} was captured", request.kernel);
@@ -46,10 +46,10 @@ std::optional<MarkedPicture> Investigation::picture(const PictureRequest& reques
     return mark(std::move(*found));
 }
 
-MarkedPicture Investigation::mark(Picture picture) {
+MarkedPicture DebuggedProgram::mark(Picture picture) {
     const Size size = picture.size;
     MarkedPicture marked{picture, Image<Rgb>(size), Image<Symptom>(size), Image<uint16_t>(size)};
-    std::vector<Finding>& findings = inquiry_->findings;
+    std::vector<Finding>& findings = analysis_->findings;
     for (Finding& finding : findings) {
         finding.pixels = 0;
         finding.pixel.reset();
@@ -68,7 +68,7 @@ MarkedPicture Investigation::mark(Picture picture) {
         const std::optional<uint32_t> thread =
             findings.empty() ? std::nullopt : picture.writer(pixel);
         for (const size_t index :
-             thread ? inquiry_->findings_of(capture, *thread) : std::vector<size_t>()) {
+             thread ? analysis_->findings_of(capture, *thread) : std::vector<size_t>()) {
             Finding& finding = findings[index];
             // A thread may write many pixels, of which its NaN or its Inf is in only some.
             const bool is_value =

@@ -1,4 +1,4 @@
-#include "programdebug/inquiry.h"
+#include "programdebug/run_analysis.h"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ constexpr uint64_t steps_for_a_launch = 6'000'000, steps_for_a_run = 24'000'000;
 
 }  // namespace
 
-Inquiry::Inquiry(const ProgramRun& run)
+RunAnalysis::RunAnalysis(const ProgramRun& run)
     : captures(run), journal_(run.journal), steps_left_(steps_for_a_run) {
     Progress progress("Checking launches", journal_.captures.size());
     for (const uint64_t launch : journal_.captures) {
@@ -31,11 +31,11 @@ Inquiry::Inquiry(const ProgramRun& run)
     }
 }
 
-void Inquiry::note(std::string sentence) {
+void RunAnalysis::note(std::string sentence) {
     if (std::ranges::count(notes, sentence) == 0) notes.push_back(std::move(sentence));
 }
 
-void Inquiry::check(uint64_t launch) {
+void RunAnalysis::check(uint64_t launch) {
     const std::shared_ptr<CaptureSubject> subject = captures.subject(launch);
     const SavedCapture& capture = *subject->capture;
     if (capture.end == Capture::End::never_ran) return;
@@ -78,31 +78,31 @@ void Inquiry::check(uint64_t launch) {
         blocks_in_checked_ += volume(capture.grid);
     }
 
-    std::map<size_t, size_t> lead_of;
+    std::map<size_t, size_t> candidate_of;
     for (const Survey::Stretch& stretch : survey.stretches) {
-        std::set<size_t> leads;
+        std::set<size_t> candidates;
         for (const size_t index : stretch.findings) {
-            if (!lead_of.contains(index))
-                lead_of[index] = add_lead(survey.findings[index], *subject);
-            leads.insert(lead_of[index]);
+            if (!candidate_of.contains(index))
+                candidate_of[index] = add_candidate(survey.findings[index], *subject);
+            candidates.insert(candidate_of[index]);
         }
-        for (const size_t lead : leads)
-            leads_[lead].seen += stretch.elements.end - stretch.elements.begin;
-        stretches_[launch][stretch.elements.begin] = {stretch.elements.end, std::move(leads)};
+        for (const size_t candidate : candidates)
+            candidates_[candidate].seen += stretch.elements.end - stretch.elements.begin;
+        stretches_[launch][stretch.elements.begin] = {stretch.elements.end, std::move(candidates)};
     }
     for (const auto& [key, threads] : suspects) settle_suspect(key, threads, check);
 }
 
-std::set<size_t> Inquiry::leads_seen(uint64_t launch, uint32_t thread) const {
+std::set<size_t> RunAnalysis::candidates_seen(uint64_t launch, uint32_t thread) const {
     const auto stretches = stretches_.find(launch);
     if (stretches == stretches_.end()) return {};
     const auto after = stretches->second.upper_bound(thread);
     if (after == stretches->second.begin()) return {};
-    const auto& [end, leads] = std::prev(after)->second;
-    return thread < end ? leads : std::set<size_t>();
+    const auto& [end, candidates] = std::prev(after)->second;
+    return thread < end ? candidates : std::set<size_t>();
 }
 
-void Inquiry::note_unset_constants(const SavedCapture& capture) {
+void RunAnalysis::note_unset_constants(const SavedCapture& capture) {
     std::vector<std::string> unset;
     for (const std::string& name : captures.code.of(capture).constants) {
         const CapturedConstant& constant =
@@ -117,7 +117,7 @@ void Inquiry::note_unset_constants(const SavedCapture& capture) {
                      join(unset, " and "), plain_function_name(capture.kernel)));
 }
 
-void Inquiry::note_coverage() {
+void RunAnalysis::note_coverage() {
     uint64_t launches = 0;
     for (const auto& [name, kernel] : journal_.kernels) {
         if (!library_kernels_.contains(name)) launches += kernel.watched.count;
@@ -136,11 +136,12 @@ void Inquiry::note_coverage() {
         with_commas(checked_launches_), counted(launches, "launch", "launches"), blocks));
 }
 
-std::vector<size_t> Inquiry::findings_of(const SavedCapture& capture, uint32_t thread) const {
-    std::set<size_t> leads = leads_seen(capture.launch, thread), indices;
-    if (leads.empty()) leads = leads_for(capture.key, record_of(capture, thread));
-    for (const size_t lead : leads)
-        indices.insert(leads_[lead].reported.begin(), leads_[lead].reported.end());
+std::vector<size_t> RunAnalysis::findings_of(const SavedCapture& capture, uint32_t thread) const {
+    std::set<size_t> candidates = candidates_seen(capture.launch, thread), indices;
+    if (candidates.empty()) candidates = candidates_for(capture.key, record_of(capture, thread));
+    for (const size_t candidate : candidates)
+        indices.insert(candidates_[candidate].reported.begin(),
+                       candidates_[candidate].reported.end());
     return {indices.begin(), indices.end()};
 }
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/demangle.h"
-#include "programdebug/inquiry.h"
+#include "programdebug/run_analysis.h"
 
 namespace nancast::program {
 namespace {
@@ -54,7 +54,7 @@ Finding unexplained_at(const SuspectPlace& place, bool reached, const CaptureSub
 }  // namespace
 
 /// Each with its threads.
-std::map<Inquiry::SuspectKey, std::vector<uint32_t>> Inquiry::new_suspects(
+std::map<RunAnalysis::SuspectKey, std::vector<uint32_t>> RunAnalysis::new_suspects(
     const SavedCapture& capture) const {
     std::map<std::pair<uint32_t, bool>, std::vector<uint32_t>> threads;
     for (const auto& [number, record] : capture.view<FlaggedThread>(capture.flagged)) {
@@ -76,8 +76,8 @@ std::map<Inquiry::SuspectKey, std::vector<uint32_t>> Inquiry::new_suspects(
 
 /// Decides which findings the suspect stands for, wherever the watch records it: those that all of
 /// its threads in the emulator's blocks have.
-void Inquiry::settle_suspect(const SuspectKey& key, std::span<const uint32_t> threads,
-                             LaunchCheck& check) {
+void RunAnalysis::settle_suspect(const SuspectKey& key, std::span<const uint32_t> threads,
+                                 LaunchCheck& check) {
     const auto& [kernel, number, reached] = key;
     const std::map<uint32_t, SuspectPlace>& places = journal_.kernels.at(kernel).suspects;
     const SuspectPlace place = places.contains(number) ? places.at(number) : SuspectPlace{};
@@ -86,17 +86,18 @@ void Inquiry::settle_suspect(const SuspectKey& key, std::span<const uint32_t> th
     size_t replayed = 0;
     for (const uint32_t thread : threads) {
         replayed += check.has_run(thread) ? 1 : 0;
-        for (const size_t lead : leads_seen(launch, thread)) {
-            if (fits(leads_[lead].finding, place, std::get<bool>(key))) ++counts[lead];
+        for (const size_t candidate : candidates_seen(launch, thread)) {
+            if (fits(candidates_[candidate].finding, place, std::get<bool>(key)))
+                ++counts[candidate];
         }
     }
     std::set<size_t> common, on_its_line;
-    for (const auto& [lead, count] : counts) {
+    for (const auto& [candidate, count] : counts) {
         if (count < replayed) continue;
-        common.insert(lead);
-        if (has_line(leads_[lead].finding, place.line)) on_its_line.insert(lead);
+        common.insert(candidate);
+        if (has_line(candidates_[candidate].finding, place.line)) on_its_line.insert(candidate);
     }
-    std::set<size_t>& leads = suspects_[key] = on_its_line.empty() ? common : on_its_line;
+    std::set<size_t>& candidates = suspects_[key] = on_its_line.empty() ? common : on_its_line;
 
     // The watch also notes NaNs that may be swallowed and are not, and Infs that are constants.
     const bool may_be_nothing = !reached || place.operation == ptx::stored_inf;
@@ -108,21 +109,22 @@ void Inquiry::settle_suspect(const SuspectKey& key, std::span<const uint32_t> th
     const std::string why = check.has_stopped()       ? "the emulator stopped at another fault"
                             : !check.obstacle.empty() ? check.obstacle
                                                       : "its threads don't do that in the emulator";
-    leads.insert(
+    candidates.insert(
         merge({unexplained_at(place, reached, *check.subject, threads.front(), why), true, true}));
 }
 
-std::set<size_t> Inquiry::leads_for(const std::string& kernel, const ptx::Record& record) const {
-    std::set<size_t> leads;
+std::set<size_t> RunAnalysis::candidates_for(const std::string& kernel,
+                                             const ptx::Record& record) const {
+    std::set<size_t> candidates;
     const auto add = [&](uint32_t suspect, bool reached) {
         const auto found = suspects_.find({kernel, suspect, reached});
-        if (found != suspects_.end()) leads.insert(found->second.begin(), found->second.end());
+        if (found != suspects_.end()) candidates.insert(found->second.begin(), found->second.end());
     };
     for (const uint32_t suspect : record.reached) add(suspect, true);
     for (const uint32_t suspect : record.noted) {
         if (std::ranges::count(record.reached, suspect) == 0) add(suspect, false);
     }
-    return leads;
+    return candidates;
 }
 
 }  // namespace nancast::program

@@ -1,4 +1,4 @@
-#include "programdebug/investigation.h"
+#include "programdebug/debugged_program.h"
 
 #include <algorithm>
 #include <cstring>
@@ -62,8 +62,8 @@ std::string end_text(const ProgramRun& run) {
     return launch ? fmt::format("{} in launch {}", how, *launch) : how;
 }
 
-Investigation::Investigation(const Program& program, RunOptions options,
-                             std::optional<uint64_t> launch)
+DebuggedProgram::DebuggedProgram(const Program& program, RunOptions options,
+                                 std::optional<uint64_t> launch)
     : asked_launch_(launch), abandon_(options.abandon) {
     if (launch) options.wanted_launches.insert(*launch);
     runs_.push_back(std::make_unique<ProgramRun>(program, options));
@@ -81,13 +81,13 @@ Investigation::Investigation(const Program& program, RunOptions options,
             "The GPU faulted in launch {}, so the program ran a second time to capture it.",
             *journal.lost));
     }
-    inquiry_.emplace(*runs_.back());
+    analysis_.emplace(*runs_.back());
     if (launch && *launch >= journal.launches)
         fail("--launch {}: the program made {}", *launch,
              counted(journal.launches, "launch", "launches"));
 }
 
-void Investigation::require_checked_launch() const {
+void DebuggedProgram::require_checked_launch() const {
     const Journal& journal = run().journal;
     const auto is_watched = [](const auto& kernel) { return kernel.second.watched.count > 0; };
     if (!journal.captures.empty() || std::ranges::any_of(journal.kernels, is_watched)) return;
@@ -100,7 +100,7 @@ void Investigation::require_checked_launch() const {
     fail("{}", text);
 }
 
-std::vector<UncheckedKernel> Investigation::unchecked() const {
+std::vector<UncheckedKernel> DebuggedProgram::unchecked() const {
     // A template's instances count as one kernel.
     std::map<std::pair<std::string, std::string>, uint64_t> counts;
     for (const auto& [name, kernel] : run().journal.kernels) {
@@ -112,9 +112,9 @@ std::vector<UncheckedKernel> Investigation::unchecked() const {
     return kernels;
 }
 
-uint64_t Investigation::shown_launch() const {
+uint64_t DebuggedProgram::shown_launch() const {
     if (asked_launch_) return *asked_launch_;
-    for (const Finding& finding : inquiry_->findings) {
+    for (const Finding& finding : analysis_->findings) {
         if (finding.thread) return finding.thread->launch;
     }
     uint64_t last = 0;
@@ -123,8 +123,8 @@ uint64_t Investigation::shown_launch() const {
     return last;
 }
 
-std::shared_ptr<CaptureSubject> Investigation::subject(uint64_t launch) {
-    if (auto found = inquiry_->captures.subject(launch)) return found;
+std::shared_ptr<CaptureSubject> DebuggedProgram::subject(uint64_t launch) {
+    if (auto found = analysis_->captures.subject(launch)) return found;
     for (const std::unique_ptr<Captures>& captures : later_captures_) {
         if (auto found = captures->subject(launch)) return found;
     }
@@ -144,16 +144,16 @@ std::shared_ptr<CaptureSubject> Investigation::subject(uint64_t launch) {
     fail("launch {} could not be captured, since it was not watched", launch);
 }
 
-Explanation Investigation::explanation() const {
+Explanation DebuggedProgram::explanation() const {
     Explanation explanation;
     explanation.executor = &emulator();
     explanation.variant = run().program.variant;
-    explanation.findings = inquiry_->findings;
+    explanation.findings = analysis_->findings;
     explanation.notes = notes_;
-    explanation.notes.insert(explanation.notes.end(), inquiry_->notes.begin(),
-                             inquiry_->notes.end());
-    explanation.has_stopped = inquiry_->has_stopped;
-    explanation.agreement = inquiry_->agreement;
+    explanation.notes.insert(explanation.notes.end(), analysis_->notes.begin(),
+                             analysis_->notes.end());
+    explanation.has_stopped = analysis_->has_stopped;
+    explanation.agreement = analysis_->agreement;
     Counts& counts = explanation.counts;
     for (const Finding& finding : explanation.findings) {
         if (finding.symptom == Symptom::nan) counts.nan += finding.elements;
@@ -165,7 +165,7 @@ Explanation Investigation::explanation() const {
     return explanation;
 }
 
-Explanation Investigation::explain_thread(uint64_t launch, const ptx::ThreadId& id) {
+Explanation DebuggedProgram::explain_thread(uint64_t launch, const ptx::ThreadId& id) {
     const std::shared_ptr<CaptureSubject> subject = this->subject(launch);
     const SavedCapture& capture = *subject->capture;
     if (!lies_in(id.block, capture.grid) || !lies_in(id.thread, capture.block)) {
@@ -180,14 +180,14 @@ Explanation Investigation::explain_thread(uint64_t launch, const ptx::ThreadId& 
     Explanation explanation = this->explanation();
     const std::vector<Finding> all = std::exchange(explanation.findings, {});
     const Survey survey = check.survey(ElementRange{number, number + 1});
-    for (const size_t index : inquiry_->findings_of(capture, number)) {
+    for (const size_t index : analysis_->findings_of(capture, number)) {
         // The thread's own operands, if it made the value itself.
         const auto is_same = [&](const Finding& own) { return is_same_fault(own, all[index]); };
         const auto own = std::ranges::find_if(survey.findings, is_same);
         Finding& finding =
             explanation.findings.emplace_back(own == survey.findings.end() ? all[index] : *own);
-        if (own != survey.findings.end() && &subject->run == &inquiry_->captures.run)
-            trace_origin(finding, *subject, inquiry_->captures);
+        if (own != survey.findings.end() && &subject->run == &analysis_->captures.run)
+            trace_origin(finding, *subject, analysis_->captures);
         if (own != survey.findings.end()) finding.thread = subject->thread(number);
     }
     // A thread outside the blocks that were sampled may have what those have not.
