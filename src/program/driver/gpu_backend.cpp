@@ -86,11 +86,13 @@ private:
 
 GpuBackend::Tools::Tools() {
     NANCAST_REAL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
-    NANCAST_REAL(cuMemAllocHost, reinterpret_cast<void**>(&flag), sizeof *flag);
+    NANCAST_REAL(cuMemAllocHost, reinterpret_cast<void**>(&collected), sizeof *collected);
+    NANCAST_REAL(cuMemAlloc, &counter, sizeof collected->count);
     const CUmodule module = load_own("memory_kernels.ptx");
     copy = kernel_in(module, "copy");
     save = kernel_in(module, "save");
     restore = kernel_in(module, "restore");
+    collect = kernel_in(module, "collect");
 }
 
 GpuBackend::Tools& GpuBackend::tools() {
@@ -170,14 +172,26 @@ void GpuBackend::save(const WritableMemory& memory) {
     launch(tools().save, largest_of(memory) / 64, count, {&memory.table, &count});
 }
 
-bool GpuBackend::restore(const WritableMemory& memory, const ptx::WatchMemory& watch,
-                         uint32_t threads) {
+void GpuBackend::restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) {
     const auto count = static_cast<uint32_t>(memory.ranges.size());
-    *tools().flag = 0;
-    launch(tools().restore, std::max<uint64_t>(largest_of(memory) / 16, threads / 4), count,
-           {&memory.table, &count, &watch.first_stamp, &threads, &watch.records, &tools().flag});
-    NANCAST_REAL(cuStreamSynchronize, tools().stream);
-    return *tools().flag != 0;
+    launch(tools().restore, largest_of(memory) / 16, count,
+           {&memory.table, &count, &first_stamp, &threads});
+}
+
+std::vector<FlaggedThread> GpuBackend::take_records(Address records, uint32_t threads) {
+    static_assert(sizeof(FlaggedThread) == 32 && offsetof(FlaggedThread, record) == 16);
+    const Tools& own = tools();
+    auto& [list, count] = *own.collected;
+    const FlaggedThread* const first = list.data();
+    const auto capacity = static_cast<uint32_t>(list.size());
+    std::vector<FlaggedThread> flagged;
+    do {
+        fill(own.counter, 0, 1, 1, 0);
+        launch(own.collect, threads / 4, 1, {&records, &threads, &first, &capacity, &own.counter});
+        read(own.counter, std::as_writable_bytes(std::span(&count, 1)));
+        flagged.insert(flagged.end(), first, first + std::min(count, capacity));
+    } while (count > capacity);
+    return flagged;
 }
 
 std::unique_ptr<LoadedKernel> GpuBackend::load(std::shared_ptr<const ptx::Module> module,

@@ -32,8 +32,8 @@ public:
     void fill(Address to, uint32_t word, size_t count, size_t rows, size_t pitch) override;
     void finish() override;
     void save(const WritableMemory& memory) override;
-    bool restore(const WritableMemory& memory, const ptx::WatchMemory& watch,
-                 uint32_t threads) override;
+    void restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) override;
+    std::vector<FlaggedThread> take_records(Address records, uint32_t threads) override;
     std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,
                                        const std::string& kernel, uint32_t threads) override;
     std::vector<TextureImage> textures(const KernelCall& call) override;
@@ -42,13 +42,19 @@ public:
     std::map<uint64_t, TextureObject> texture_objects;  ///< Surfaces too, by handle.
 
 private:
+    struct Collected {
+        std::array<FlaggedThread, 1 << 16> list;
+        uint32_t count;
+    };
+
     /// What belongs to one context.
     struct Tools {
         Tools();
 
         CUstream stream = nullptr;
-        CUfunction copy = nullptr, save = nullptr, restore = nullptr;
-        uint32_t* flag = nullptr;  ///< In pinned memory.
+        CUfunction copy = nullptr, save = nullptr, restore = nullptr, collect = nullptr;
+        CUdeviceptr counter = 0;
+        Collected* collected = nullptr;  ///< In pinned memory.
         Span heap{};
         size_t raised_stack = 0;
     };

@@ -50,10 +50,8 @@ extern "C" __global__ void save(const WritableRange* ranges, uint32_t count) {
     }
 }
 
-/// Sets `flag` to `first_stamp` if any of the records is not empty.
 extern "C" __global__ void restore(const WritableRange* ranges, uint32_t count,
-                                   uint32_t first_stamp, uint32_t threads, const uint4* records,
-                                   uint32_t* flag) {
+                                   uint32_t first_stamp, uint32_t threads) {
     for (uint32_t i = blockIdx.y; i < count; i += gridDim.y) {
         const WritableRange range = ranges[i];
         if (range.backup == 0) continue;
@@ -62,8 +60,19 @@ extern "C" __global__ void restore(const WritableRange* ranges, uint32_t count,
                 restore_word(range, at);
         }
     }
-    for (uint64_t i = first_item(); i < threads && blockIdx.y == 0; i += item_stride()) {
+}
+
+/// Counts the records that are not empty, and moves as many as fit into `list`, each after its
+/// thread's number.
+extern "C" __global__ void collect(uint4* records, uint32_t threads, uint4* list, uint32_t capacity,
+                                   uint32_t* count) {
+    for (uint64_t i = first_item(); i < threads; i += item_stride()) {
         const uint4 record = records[i];
-        if ((record.x | record.y | record.z | record.w) != 0) *flag = first_stamp;
+        if ((record.x | record.y | record.z | record.w) == 0) continue;
+        const uint32_t slot = atomicAdd(count, 1);
+        if (slot >= capacity) continue;
+        list[2 * slot] = {uint32_t(i), 0, 0, 0};
+        list[2 * slot + 1] = record;
+        records[i] = {};
     }
 }

@@ -1,8 +1,8 @@
 // What the monitor needs of a device. There are two: the GPU's driver, and the emulator.
 #pragma once
 
+#include "program/capture/capture.h"
 #include "program/monitor/monitor.h"
-#include "ptx/watch/passes.h"
 
 namespace nancast::program {
 
@@ -53,10 +53,10 @@ public:
 
     /// Copies each range to its backup.
     virtual void save(const WritableMemory& memory) = 0;
-    /// Copies back the words that a launch of so many threads has stamped. Gives whether any of its
-    /// records is not empty.
-    virtual bool restore(const WritableMemory& memory, const ptx::WatchMemory& watch,
-                         uint32_t threads) = 0;
+    /// Copies back the words that a launch of so many threads has stamped.
+    virtual void restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) = 0;
+    /// The records that are not empty, in any order. It leaves them all empty.
+    virtual std::vector<FlaggedThread> take_records(Address records, uint32_t threads) = 0;
 
     /// For blocks of that many threads.
     virtual std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,

@@ -123,9 +123,10 @@ void Capturing::add_memory(Address address, std::vector<Address>& pending) {
                                contents, stamps});
 }
 
-void Capturing::add_watch(std::span<const FlaggedThread> flagged,
+void Capturing::add_watch(std::vector<FlaggedThread> flagged,
                           const std::optional<ptx::Stop>& stop) {
-    capture_.flagged = writer_.add(std::as_bytes(flagged));
+    std::ranges::sort(flagged, {}, &FlaggedThread::number);
+    capture_.flagged = writer_.add(std::as_bytes(std::span(flagged)));
     if (stop) capture_.stopped_blocks = {linear_index(stop->thread.block, capture_.grid)};
     writer_.commit();
 }

@@ -18,7 +18,7 @@ public:
               WatchedCode& code, const WatchedKernel& kernel, const KernelCall& call,
               const Capture& identity);
 
-    void add_watch(std::span<const FlaggedThread> flagged, const std::optional<ptx::Stop>& stop);
+    void add_watch(std::vector<FlaggedThread> flagged, const std::optional<ptx::Stop>& stop);
     /// With `finished`, also saves the memory as the launch left it.
     void end(Capture::End end);
 

@@ -86,16 +86,23 @@ public:
         }
     }
 
-    bool restore(const WritableMemory& memory, const ptx::WatchMemory& watch,
-                 uint32_t threads) override {
+    void restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) override {
         for (const auto [begin, size, stamps, backup] : memory.ranges) {
             for (uint64_t at = 0; at < size && backup != 0; at += 4) {
-                if (*host_pointer<uint32_t>(stamps + at) - watch.first_stamp < threads)
+                if (*host_pointer<uint32_t>(stamps + at) - first_stamp < threads)
                     copy(begin + at, backup + at, std::min<uint64_t>(4, size - at));
             }
         }
-        const std::span records(host_pointer<ptx::Record>(watch.records), threads);
-        return std::ranges::count(records, ptx::Record{}) < threads;
+    }
+
+    std::vector<FlaggedThread> take_records(Address address, uint32_t threads) override {
+        auto* const records = host_pointer<ptx::Record>(address);
+        std::vector<FlaggedThread> flagged;
+        for (uint32_t thread = 0; thread < threads; ++thread) {
+            if (records[thread] != ptx::Record{})
+                flagged.push_back({thread, std::exchange(records[thread], {})});
+        }
+        return flagged;
     }
 
     std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,

@@ -185,24 +185,13 @@ private:
         backend_->save(writable);
         is_watching_ = true;
         std::optional<ptx::Stop> stop = kernel.loaded->run(call, writable);
-        std::vector<FlaggedThread> flagged;
-        if (backend_->restore(writable, watch, threads)) flagged = take_records(threads);
+        backend_->restore(writable, watch.first_stamp, threads);
+        std::vector<FlaggedThread> flagged = backend_->take_records(watch.records, threads);
 
         const bool has_news = count_records(key, kernel, flagged);
         if (!capturing && (has_news || stop)) capture();
-        if (capturing) capturing->add_watch(flagged, stop);
+        if (capturing) capturing->add_watch(std::move(flagged), stop);
         return stop;
-    }
-
-    std::vector<FlaggedThread> take_records(uint32_t threads) {
-        std::vector<ptx::Record> records(threads);
-        backend_->read(records_.address(), std::as_writable_bytes(std::span(records)));
-        backend_->fill(records_.address(), 0, threads * sizeof(ptx::Record) / 4, 1, 0);
-        std::vector<FlaggedThread> flagged;
-        for (uint32_t thread = 0; thread < threads; ++thread) {
-            if (records[thread] != ptx::Record{}) flagged.push_back({thread, records[thread]});
-        }
-        return flagged;
     }
 
     /// Gives whether any has a suspect that the kernel has not had in that list before.
