@@ -186,8 +186,9 @@ TEST_P(Reproducer, OfWhatOnlyNvrtcTakesBuildsWithNoWarning) {
 TEST_P(Reproducer, IsTheSameWhereNoNvccIsInstalled) {
     const Job job = example_job("nan-hit", "default");
     const std::string tried = make_reproducer(device(), job, {16, 12}, "bug.cu").source;
-    set_path("/nonexistent");
+    setenv("NANCAST_NVCC", "/nonexistent", 1);
     EXPECT_EQ(make_reproducer(device(), job, {16, 12}, "bug.cu").source, tried);
+    unsetenv("NANCAST_NVCC");
 }
 
 TEST_P(Reproducer, SaysWhyItWontCompile) {
