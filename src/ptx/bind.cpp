@@ -114,7 +114,7 @@ private:
         }
     }
 
-    /// The call itself stays as the last resort, for a pointer that this copy made.
+    /// The call itself stays as the last resort, for a pointer that is not known.
     void bind_call(const Instruction& call, const std::vector<Instruction>& sequence) {
         const Operand done = new_label();
         for (const auto& [name, pointer] : bindings_.functions) {
@@ -145,12 +145,29 @@ private:
 
 }  // namespace
 
+std::set<uint32_t> functions_addressed_in_code(const Module& module) {
+    std::set<uint32_t> addressed;
+    for (const Function& function : module.functions) {
+        for (const Instruction& instruction : function.body) {
+            for (const Operand& operand : instruction.operands) {
+                if (instruction.op != Op::call && operand.kind == Operand::Kind::function)
+                    addressed.insert(operand.index);
+            }
+        }
+    }
+    return addressed;
+}
+
 bool is_generated_name(std::string_view name) {
     return name.starts_with('$') || name.starts_with("__unnamed") || name.starts_with("__cudart") ||
            name.starts_with("__const");
 }
 
-void bind(Module& module, const Bindings& bindings) {
+void bind(Module& module, Bindings bindings) {
+    // No pointer of a GPU's or the emulator's has this top byte.
+    constexpr uint64_t own_pointers = uint64_t{0x7D} << 56;
+    for (const uint32_t index : functions_addressed_in_code(module))
+        bindings.functions.try_emplace(module.functions[index].name, own_pointers + index);
     for (Function& function : module.functions) Binder(module, bindings, function).run();
     // No code names these any more, and one may be large. A table of functions stays, since an
     // optimised build numbers the functions whose addresses are taken.

@@ -49,6 +49,16 @@ TEST_P(CarriedValues, ARefusedLaunchIsListed) {
     EXPECT_CONTAINS(unchecked[0].at("reason").get<std::string>(), "refused");
 }
 
+TEST_P(CarriedValues, AFunctionPointerFromAnEarlierLaunchIsFollowedOrListed) {
+    const ProgramReport report = explain_carried("pointer");
+    EXPECT_CONTAINS(report.err, "the eighth is nan");
+    if (GetParam() == DeviceKind::gpu) {
+        EXPECT_EQ(report.json.at("program").at("unchecked").at(0).at("kernel"), "call_back");
+    } else {
+        EXPECT_EQ(report.only_finding().at("line"), line_of("// the callback"));
+    }
+}
+
 TEST_P(CarriedValues, AFreedBufferIsNamedWithItsFree) {
     const Report finding = explain_carried("freed").only_finding();
     EXPECT_EQ(finding.at("cause"), "out-of-bounds");

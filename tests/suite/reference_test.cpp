@@ -66,6 +66,8 @@ TEST(Reference, HasExactlyTheCommandsAndOptionsOfHelp) {
     for (const std::string& command : commands_in_help()) {
         std::string text = section(command) + section("Every command");
         if (text.find("(#shared-options)") != std::string::npos) text += section("Shared options");
+        if (text.find("(#options-for-a-program)") != std::string::npos)
+            text += section("Options for a program");
         EXPECT_EQ(first_cells(text, "`-"), options_in_help(command)) << command;
     }
 }

@@ -62,6 +62,8 @@ public:
     virtual std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,
                                                const std::string& kernel, uint32_t threads) = 0;
     virtual std::vector<TextureImage> textures(const KernelCall& call) = 0;
+    /// The value of a pointer to a module's function, if that follows from its index.
+    virtual std::optional<uint64_t> pointer_to(uint32_t /*function*/) { return std::nullopt; }
     /// For just before a kernel that calls `malloc`. Gives the heap unless the monitor has it.
     virtual std::optional<Span> find_heap() { return std::nullopt; }
 };

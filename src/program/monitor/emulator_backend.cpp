@@ -4,6 +4,7 @@
 #include "base/demangle.h"
 #include "base/progress.h"
 #include "program/monitor/backend.h"
+#include "ptx/emulator/addresses.h"
 
 namespace nancast::program {
 namespace {
@@ -115,6 +116,10 @@ public:
         std::vector<TextureImage> images;
         for (const ptx::Texture& texture : call.textures) images.push_back({texture});
         return images;
+    }
+
+    std::optional<uint64_t> pointer_to(uint32_t function) override {
+        return ptx::function_window + function;
     }
 
 private:

@@ -14,6 +14,18 @@ namespace {
 
 constexpr const char* refusal = "CUDA refused its shape or its resources, so it never ran";
 
+void require_known_pointers(const WatchedKernel& kernel, std::span<const FlaggedThread> flagged) {
+    for (const FlaggedThread& thread : flagged) {
+        for (const size_t suspect : thread.record.reached) {
+            if (suspect - 1 < kernel.suspects.size() &&
+                kernel.suspects[suspect - 1].operation == ptx::unknown_pointer)
+                fail(
+                    "it calls through a function pointer that is in no vtable or initialised "
+                    "variable");
+        }
+    }
+}
+
 class LaunchMonitor final : public Monitor {
 public:
     LaunchMonitor(std::unique_ptr<Backend> backend, const Path& folder)
@@ -188,6 +200,7 @@ private:
         backend_->restore(writable, watch.first_stamp, threads);
         std::vector<FlaggedThread> flagged = backend_->take_records(watch.records, threads);
 
+        require_known_pointers(kernel, flagged);
         const bool has_news = count_records(key, kernel, flagged);
         if (!capturing && (has_news || stop)) capture();
         if (capturing) capturing->add_watch(std::move(flagged), stop);

@@ -58,6 +58,10 @@ WatchedCode::WatchedCode(const LoadedCode& code, Backend& backend, ProgramMemory
         if (!is_global) constants.push_back({variable.name, address, variable.size()});
         learn_function_pointers(variable, address);
     }
+    for (const uint32_t index : ptx::functions_addressed_in_code(module_)) {
+        if (const std::optional<uint64_t> pointer = backend.pointer_to(index))
+            bindings.functions[module_.functions[index].name] = *pointer;
+    }
 }
 
 void WatchedCode::learn_function_pointers(const ptx::Variable& table, Address address) {

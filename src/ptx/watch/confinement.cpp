@@ -37,7 +37,11 @@ public:
             if (may_write_global(patcher_.original, instruction)) {
                 confine_write(instruction);
             } else if (instruction.op == Op::trap || fails_assertion(instruction)) {
-                stop_thread(instruction);
+                stop_thread(instruction, thread_stopped);
+            } else if (instruction.op == Op::call && instruction.operands[1].is_reg()) {
+                // It would lead into the original's code, or nowhere.
+                stop_thread(instruction, unknown_pointer);
+                patcher_.keep(instruction);
             } else {
                 note_infs(instruction);
                 patcher_.keep(instruction);
@@ -57,9 +61,9 @@ private:
         return callee.name == std::string(replaced_prefix) + "__assertfail";
     }
 
-    void stop_thread(const Instruction& instruction) {
+    void stop_thread(const Instruction& instruction, std::string_view event) {
         const auto stop = [&] {
-            patcher_.record(RecordList::reached, patcher_.suspect_of(instruction, thread_stopped));
+            patcher_.record(RecordList::reached, patcher_.suspect_of(instruction, event));
             patcher_.emit("exit", {});
         };
         instruction.is_guarded() ? patcher_.only_if(instruction.guard, stop) : stop();

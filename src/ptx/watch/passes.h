@@ -90,14 +90,14 @@ Suspects watch_unwritten(const WatchTarget& target);
 /// The caller fills unwritten global memory with it.
 constexpr uint64_t unwritten_pattern = 0xa5a5a5a5a5a5a5a5;
 
-/// `watch_nans` for a copy that runs inside a user's program, and so must leave no trace there. It
-/// writes only the memory that `WatchMemory` lists, and stamps each word that it writes. It prints
-/// nothing, has a heap of its own, and ends a thread where the original would end the launch. Those
-/// events are listed as `reached` too, under the operations below. Fails if the code has some other
-/// effect, with a reason that starts with "it".
+/// `watch_nans` for a bound copy that runs inside a user's program, and so must leave no trace
+/// there. It writes only the memory that `WatchMemory` lists, and stamps each word that it writes.
+/// It prints nothing, has a heap of its own, and ends a thread where the original would end the
+/// launch. Those events are listed as `reached` too, under the operations below. Fails if the code
+/// has some other effect, with a reason that starts with "it".
 Suspects watch_confined(const WatchTarget& target);
 constexpr std::string_view stored_inf = "stored Inf", stray_write = "stray write",
-                           thread_stopped = "stop";
+                           thread_stopped = "stop", unknown_pointer = "unknown pointer";
 
 /// The top half of a NaN that carries blame; the suspect is in the lower half.
 constexpr uint32_t blame_pattern = 0x7ffd0000;

@@ -51,6 +51,18 @@ __global__ void mean_of_known(const float* x, float* mean) {
 }
 // clang-format on
 
+__device__ float root_of_less(float x) {
+    return sqrtf(x - 1);  // the callback
+}
+
+__global__ void choose(float (**callback)(float)) {
+    *callback = root_of_less;
+}
+
+__global__ void call_back(float (**callback)(float), float* values) {
+    values[threadIdx.x] = (*callback)(values[threadIdx.x]);
+}
+
 template <class T>
 T* upload(const std::vector<T>& values) {
     T* device = nullptr;
@@ -91,9 +103,14 @@ int main(int, char** arguments) {
         invert<<<1, 2048>>>(a);
         cudaGetLastError();
         advance<<<1, 32>>>(a);
+    } else if (name == "pointer") {
+        float (**callback)(float) = upload(std::vector<float (*)(float)>(1));
+        choose<<<1, 1>>>(callback);
+        call_back<<<1, 32>>>(callback, a);
     } else if (name == "freed") {
         cudaFree(b);  // the free
         scale<<<1, 32>>>(b, a);
     }
     cudaMemcpy(values.data(), a, 32 * sizeof(float), cudaMemcpyDeviceToHost);
+    std::printf("the eighth is %g\n", std::fabs(values[7]));
 }
