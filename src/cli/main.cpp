@@ -79,7 +79,7 @@ void declare_command(CLI::App& program, const Command& command) {
 
 /// `after_dashes` are the words after `--`, for a command that takes a program.
 int run_command(const Command& command, const CLI::App& app,
-                std::vector<std::string> after_dashes) {
+                const std::vector<std::string>& after_dashes) {
     const auto given = [&](std::string_view name) {
         return app.get_option(fmt::format("--{}", name))->results();
     };

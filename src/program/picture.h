@@ -31,7 +31,7 @@ struct Rgb {
 class Picture {
 public:
     /// Gives nothing if the launch writes no picture. Fails if the request doesn't fit its buffer.
-    static std::optional<Picture> find(std::shared_ptr<const CaptureSubject> subject,
+    static std::optional<Picture> find(const std::shared_ptr<const CaptureSubject>& subject,
                                        const PictureRequest& request);
     static Picture of_threads(std::shared_ptr<const CaptureSubject> subject);
 

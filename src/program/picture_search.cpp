@@ -81,7 +81,8 @@ double roughness(const Picture& row, int lag) {
         const double difference = std::abs(a.r - b.r) + std::abs(a.g - b.g) + std::abs(a.b - b.b);
         sum += std::fmin(difference, 1);
     }
-    return sum / ((count - 1) / stride + 1);
+    const auto samples = (count - 1) / stride + 1;
+    return sum / double(samples);
 }
 
 /// For a launch of one dimension. Two of its arguments may be the width and the height; else the
@@ -138,7 +139,7 @@ public:
         // A texel may be padded to four channels.
         const uint64_t next = shorter != 0 ? shorter : longer;
         const bool is_padded =
-            !request.format && next > format->size() && next <= 4 * size_of(format->type);
+            !request.format && next > format->size() && next <= uint64_t{4} * size_of(format->type);
         picture_.texel_stride = is_padded ? next : format->size();
         const bool has_rows = shorter != 0 && longer >= 2 * picture_.texel_stride;
         if (request.size) return with_size(*request.size, has_rows ? longer : 0);
@@ -245,7 +246,7 @@ bool is_named(const CaptureSubject& subject, const CapturedMemory& memory,
 
 }  // namespace
 
-std::optional<Picture> Picture::find(std::shared_ptr<const CaptureSubject> subject,
+std::optional<Picture> Picture::find(const std::shared_ptr<const CaptureSubject>& subject,
                                      const PictureRequest& request) {
     const std::string kernel = plain_function_name(subject->capture->kernel);
     if (!request.kernel.empty() && request.kernel != kernel) return std::nullopt;

@@ -48,7 +48,7 @@ public:
 private:
     void require_checked_launch() const;
     std::optional<Picture> last_picture(const PictureRequest& request, bool insists);
-    MarkedPicture mark(Picture picture);
+    MarkedPicture mark(const Picture& picture);
 
     std::optional<uint64_t> asked_launch_;
     std::stop_token abandon_;

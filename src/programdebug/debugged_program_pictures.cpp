@@ -43,10 +43,10 @@ std::optional<MarkedPicture> DebuggedProgram::picture(const PictureRequest& requ
     if (found && found->size.area() > max_image_pixels && insists)
         fail("{} is too large a picture", found->description());
     if (!found || found->size.area() > max_image_pixels) return std::nullopt;
-    return mark(std::move(*found));
+    return mark(*found);
 }
 
-MarkedPicture DebuggedProgram::mark(Picture picture) {
+MarkedPicture DebuggedProgram::mark(const Picture& picture) {
     const Size size = picture.size;
     MarkedPicture marked{picture, Image<Rgb>(size), Image<Symptom>(size), Image<uint16_t>(size)};
     std::vector<Finding>& findings = analysis_->findings;

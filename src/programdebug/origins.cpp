@@ -101,7 +101,7 @@ Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& c
     }
     for (Link& link : earlier->chain)
         link.earlier = link.thread ? std::nullopt : std::optional(theirs->thread(writer->second));
-    const Origin before = trace_origin(*earlier, *theirs, captures);
+    Origin before = trace_origin(*earlier, *theirs, captures);
     if (earlier->chain.back().address != address)
         earlier->chain.push_back(Link::saying("a copy on the device takes it to " + name));
     finding.chain.insert(finding.chain.begin(), earlier->chain.begin(), earlier->chain.end());

@@ -45,7 +45,7 @@ public:
 
     /// Without the driver's cache, so that every run pays for compiling the watched copies.
     test::Outcome watched(const Words& arguments) const {
-        const test::Outcome outcome =
+        test::Outcome outcome =
             run(Words{"env", "CUDA_CACHE_DISABLE=1", test::nancast_program(), "explain", "--json",
                       "--device", on_gpu_ ? "gpu" : "emulator", file_, "--"} +
                 arguments);

@@ -87,9 +87,8 @@ Capturing::Capturing(JournalWriter& journal, Backend& backend, const ProgramMemo
     }
     for (const FreedBuffer& freed : memory.freed()) {
         const auto points_to_it = [&](const std::vector<uint8_t>& argument) {
-            return !std::ranges::search(std::as_bytes(std::span(argument)),
-                                        std::as_bytes(std::span(&freed.address, 1)))
-                        .empty();
+            return memmem(argument.data(), argument.size(), &freed.address, sizeof(Address)) !=
+                   nullptr;
         };
         if (!memory.find(freed.address) && std::ranges::any_of(capture_.arguments, points_to_it))
             capture_.memory.push_back(

@@ -45,7 +45,7 @@ struct alignas(16) Record {
     std::array<uint16_t, 3> reached;
     std::array<uint16_t, 5> noted;
 
-    auto operator<=>(const Record&) const = default;
+    auto operator<=>(const Record&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// A global variable of a patched module, to be filled before each launch.
