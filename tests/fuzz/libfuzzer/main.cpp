@@ -1,8 +1,11 @@
-// One libFuzzer program for all targets: nancast-fuzz --target=NAME --seeds=FOLDER [its options].
+// One libFuzzer program for all targets:
+//   nancast-fuzz --target=NAME [--seeds=FOLDER] [--cpu-seconds=N] [libFuzzer's options]
 #include <fmt/core.h>
 
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 #include <span>
 
 #include "base/file.h"
@@ -18,6 +21,18 @@ std::string value_of(std::string_view option, std::span<char*> arguments) {
         if (argument.starts_with(option)) return std::string(argument.substr(option.size()));
     }
     return "";
+}
+
+/// libFuzzer's own limit is in wall time, which a busy machine wastes. On SIGUSR1 it ends in order.
+void stop_after_cpu_seconds(time_t seconds) {
+    sigevent event{};
+    event.sigev_notify = SIGEV_SIGNAL;
+    event.sigev_signo = SIGUSR1;
+    timer_t timer{};
+    const itimerspec once{{}, {seconds, 0}};
+    if (timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) != 0 ||
+        timer_settime(timer, 0, &once, nullptr) != 0)
+        std::abort();
 }
 
 }  // namespace
@@ -38,6 +53,8 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** words) {
             nancast::write_file(folder / fmt::format("seed-{}", number++), seed);
         }
     }
+    if (const std::string seconds = value_of("--cpu-seconds=", arguments); !seconds.empty())
+        stop_after_cpu_seconds(std::stol(seconds));
     return 0;
 }
 
