@@ -81,8 +81,8 @@ double roughness(const Picture& row, int lag) {
         const double difference = std::abs(a.r - b.r) + std::abs(a.g - b.g) + std::abs(a.b - b.b);
         sum += std::fmin(difference, 1);
     }
-    const auto samples = (count - 1) / stride + 1;
-    return sum / double(samples);
+    const auto taken = (count - 1) / stride + 1;
+    return sum / double(taken);
 }
 
 /// For a launch of one dimension. Two of its arguments may be the width and the height; else the
