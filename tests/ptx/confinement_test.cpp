@@ -47,41 +47,109 @@ TEST(Binding, LeadsAnotherCopysPointersIntoThisOne) {
     if (has_ptxas()) expect_assembles(module);
 }
 
-TEST(Confinement, StampsWhatItWritesAndSkipsAStrayWrite) {
-    ptx::Module module = ptx::parse(small_kernel(R"(.loc 1 1 1
-        setp.eq.u32 %p1, %r0, 1; @%p1 trap;
-        .loc 1 2 1
-        cvt.rn.f32.u32 %f0, %r0; rcp.rn.f32 %f1, %f0; st.global.f32 [%rd0], %f1;)"));
-    ptx::contract(module);
-    const ptx::Preparation prepared(module, {[](auto) { return ptx::FileKind::user; }});
-    const ptx::Suspects suspects = ptx::watch_confined({module, prepared.contexts, prepared.debug});
+/// Runs a confined copy of a `small_kernel` on four threads. Only the first three may write.
+class ConfinedRun {
+public:
+    enum class Copy { watch, screen };
 
-    SmallLaunch launch(ptx::print(module), 4);
+    ConfinedRun(Copy copy, const std::string& body, uint32_t chosen = 0) {
+        ptx::Module module = ptx::parse(small_kernel(body));
+        ptx::contract(module);
+        const ptx::Preparation prepared(module, {[](auto) { return ptx::FileKind::user; }});
+        const ptx::WatchTarget target{module, prepared.contexts, prepared.debug};
+        if (copy == Copy::screen) ptx::screen_confined(target);
+        if (copy == Copy::watch) suspects_ = ptx::watch_confined(target);
+        if (has_ptxas()) expect_assembles(module);
+
+        SmallLaunch launch(ptx::print(module), 4);
+        const auto address_of = [](const auto& object) {
+            return reinterpret_cast<uintptr_t>(&object);
+        };
+        own.ranges[1] = {address_of(launch.words[0]), 12, address_of(own.stamps), 0};
+        own.chosen = chosen;
+        launch.launch.buffers.push_back({&own, sizeof own, true, "the watch"});
+        ptx::WatchMemory memory{address_of(own.records), 0, address_of(own.ranges), 2, 100};
+        memory.chosen = chosen == 0 ? 0 : address_of(own.chosen);
+        std::memcpy(launch.program.variable(memory.variable).data(), &memory, sizeof memory);
+        EXPECT_FALSE(launch.run());
+        words = launch.words;
+    }
+
+    /// The operation of each thread's first suspect that reached an output.
+    std::vector<std::string> events() const {
+        std::vector<std::string> events;
+        for (const ptx::Record& record : own.records) {
+            const ptx::Suspects::Suspect* suspect = suspects_.at(record.reached[0]);
+            events.push_back(suspect ? suspect->operation : "");
+        }
+        return events;
+    }
+
+    /// An x for each thread whose record is not empty.
+    std::string flagged() const {
+        std::string marks;
+        for (const ptx::Record& record : own.records) marks += record == ptx::Record{} ? '.' : 'x';
+        return marks;
+    }
+
     struct {
         std::array<ptx::WritableRange, 2> ranges;
         std::array<ptx::Record, 4> records;
         std::array<uint32_t, 4> stamps;
+        uint32_t chosen;
     } own{};
-    const auto address_of = [](const auto& object) { return reinterpret_cast<uintptr_t>(&object); };
-    // The last thread's word lies outside the range.
-    own.ranges[1] = {address_of(launch.words[0]), 12, address_of(own.stamps), 0};
-    launch.launch.buffers.push_back({&own, sizeof own, true, "the watch"});
-    const ptx::WatchMemory memory{address_of(own.records), 0, address_of(own.ranges), 2, 100};
-    std::memcpy(launch.program.variable(memory.variable).data(), &memory, sizeof memory);
-    const uint32_t last_word = launch.words[3];
-    ASSERT_FALSE(launch.run());
+    std::vector<uint32_t> words;
 
-    EXPECT_EQ(own.stamps, (std::array<uint32_t, 4>{100, 0, 102, 0}));
-    EXPECT_EQ(std::bit_cast<float>(launch.words[2]), 0.5F);
-    EXPECT_EQ(launch.words[3], last_word);
-    std::vector<std::string_view> events;
-    for (const ptx::Record& record : own.records) {
-        const ptx::Suspects::Suspect* suspect = suspects.at(record.reached[0]);
-        events.push_back(suspect ? std::string_view(suspect->operation) : "");
+private:
+    ptx::Suspects suspects_;
+};
+
+constexpr const char* trap_and_reciprocal = R"(.loc 1 1 1
+    setp.eq.u32 %p1, %r0, 1; @%p1 trap;
+    .loc 1 2 1
+    cvt.rn.f32.u32 %f0, %r0; rcp.rn.f32 %f1, %f0; st.global.f32 [%rd0], %f1;)";
+
+TEST(Confinement, StampsWhatItWritesAndSkipsAStrayWrite) {
+    for (const auto copy : {ConfinedRun::Copy::watch, ConfinedRun::Copy::screen}) {
+        const ConfinedRun run(copy, trap_and_reciprocal);
+        EXPECT_EQ(run.own.stamps, (std::array<uint32_t, 4>{100, 0, 102, 0}));
+        EXPECT_EQ(std::bit_cast<float>(run.words[2]), 0.5F);
+        EXPECT_EQ(run.words[3], 0);
+        EXPECT_EQ(run.flagged(), "xx.x");
     }
-    EXPECT_EQ(events, (std::vector<std::string_view>{ptx::stored_inf, ptx::thread_stopped, "",
-                                                     ptx::stray_write}));
-    if (has_ptxas()) expect_assembles(module);
+    EXPECT_EQ(
+        ConfinedRun(ConfinedRun::Copy::watch, trap_and_reciprocal).events(),
+        (std::vector<std::string>{std::string(ptx::stored_inf), std::string(ptx::thread_stopped),
+                                  "", std::string(ptx::stray_write)}));
+}
+
+TEST(Confinement, TheWatchRunsOnlyTheChosenThreads) {
+    const ConfinedRun run(ConfinedRun::Copy::watch, trap_and_reciprocal, 0b0110);
+    EXPECT_EQ(run.flagged(), ".x..");
+    EXPECT_EQ(run.own.stamps, (std::array<uint32_t, 4>{0, 0, 102, 0}));
+}
+
+TEST(Confinement, TheScreenFlagsTheThreadsThatTheWatchDoes) {
+    // %f1 is NaN in threads 0 and 1.
+    const std::string root = R"(.loc 1 1 1
+        setp.eq.u32 %p0, %r0, 3; @%p0 ret;
+        cvt.rn.f32.u32 %f0, %r0; sub.f32 %f0, %f0, 0f40000000; sqrt.rn.f32 %f1, %f0;
+        setp.ne.u32 %p1, %r0, 0;)";
+    const std::pair<const char*, const char*> uses[] = {
+        {"mov.f32 %f2, %f0;", "...."},
+        {"mov.f32 %f2, %f1;", "xx.."},
+        {"max.f32 %f2, %f1, 0f00000000;", "xx.."},
+        {"max.f32 %f3, %f1, 0f00000000; selp.f32 %f2, %f3, %f0, %p1;", ".x.."},
+        {"setp.gt.f32 %p2, %f1, %f0; and.pred %p3, %p2, %p1; selp.f32 %f2, %f0, 0f00000000, %p3;",
+         ".x.."},
+        {"selp.f32 %f2, %f0, 0f7FC00000, %p1;", "x..."}};
+    for (const auto& [use, flagged] : uses) {
+        for (const auto copy : {ConfinedRun::Copy::watch, ConfinedRun::Copy::screen}) {
+            EXPECT_EQ(ConfinedRun(copy, root + use + "st.global.f32 [%rd0], %f2;").flagged(),
+                      flagged)
+                << use;
+        }
+    }
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 if(NOT NANCAST_CUDA)
     return()
 endif()
-nancast_test(runtime nancast_capture)
+nancast_test(runtime nancast_monitor)
 target_compile_definitions(runtime_test PRIVATE NANCAST_TOOLKIT_PROGRAMS="${CUDAToolkit_BIN_DIR}"
     NANCAST_REAL_RUNTIME="${CUDA_cudart_LIBRARY}")
 

@@ -8,6 +8,7 @@
 #include "program/capture/stamps.h"
 #include "program/monitor/capturing.h"
 #include "program/monitor/sampling.h"
+#include "program/monitor/watch_run.h"
 
 namespace nancast::program {
 namespace {
@@ -40,11 +41,11 @@ public:
 
     void make_room() override {
         memory_.release_shadows();
-        records_.release();
+        runner_.release();
     }
 
     void reset() override {
-        records_.release();
+        runner_.release();
         memory_.clear();
         code_.clear();
         is_lost_ = false;
@@ -177,15 +178,9 @@ private:
                 kernel.allocates ? backend_->find_heap() : std::nullopt)
             memory_.add(heap->begin, heap->size, MemoryKind::heap);
         if (!is_chosen(call.kernel)) fail("--only leaves it out");
-        code.load(kernel, call);
         Capture identity = identity_of(call, number);
         identity.key = key;
-        const auto threads = static_cast<uint32_t>(identity.thread_count());
-        const size_t record_words = std::bit_ceil(threads) * sizeof(ptx::Record) / 4;
-        if (records_.reserve(4 * record_words))
-            backend_->fill(records_.address(), 0, record_words, 1, 0);
-        ptx::WatchMemory watch{.records = records_.address(), .first_stamp = identity.first_stamp};
-        const WritableMemory& writable = memory_.prepare(watch, kernel.allocates);
+        runner_.prepare(kernel, identity);
         const auto capture = [&] {
             capturing.emplace(journal_, *backend_, memory_, code, kernel, call, identity);
         };
@@ -193,18 +188,13 @@ private:
             (settings_.captures_samples && sampling_.wants(call, roots_of(call, kernel, memory_))))
             capture();
 
-        backend_->write(kernel.watch_memory, std::as_bytes(std::span(&watch, 1)));
-        backend_->save(writable);
         is_watching_ = true;
-        std::optional<ptx::Stop> stop = kernel.loaded->run(call, writable);
-        backend_->restore(writable, watch.first_stamp, threads);
-        std::vector<FlaggedThread> flagged = backend_->take_records(watch.records, threads);
-
+        auto [flagged, stop] = runner_.run(code, kernel, call);
         require_known_pointers(kernel, flagged);
         const bool has_news = count_records(key, kernel, flagged);
         if (!capturing && (has_news || stop)) capture();
         if (capturing) capturing->add_watch(std::move(flagged), stop);
-        return stop;
+        return std::move(stop);
     }
 
     /// Gives whether any has a suspect that the kernel has not had in that list before.
@@ -243,7 +233,7 @@ private:
     const MonitorSettings settings_;
     JournalWriter journal_;
     ProgramMemory memory_{*backend_, journal_};
-    OwnMemory records_{*backend_};
+    WatchRunner runner_{*backend_, memory_};
     Sampling sampling_;
     std::map<const LoadedCode*, std::pair<std::unique_ptr<WatchedCode>, std::string>> code_;
     std::map<std::string, std::vector<const LoadedCode*>> namesakes_;

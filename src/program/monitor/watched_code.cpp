@@ -91,6 +91,11 @@ WatchedKernel WatchedCode::patch(const std::string& name, const MonitorSettings&
         if (names.contains(variable)) kernel.variables.push_back(address);
     }
     ptx::bind(module, bindings);
+    kernel.unit = kernel.allocates ? RunUnit::grid : run_unit_of(module);
+
+    ptx::Module screen = module;
+    ptx::screen_confined({screen, prepared.contexts, prepared.debug});
+    kernel.screen.module = std::make_shared<const ptx::Module>(std::move(screen));
 
     const std::map<uint32_t, std::string> files = module.files;
     const ptx::Suspects suspects = ptx::watch_confined({module, prepared.contexts, prepared.debug});
@@ -100,7 +105,7 @@ WatchedKernel WatchedCode::patch(const std::string& name, const MonitorSettings&
         const ptx::Location& at = module.locations[suspect->location];
         if (files.contains(at.file)) place = {files.at(at.file), at.line, suspect->operation};
     }
-    kernel.module = std::make_shared<const ptx::Module>(std::move(module));
+    kernel.watch.module = std::make_shared<const ptx::Module>(std::move(module));
     return kernel;
 }
 
@@ -112,22 +117,22 @@ WatchedKernel& WatchedCode::kernel(const std::string& name, const MonitorSetting
     return kernel;
 }
 
-void WatchedCode::load(WatchedKernel& kernel, const KernelCall& call) {
+void WatchedCode::load(WatchedKernel& kernel, PatchedCopy& copy, const KernelCall& call) {
     // The more threads a block has, the fewer registers each may use.
     const auto threads = static_cast<uint32_t>(volume(call.block));
-    if (threads > kernel.loaded_for_threads) {
+    if (threads > copy.loaded_for_threads) {
         remembering_failure(kernel, [&] {
-            kernel.loaded_for_threads = std::clamp(std::bit_ceil(threads), 256U, 1024U);
-            kernel.loaded = backend_.load(kernel.module, call.kernel, kernel.loaded_for_threads);
-            kernel.watch_memory = kernel.loaded->address_of(ptx::WatchMemory::variable);
-            kernel.constants_version.reset();
+            copy.loaded_for_threads = std::clamp(std::bit_ceil(threads), 256U, 1024U);
+            copy.loaded = backend_.load(copy.module, call.kernel, copy.loaded_for_threads);
+            copy.watch_memory = copy.loaded->address_of(ptx::WatchMemory::variable);
+            copy.constants_version.reset();
         });
     }
-    if (std::exchange(kernel.constants_version, memory_.variables_version()) !=
+    if (std::exchange(copy.constants_version, memory_.variables_version()) !=
         memory_.variables_version()) {
         for (const auto& [name, address, size] : kernel.constants) {
-            if (const Address copy = kernel.loaded->address_of(name))
-                backend_.copy(copy, address, size);
+            if (const Address own = copy.loaded->address_of(name))
+                backend_.copy(own, address, size);
         }
     }
 }

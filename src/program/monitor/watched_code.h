@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "program/monitor/chosen_threads.h"
 #include "program/monitor/memory.h"
 #include "ptx/bind.h"
 
@@ -14,19 +15,24 @@ struct Constant {
     size_t size;
 };
 
+struct PatchedCopy {
+    std::shared_ptr<const ptx::Module> module;
+    std::unique_ptr<LoadedKernel> loaded;
+    uint32_t loaded_for_threads = 0;
+    Address watch_memory = 0;
+    std::optional<uint64_t> constants_version;
+};
+
 struct WatchedKernel {
     std::string refusal;  ///< Why it can't be watched; empty if it can.
-    std::shared_ptr<const ptx::Module> module;
+    PatchedCopy screen, watch;
     std::vector<SuspectPlace> suspects;  ///< By their numbers less 1.
     std::vector<size_t> parameter_sizes;
     std::vector<Constant> constants;  ///< Those that it reads.
     std::vector<Address> variables;   ///< The global ones that it names.
     bool allocates = false;
-
-    std::unique_ptr<LoadedKernel> loaded;
-    uint32_t loaded_for_threads = 0;
-    Address watch_memory = 0;
-    std::optional<uint64_t> constants_version;
+    RunUnit unit = RunUnit::grid;
+    bool skips_screen = false;  ///< Its last launch had to be watched whole.
 };
 
 class WatchedCode {
@@ -36,8 +42,9 @@ public:
 
     /// Fails, with a reason that starts with "it", if the kernel can't be watched.
     WatchedKernel& kernel(const std::string& name, const MonitorSettings& settings);
-    /// Puts it on the device for that call, with the constants as they are now. Fails likewise.
-    void load(WatchedKernel& kernel, const KernelCall& call);
+    /// Puts one of its copies on the device for that call, with the constants as they are now.
+    /// Fails likewise.
+    void load(WatchedKernel& kernel, PatchedCopy& copy, const KernelCall& call);
 
     /// Writes the PTX into the folder, once, and gives the files' names.
     const std::vector<std::string>& unit_files(const Path& folder);

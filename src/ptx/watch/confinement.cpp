@@ -1,4 +1,5 @@
-// The part of `watch_confined` that keeps a kernel's effects where they can be undone.
+// The part of `watch_confined` and `screen_confined` that keeps a kernel's effects where they can
+// be undone.
 #include <algorithm>
 #include <cstddef>
 
@@ -28,30 +29,56 @@ class Confinement {
 public:
     explicit Confinement(Patcher& patcher) : patcher_(patcher) {}
 
-    void run() {
+    /// Calls `before` for each instruction of the original.
+    void run(const std::function<void(const Instruction&)>& before) {
         const std::string& name = patcher_.original.name;
         if (name.starts_with(replaced_prefix)) return define(name.substr(replaced_prefix.size()));
+        if (patcher_.original.is_kernel && !patcher_.is_screen()) exit_unless_chosen();
         for (const Instruction& instruction : patcher_.original.body) {
-            if (writes_unseen(instruction))
-                fail("it has {}, whose writes can't be undone", instruction.text);
-            if (may_write_global(patcher_.original, instruction)) {
-                confine_write(instruction);
-            } else if (instruction.op == Op::trap || fails_assertion(instruction)) {
-                stop_thread(instruction, thread_stopped);
-            } else if (instruction.op == Op::call && instruction.operands[1].is_reg()) {
-                // It would lead into the original's code, or nowhere.
-                stop_thread(instruction, unknown_pointer);
-                patcher_.keep(instruction);
-            } else {
-                note_infs(instruction);
-                patcher_.keep(instruction);
-            }
+            before(instruction);
+            confine(instruction);
         }
     }
 
 private:
     Operand wide() { return patcher_.new_register(Type::b64); }
     Operand narrow() { return patcher_.new_register(Type::b32); }
+
+    void exit_unless_chosen() {
+        patcher_.emit("ld.global.nc.u64",
+                      {range_, patcher_.watch_memory(offsetof(WatchMemory, chosen))});
+        patcher_.emit("setp.ne.u64", {patcher_.flag, range_, number(0)});
+        patcher_.only_if(patcher_.flag, [&] {
+            const Operand thread = patcher_.read_thread_number();
+            patcher_.emit("shr.u32", {half_, thread, number(5)});
+            patcher_.emit("mad.wide.u32", {range_, half_, number(4), range_});
+            patcher_.emit("ld.global.nc.u32", {count_, range_.at()});
+            patcher_.emit("and.b32", {half_, thread, number(31)});
+            patcher_.emit("bfe.u32", {count_, count_, half_, number(1)});
+            patcher_.emit("setp.eq.u32", {patcher_.flag, count_, number(0)});
+            patcher_.emit("exit", {}, patcher_.flag);
+        });
+    }
+
+    void confine(const Instruction& instruction) {
+        if (writes_unseen(instruction))
+            fail("it has {}, whose writes can't be undone", instruction.text);
+        if (may_write_global(patcher_.original, instruction)) {
+            confine_write(instruction);
+        } else if (instruction.op == Op::trap || fails_assertion(instruction)) {
+            stop_thread(instruction, thread_stopped);
+        } else if (instruction.op == Op::call && instruction.operands[1].is_reg()) {
+            // It would lead into the original's code, or nowhere.
+            stop_thread(instruction, unknown_pointer);
+            patcher_.keep(instruction);
+        } else {
+            // The caller's predicate would be lost with the thread.
+            if (instruction.op == Op::exit && patcher_.is_screen() && !patcher_.original.is_kernel)
+                patcher_.record(RecordList::reached, {});
+            note_infs(instruction);
+            patcher_.keep(instruction);
+        }
+    }
 
     bool fails_assertion(const Instruction& call) const {
         if (call.op != Op::call || call.operands[1].is_reg()) return false;
@@ -89,18 +116,19 @@ private:
         patcher_.place(after);
     }
 
-    /// The pass for NaNs doesn't see an Inf, which has no payload.
+    /// The pass for NaNs doesn't see an Inf, which has no payload. A screen tests for both at once.
     void note_infs(const Instruction& write) {
         for_each_output(patcher_, write, [&](const RealOperand& output) {
-            if (!output.operand.is_reg()) return;
+            if (is_inf(output.operand.value, output.operand.literal)) return;
             test_for_nan_or_inf(patcher_, output);
-            patcher_.only_if(patcher_.flag, [&] {
+            if (!patcher_.is_screen()) {
+                const Operand is_special = patcher_.new_register(Type::pred);
+                patcher_.emit("mov.pred", {is_special, patcher_.flag});
                 test_for_nan(patcher_, {&output, 1});
-                patcher_.emit("not.pred", {patcher_.flag, patcher_.flag});
-                patcher_.only_if(patcher_.flag, [&] {
-                    patcher_.record(RecordList::reached, patcher_.suspect_of(write, stored_inf));
-                });
-            });
+                patcher_.emit("xor.pred", {patcher_.flag, patcher_.flag, is_special});
+            }
+            patcher_.record_if_flag(RecordList::reached,
+                                    [&] { return patcher_.suspect_of(write, stored_inf); });
         });
     }
 
@@ -190,10 +218,19 @@ void drop_surface_writes(Patcher& patcher) {
     }
 }
 
-}  // namespace
+void confine_for_watch(Patcher& patcher) {
+    Confinement(patcher).run([](const Instruction&) {});
+}
 
-Suspects watch_confined(const WatchTarget& target) {
-    for (Function& function : target.module.functions) {
+void confine_as_screen(Patcher& patcher) {
+    patcher.become_screen();
+    Swallowing swallowing(patcher);
+    Confinement(patcher).run([&](const Instruction& next) { swallowing.before(next); });
+}
+
+/// Leaves them for `Confinement` to give bodies to.
+void replace_runtime_functions(Module& module) {
+    for (Function& function : module.functions) {
         if (function.is_defined || std::ranges::count(replaced_functions, function.name) == 0)
             continue;
         function.name.insert(0, replaced_prefix);
@@ -201,8 +238,18 @@ Suspects watch_confined(const WatchTarget& target) {
         function.is_defined = true;
         function.body = {Instruction("ret", {})};
     }
-    return patch_functions(target, {[](Patcher& patcher) { Confinement(patcher).run(); },
-                                    patch_for_nans, drop_surface_writes});
+}
+
+}  // namespace
+
+Suspects watch_confined(const WatchTarget& target) {
+    replace_runtime_functions(target.module);
+    return patch_functions(target, {confine_for_watch, patch_for_nans, drop_surface_writes});
+}
+
+void screen_confined(const WatchTarget& target) {
+    replace_runtime_functions(target.module);
+    patch_functions(target, {confine_as_screen, drop_surface_writes});
 }
 
 }  // namespace nancast::ptx

@@ -62,6 +62,7 @@ struct WatchMemory {
     uint32_t range_count = 0;
     uint32_t first_stamp = 0;  ///< A thread stamps with this and its number.
     uint64_t heap_next = 0, heap_end = 0;
+    uint64_t chosen = 0;  ///< That of a bit for each thread that is to run; or 0, for all.
 };
 
 /// A module to patch, and what is known about it.
@@ -98,6 +99,10 @@ constexpr uint64_t unwritten_pattern = 0xa5a5a5a5a5a5a5a5;
 Suspects watch_confined(const WatchTarget& target);
 constexpr std::string_view stored_inf = "stored Inf", stray_write = "stray write",
                            thread_stopped = "stop", unknown_pointer = "unknown pointer";
+
+/// Confined likewise, and several times as fast: it leaves a record that is not empty for the same
+/// threads, but tests only where a NaN is stored or swallowed, and names no suspect.
+void screen_confined(const WatchTarget& target);
 
 /// The top half of a NaN that carries blame; the suspect is in the lower half.
 constexpr uint32_t blame_pattern = 0x7ffd0000;

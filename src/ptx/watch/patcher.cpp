@@ -50,11 +50,23 @@ Patcher::Patcher(const WatchTarget& watched, Function& patched, Suspects& suspec
 }
 
 void Patcher::emit(std::string_view mnemonic, std::vector<Operand> operands, const Operand& guard) {
-    function.body.emplace_back(mnemonic, std::move(operands)).guard = guard;
+    Instruction instruction(mnemonic, std::move(operands));
+    instruction.guard = guard;
+    append(std::move(instruction));
+}
+
+void Patcher::append(Instruction instruction) {
+    if (is_screen() && (instruction.op == Op::ret || instruction.op == Op::exit)) {
+        only_if(tripped_, [&] {
+            point_at_record();
+            emit("st.global.u16", {cursor_.at(), number(1)});
+        });
+    }
+    function.body.push_back(std::move(instruction));
 }
 
 void Patcher::keep(const Instruction& instruction) {
-    function.body.push_back(instruction);
+    append(instruction);
     if (!target.contexts.marks_element(original, instruction)) return;
     // Through memory, since the functions that the kernel calls need it too.
     read_thread_number();
@@ -126,14 +138,29 @@ Operand Patcher::point_at_entry(size_t member, uint64_t size) {
     return cursor_.at();
 }
 
-void Patcher::record(RecordList list, const Operand& suspect) {
-    const uint64_t begin = list == RecordList::reached ? 0 : offsetof(Record, noted);
-    const uint64_t end = list == RecordList::reached ? offsetof(Record, noted) : sizeof(Record);
+void Patcher::point_at_record() {
     read_thread_number();
     if (!target.contexts.conventions.element_mark.empty()) {
         emit("ld.global.u32", {index_, point_at_entry(offsetof(WatchMemory, elements), 4)});
     }
     point_at_entry(offsetof(WatchMemory, records), sizeof(Record));
+}
+
+void Patcher::become_screen() {
+    tripped_ = new_register(Type::pred);
+    emit("mov.pred", {tripped_, number(0)});
+}
+
+void Patcher::record_if_flag(RecordList list, const std::function<Operand()>& suspect) {
+    if (is_screen()) return emit("or.pred", {tripped_, tripped_, flag});
+    only_if(flag, [&] { record(list, suspect()); });
+}
+
+void Patcher::record(RecordList list, const Operand& suspect) {
+    if (is_screen()) return emit("mov.pred", {tripped_, number(1)});
+    const uint64_t begin = list == RecordList::reached ? 0 : offsetof(Record, noted);
+    const uint64_t end = list == RecordList::reached ? offsetof(Record, noted) : sizeof(Record);
+    point_at_record();
     emit("mov.u32", {spare, suspect});
     emit("add.u64", {limit_, cursor_, number(end - 2)});
     emit("add.u64", {cursor_, cursor_, number(begin - 2)});

@@ -37,6 +37,14 @@ public:
     /// `suspect` is a 32-bit register or a number.
     void record(RecordList list, const Operand& suspect);
 
+    /// Records what `suspect` gives, where `flag` is set. A screen never runs `suspect`.
+    void record_if_flag(RecordList list, const std::function<Operand()>& suspect);
+
+    /// Call first. Recording then only sets a predicate, and so needs no branch; the thread's
+    /// record gets a 1 when it leaves the function.
+    void become_screen();
+    bool is_screen() const { return tripped_.is_reg(); }
+
     /// As `thread_number` gives it. The register is one that `record` changes.
     Operand read_thread_number();
     /// The address of the member of WatchMemory at that offset.
@@ -57,9 +65,11 @@ public:
 
 private:
     Operand point_at_entry(size_t member, uint64_t size);
+    void point_at_record();
+    void append(Instruction instruction);
 
     Suspects& suspects_;
-    Operand index_, cursor_, limit_;
+    Operand index_, cursor_, limit_, tripped_;
 };
 
 using Patch = void (*)(Patcher&);
@@ -135,8 +145,8 @@ private:
     bool is_deferred(const Instruction& instruction);
     bool is_surely_used(uint32_t writer, uint32_t reg);
     Operand suspect_in(const Operand& operand);
-    Operand own_suspect(const Instruction& instruction, std::span<const RealOperand> values,
-                        bool deferred);
+    Operand find_suspect(const Instruction& instruction, std::span<const RealOperand> values);
+    Operand deferred_suspect(const Instruction& instruction, std::span<const RealOperand> values);
     std::vector<Operand> inherited_suspects(const Instruction& instruction);
 
     Patcher& patcher_;

@@ -1,5 +1,3 @@
-#include "ptx/watch/patcher.h"
-
 #include <algorithm>
 
 #include "ptx/semantics/evaluate.h"
@@ -117,22 +115,22 @@ Operand Swallowing::suspect_in(const Operand& operand) {
     return found == carried_.end() ? number(0) : found->second;
 }
 
-/// The suspect behind a NaN that the instruction swallows. With `deferred` it is returned in a
-/// register, which is 0 for no NaN; otherwise it is recorded at once.
-Operand Swallowing::own_suspect(const Instruction& instruction, std::span<const RealOperand> values,
-                                bool deferred) {
-    Operand result = deferred ? patcher_.new_register(Type::b32) : Operand{};
-    if (deferred) patcher_.emit("mov.b32", {result, number(0)});
+/// The suspect behind the NaN among the values that the instruction swallows.
+Operand Swallowing::find_suspect(const Instruction& instruction,
+                                 std::span<const RealOperand> values) {
+    patcher_.emit("mov.b32", {patcher_.word, patcher_.suspect_of(instruction)});
+    read_blame(patcher_, values);
+    return patcher_.word;
+}
 
-    test_for_nan(patcher_, values);
+/// A new register, which has that suspect if `flag` says that there is a NaN, and else 0.
+Operand Swallowing::deferred_suspect(const Instruction& instruction,
+                                     std::span<const RealOperand> values) {
+    Operand result = patcher_.new_register(Type::b32);
+    patcher_.emit("selp.b32", {result, number(1), number(0), patcher_.flag});
+    if (patcher_.is_screen()) return result;
     patcher_.only_if(patcher_.flag, [&] {
-        patcher_.emit("mov.b32", {patcher_.word, patcher_.suspect_of(instruction)});
-        read_blame(patcher_, values);
-        if (deferred) {
-            patcher_.emit("mov.b32", {result, patcher_.word});
-        } else {
-            patcher_.record(RecordList::noted, patcher_.word);
-        }
+        patcher_.emit("mov.b32", {result, find_suspect(instruction, values)});
     });
     return result;
 }
@@ -171,10 +169,14 @@ void Swallowing::before(const Instruction& instruction) {
         instruction.has_destination() ? suspect_in(instruction.operands[0]) : Operand{};
     std::vector<Operand> suspects = inherited_suspects(instruction);
     if (const auto values = swallowed_operands(patcher_, instruction); !values.empty()) {
+        test_for_nan(patcher_, values);
         // A math call swallows a NaN by not using what it computed from it.
-        const bool deferred = carrier.is_reg() && !patcher_.context_of(instruction).math;
-        const Operand own = own_suspect(instruction, values, deferred);
-        if (own.is_reg()) suspects.push_back(own);
+        if (carrier.is_reg() && !patcher_.context_of(instruction).math) {
+            suspects.push_back(deferred_suspect(instruction, values));
+        } else {
+            patcher_.record_if_flag(RecordList::noted,
+                                    [&] { return find_suspect(instruction, values); });
+        }
     }
     if (carrier.is_reg()) {
         patcher_.emit("mov.b32", {carrier, suspects.empty() ? number(0) : suspects[0]});
@@ -185,7 +187,7 @@ void Swallowing::before(const Instruction& instruction) {
     }
     for (const Operand& suspect : suspects) {
         patcher_.emit("setp.ne.u32", {patcher_.flag, suspect, number(0)});
-        patcher_.only_if(patcher_.flag, [&] { patcher_.record(RecordList::noted, suspect); });
+        patcher_.record_if_flag(RecordList::noted, [&] { return suspect; });
     }
 }
 
