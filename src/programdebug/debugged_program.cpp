@@ -108,6 +108,7 @@ std::vector<UncheckedKernel> DebuggedProgram::unchecked() const {
             counts[{plain_function_name(name), reason}] += launches;
     }
     std::vector<UncheckedKernel> kernels;
+    kernels.reserve(counts.size());
     for (const auto& [key, launches] : counts) kernels.push_back({key.first, launches, key.second});
     return kernels;
 }
