@@ -15,19 +15,22 @@ namespace nancast::program {
 namespace {
 
 constexpr unsigned helper_block = 256;
+constexpr unsigned registers_of_a_thread = 255, registers_of_a_block = 1 << 16;
 
-CUmodule load_module(ptx::Module module, unsigned most_registers = 255) {
+CUmodule load_module(ptx::Module module, unsigned most_registers = registers_of_a_thread) {
     int release = 0;
     NANCAST_REAL(cuDriverGetVersion, &release);
     ptx::lower_version(module, release);
     std::string log(1024, '\0');
-    CUjit_option options[] = {CU_JIT_MAX_REGISTERS, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-                              CU_JIT_ERROR_LOG_BUFFER};
-    uintptr_t values[] = {most_registers, log.size() - 1, reinterpret_cast<uintptr_t>(log.data())};
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_ERROR_LOG_BUFFER,
+                              CU_JIT_MAX_REGISTERS};
+    uintptr_t values[] = {log.size() - 1, reinterpret_cast<uintptr_t>(log.data()), most_registers};
+    // ptxas takes a limit as leave to use that many, so one that changes nothing is left out.
+    const unsigned option_count = most_registers < registers_of_a_thread ? 3 : 2;
     CUmodule loaded = nullptr;
     const CUresult result =
         NANCAST_REAL_UNCHECKED(cuModuleLoadDataEx, &loaded, ptx::print(module).c_str(),
-                               std::size(options), options, reinterpret_cast<void**>(values));
+                               option_count, options, reinterpret_cast<void**>(values));
     if (result != CUDA_SUCCESS && log[0] != 0)
         fail("the driver refused its watched copy: {}",
              log.substr(0, log.find_first_of("\n\0", 0, 2)));
@@ -37,6 +40,17 @@ CUmodule load_module(ptx::Module module, unsigned most_registers = 255) {
 
 CUmodule load_own(std::string_view file) {
     return load_module(ptx::parse(embedded_contents(embedded_driver_kernels(), file)));
+}
+
+/// ptxas needs fewer registers to call a function that no table points to.
+ptx::Module without_unused_tables(ptx::Module module, const std::string& kernel) {
+    const std::set<std::string> used = ptx::names_used_by(module, kernel);
+    // One table may lead to any other.
+    for (const ptx::Variable& variable : module.variables) {
+        if (!variable.references.empty() && used.contains(variable.name)) return module;
+    }
+    for (ptx::Variable& variable : module.variables) variable.references.clear();
+    return module;
 }
 
 CUfunction kernel_in(CUmodule module, const char* name) {
@@ -174,7 +188,7 @@ void GpuBackend::save(const WritableMemory& memory) {
 
 void GpuBackend::restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) {
     const auto count = static_cast<uint32_t>(memory.ranges.size());
-    launch(tools().restore, largest_of(memory) / 16, count,
+    launch(tools().restore, largest_of(memory) / 64, count,
            {&memory.table, &count, &first_stamp, &threads});
 }
 
@@ -202,9 +216,8 @@ std::unique_ptr<LoadedKernel> GpuBackend::load(std::shared_ptr<const ptx::Module
     if (stack != tools().raised_stack && ptx::may_recurse(*module) &&
         NANCAST_REAL_UNCHECKED(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, 2 * stack) == CUDA_SUCCESS)
         NANCAST_REAL(cuCtxGetLimit, &tools().raised_stack, CU_LIMIT_STACK_SIZE);
-    constexpr unsigned registers_of_a_block = 1 << 16;
     return std::make_unique<GpuKernel>(
-        load_module(*module, std::min(registers_of_a_block / threads, 255U)), kernel,
+        load_module(without_unused_tables(*module, kernel), registers_of_a_block / threads), kernel,
         tools().stream);
 }
 

@@ -19,8 +19,13 @@ __device__ Item& item_at(uint64_t address) {
     return *reinterpret_cast<Item*>(address);
 }
 
+/// How many of the bytes can go as `uint4`, given the union of the addresses' bits.
+__device__ uint64_t bulk_of(uint64_t size, uint64_t addresses) {
+    return addresses % sizeof(uint4) == 0 ? size - size % sizeof(uint4) : 0;
+}
+
 __device__ void copy_bytes(uint64_t to, uint64_t from, uint64_t size) {
-    const uint64_t bulk = (to | from) % sizeof(uint4) == 0 ? size - size % sizeof(uint4) : 0;
+    const uint64_t bulk = bulk_of(size, to | from);
     for (uint64_t at = first_item() * sizeof(uint4); at < bulk; at += item_stride() * sizeof(uint4))
         item_at<uint4>(to + at) = item_at<uint4>(from + at);
     for (uint64_t at = bulk + first_item(); at < size; at += item_stride())
@@ -52,12 +57,26 @@ extern "C" __global__ void save(const WritableRange* ranges, uint32_t count) {
 
 extern "C" __global__ void restore(const WritableRange* ranges, uint32_t count,
                                    uint32_t first_stamp, uint32_t threads) {
+    const auto is_new = [=](uint32_t stamp) { return stamp - first_stamp < threads; };
     for (uint32_t i = blockIdx.y; i < count; i += gridDim.y) {
         const WritableRange range = ranges[i];
         if (range.backup == 0) continue;
-        for (uint64_t at = 4 * first_item(); at < range.size; at += 4 * item_stride()) {
-            if (item_at<uint32_t>(range.stamps + at) - first_stamp < threads)
-                restore_word(range, at);
+        const uint64_t bulk = bulk_of(range.size, range.begin | range.backup | range.stamps);
+        for (uint64_t at = 16 * first_item(); at < bulk; at += 16 * item_stride()) {
+            const uint4 stamps = item_at<uint4>(range.stamps + at);
+            const bool wrote[] = {is_new(stamps.x), is_new(stamps.y), is_new(stamps.z),
+                                  is_new(stamps.w)};
+            if (wrote[0] && wrote[1] && wrote[2] && wrote[3]) {
+                item_at<uint4>(range.begin + at) = item_at<uint4>(range.backup + at);
+                continue;
+            }
+            // The host may be writing the words beside them.
+            for (int word = 0; word < 4; ++word) {
+                if (wrote[word]) restore_word(range, at + 4 * word);
+            }
+        }
+        for (uint64_t at = bulk + 4 * first_item(); at < range.size; at += 4 * item_stride()) {
+            if (is_new(item_at<uint32_t>(range.stamps + at))) restore_word(range, at);
         }
     }
 }

@@ -5,11 +5,11 @@
 namespace nancast::program {
 namespace {
 
-bool has_all(std::vector<FlaggedThread>& flagged, std::span<const FlaggedThread> expected) {
-    std::ranges::sort(flagged, {}, &FlaggedThread::number);
-    return std::ranges::all_of(expected, [&](const FlaggedThread& thread) {
-        return std::ranges::binary_search(flagged, thread.number, {}, &FlaggedThread::number);
-    });
+bool has_all(const WatchResult& result, const WatchResult& expected, uint32_t threads) {
+    std::vector<bool> is_flagged(threads);
+    for (const FlaggedThread& thread : result.flagged) is_flagged[thread.number] = true;
+    return std::ranges::all_of(
+        expected.flagged, [&](const FlaggedThread& thread) { return is_flagged[thread.number]; });
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ WatchResult WatchRunner::run(WatchedCode& code, WatchedKernel& kernel, const Ker
             code.load(kernel, kernel.watch, call);
             WatchResult watched = run_copy(kernel.watch, call, chosen);
             // A thread that reads what another writes in the same launch may go another way alone.
-            if (!watched.stop && has_all(watched.flagged, screened.flagged)) return watched;
+            if (!watched.stop && has_all(watched, screened, threads_)) return watched;
         }
     }
     code.load(kernel, kernel.watch, call);
