@@ -2,6 +2,7 @@
 // is never silent.
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "scene/reading.h"
 #include "scene/samples/gltf_writer.h"
 #include "scene/samples/writers.h"
@@ -81,6 +82,17 @@ TEST(ObjFaults, ACutOrALostLineEndIsStillAnError) {
     for (const char* line : {"vn 0 0 1v 1 2 3\n", "vt 0 0 vt 1 1\n", "f 1/1 2/1 3/1v 1 2 3\n"}) {
         EXPECT_CONTAINS(refusal(three_vertices + line, "a.obj"), "is a line end missing?") << line;
     }
+}
+
+TEST(ObjFaults, AVertexAtTheEndOfAnotherStatementIsNoted) {
+    const auto notes_for = [](const std::string& line) {
+        return join(parsed(three_vertices + line + "\nf 1 2 3\n", "a.obj").warnings, "\n");
+    };
+    for (const char* line :
+         {"l 1 2 v 5 5 5", "s 1v 5 5 5", "g part v 5 5 5 1 0 0", "usemtl steelv 5 5 5"})
+        EXPECT_CONTAINS(notes_for(line), "if a line end is missing") << line;
+    for (const char* line : {"l 1 2 3 1", "g part v 2", "# v 5 5 5"})
+        EXPECT_EQ(notes_for(line), "") << line;
 }
 
 TEST(ObjFaults, ABackslashSwallowsNoStatement) {

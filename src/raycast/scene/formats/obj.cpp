@@ -31,9 +31,9 @@ public:
                 const Vec3d v = read_detail(Detail::uv, mesh_.uvs.values.size());
                 append(mesh_.uvs, Vec2{static_cast<float>(v.x), static_cast<float>(v.y)});
             } else if (is_keyword(keyword, "usemtl")) {
-                material_uses_.emplace_back(mesh_.faces.size(), read_obj_name(scanner_));
+                material_uses_.emplace_back(mesh_.faces.size(), read_name());
             } else if (is_keyword(keyword, "mtllib")) {
-                load_mtl(read_obj_name(scanner_), statement_, draft_, materials_);
+                load_mtl(read_name(), statement_, draft_, materials_);
             } else {
                 skip_statement(keyword);
             }
@@ -254,7 +254,30 @@ private:
                         "left out {} and any other statement that is not part of a polygon mesh",
                         quoted_excerpt(keyword));
         }
-        while (!scanner_.word().empty()) continue;
+        std::string rest;
+        for (std::string_view word; !(word = scanner_.word()).empty();) (rest += ' ') += word;
+        warn_of_joined_vertex(rest);
+    }
+
+    std::string read_name() {
+        std::string name(read_obj_name(scanner_));
+        warn_of_joined_vertex(name);
+        return name;
+    }
+
+    /// For free text, which may really end so.
+    void warn_of_joined_vertex(std::string_view text) {
+        std::vector<std::string_view> words = split(text, ' ');
+        std::erase(words, "");
+        const auto is_number = [&](std::string_view word) {
+            return scanner_.try_number(word).has_value();
+        };
+        const auto last_word = std::find_if_not(words.rbegin(), words.rend(), is_number);
+        if (last_word != words.rend() && last_word - words.rbegin() >= 3 &&
+            last_word->ends_with('v'))
+            draft_.warn(statement_,
+                        "this line ends as a vertex does; if a line end is missing, all later "
+                        "vertices have shifted");
     }
 
     std::string_view text_;
