@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -22,11 +24,13 @@ namespace {
     fail("cannot {} {}: {}", verb, path.string(), std::strerror(errno));
 }
 
+constexpr std::string_view unfinished_prefix = ".nancast-";
+
 /// A name beside the target, whose file is removed on an error. An interrupt waits for it.
 class UnfinishedFile {
 public:
     explicit UnfinishedFile(const Path& folder)
-        : name_(folder / fmt::format(".nancast-{}.part", getpid())) {}
+        : name_(folder / fmt::format("{}{}.part", unfinished_prefix, getpid())) {}
     UnfinishedFile(const UnfinishedFile&) = delete;
     UnfinishedFile& operator=(const UnfinishedFile&) = delete;
     ~UnfinishedFile() { unlink(name_.c_str()); }
@@ -116,6 +120,16 @@ void write_file(const Path& path, std::string_view contents) {
     if (rename(unfinished.name(), target.c_str()) != 0) fail_with_errno("write", path);
 }
 
+void remove_unfinished_files(const Path& folder) {
+    std::error_code error;
+    for (const Path& file : std::filesystem::directory_iterator(folder, error)) {
+        const std::string stem = file.stem();
+        if (!stem.starts_with(unfinished_prefix) || file.extension() != ".part") continue;
+        const std::optional<pid_t> writer = text_as<pid_t>(stem.substr(unfinished_prefix.size()));
+        if (writer > 0 && kill(*writer, 0) != 0 && errno == ESRCH) remove(file, error);
+    }
+}
+
 void require_writable(const Path& path) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) {
@@ -129,6 +143,14 @@ void make_folder(const Path& path) {
     std::error_code error;
     std::filesystem::create_directories(path, error);
     if (error) fail("cannot create the folder {}: {}", path.string(), error.message());
+}
+
+bool lies_in(const Path& file, std::span<const Path> folders) {
+    const std::string normal = file.lexically_normal();
+    return std::ranges::any_of(folders, [&](const Path& folder) {
+        const size_t at = normal.find(("/" / folder / "").native());
+        return folder.is_absolute() ? at == 0 : at != std::string::npos;
+    });
 }
 
 std::string extension_of(const Path& path) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,10 @@ std::string read_text(const Path& path);
 /// The folder must exist.
 void write_file(const Path& path, std::string_view contents);
 
+/// A kill between the last two system calls of `write_file` leaves a hidden file. This removes
+/// those whose processes are gone.
+void remove_unfinished_files(const Path& folder);
+
 /// Fails now if `write_output` plainly would, so that no long work is done in vain.
 void require_writable(const Path& path);
 
@@ -26,6 +31,10 @@ void make_folder(const Path& path);
 
 /// With its dot, in lower case: ".ply".
 std::string extension_of(const Path& path);
+
+/// Whether the file is in or below one of the folders. A relative one may stand anywhere in its
+/// path.
+bool lies_in(const Path& file, std::span<const Path> folders);
 
 class ExitCleanup;
 

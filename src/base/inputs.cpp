@@ -32,11 +32,12 @@ std::set<std::string> take_inputs() {
     return std::exchange(noted_inputs().paths, {});
 }
 
-void require_not_input(const Path& output) {
+void require_not_input(const Path& output, std::string_view spared_extension) {
     std::error_code absent;
     if (!std::filesystem::is_regular_file(output, absent)) return;
     const std::lock_guard lock(noted_inputs().mutex);
     for (const std::string& input : noted_inputs().paths) {
+        if (!spared_extension.empty() && input.ends_with(spared_extension)) continue;
         if (std::filesystem::equivalent(output, input, absent)) {
             fail("cannot write {}: that would overwrite the input {}", output.string(), input);
         }

@@ -16,8 +16,9 @@ void note_input(const Path& path);
 /// Returns the inputs and forgets them, for a child process to hand to the parent that writes.
 std::set<std::string> take_inputs();
 
-/// Fails if `output` is the same file as an input, by whatever link or spelling.
-void require_not_input(const Path& output);
+/// Fails if `output` is the same file as an input, by whatever link or spelling. Inputs that
+/// were named with `spared_extension` don't count.
+void require_not_input(const Path& output, std::string_view spared_extension = {});
 
 /// `write_file`, for a path that the user chose. Call it once all the inputs have been read.
 void write_output(const Path& path, std::string_view contents);

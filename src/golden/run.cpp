@@ -214,8 +214,10 @@ void store_images(const TestCase& test, const Path& folder, TestResult& result) 
         return replace_image(file, wanted ? png : "");
     };
     try {
-        if (result.update != GoldenUpdate::none)
+        if (result.update != GoldenUpdate::none) {
+            require_not_input(result.golden_file, ".png");
             replace_image(result.golden_file, result.actual_png);
+        }
     } catch (const Error& error) {
         result.mark_broken(error.what());
     }
@@ -233,6 +235,7 @@ SuiteRun run_suite(const Suite& suite, const RunOptions& options, const DeviceFa
                    const ResultListener& listener) {
     const Stopwatch stopwatch;
     SuiteRun run{suite.file, suite.cases, {}};
+    if (options.update) remove_unfinished_files(suite.golden_folder());
     // Stays untouched here, so that each child starts with a fresh copy.
     CaseRunner runner(factory, suite.golden_folder(), options);
     const auto run_case = [&](size_t index) { return runner.run(suite.cases[index]); };

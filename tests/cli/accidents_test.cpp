@@ -118,6 +118,22 @@ TEST_F(Accident, AFailuresImageReplacesNoInput) {
     EXPECT_EQ(read_file(folder / "mesh.obj"), before);
 }
 
+TEST_F(Accident, AGoldenThatIsALinkReplacesNoInput) {
+    const std::string before = read_file(folder / "mesh.obj");
+    const Outcome outcome =
+        shell("mkdir golden; ln -s ../mesh.obj golden/first.strict.png; " + test + "--update");
+    EXPECT_CONTAINS(outcome.out, "would overwrite the input");
+    EXPECT_EQ(read_file(folder / "mesh.obj"), before);
+}
+
+TEST_F(Accident, AnUpdateRemovesWhatAKilledOneLeft) {
+    const Outcome outcome = shell(
+        "mkdir golden; sh -c 'touch golden/.nancast-$$.part'; touch golden/.nancast-$$.part; " +
+        test + "--update >/dev/null; ls -A golden | grep part; echo $$");
+    const std::string living = outcome.out.substr(outcome.out.find('\n') + 1);
+    EXPECT_EQ(outcome.out, ".nancast-" + living.substr(0, living.size() - 1) + ".part\n" + living);
+}
+
 TEST_F(Accident, ASignalDuringACompileEndsItAsAtAnyOtherTime) {
     if (!has_compiler()) GTEST_SKIP() << "there is no NVRTC";
     // Both headers are pipes. Opening the first to write returns once the compiler has come to it,
