@@ -40,6 +40,10 @@ size_t Memory::capacity() {
     return bytes;
 }
 
+bool Memory::is_reserved(const void* pointer) {
+    return address_of_pointer(pointer) - arena_start < arena_size;
+}
+
 std::byte* Memory::allocate(size_t size, Allocation::Kind kind, unsigned flags) {
     if (size == 0) return nullptr;
     require(size <= available(), cudaErrorMemoryAllocation);

@@ -49,6 +49,8 @@ struct Allocation {
 class Memory {
 public:
     static size_t capacity();
+    /// Whether only a device's pointer can have this address, though it may be stray or freed.
+    static bool is_reserved(const void* pointer);
     size_t available() const { return capacity() - used_; }
 
     /// Zeroed, and far from its neighbours, so that an overrun meets no other allocation. Its

@@ -18,7 +18,7 @@ const Allocation* allocation_under(const Memory& memory, const Strided& box, cud
     require(extent.depth == 1 || extent.height <= box.rows_per_slice);
     const Allocation* found = memory.find(box.start);
     if (found == nullptr) {
-        require(!is_on_device);
+        require(!is_on_device && !Memory::is_reserved(box.start));
         return nullptr;
     }
     // On a GPU too, only kernels can reach the heap.

@@ -77,7 +77,8 @@ const Region& Warp::region(const Operation& operation, uint32_t lane, uint64_t a
     const bool is_aligned = (address & (size - 1)) == 0;
     if (found != regions.end() && is_aligned && (found->writable || !writes)) return *found;
 
-    const std::string access = fmt::format("a {}-byte {}", size, writes ? "write" : "read");
+    const std::string access =
+        fmt::format("{} {}-byte {}", size == 8 ? "an" : "a", size, writes ? "write" : "read");
     if (found == regions.end()) {
         const Region* nearest = nearest_region(regions, address);
         Stop miss = stop_at(Stop::Kind::out_of_bounds, operation, lane,
