@@ -11,6 +11,7 @@
 namespace nancast {
 
 MappedFile::MappedFile(const Path& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0) fail("cannot read {}: {}", path.string(), std::strerror(errno));
     map(path, static_cast<size_t>(lseek(descriptor_, 0, SEEK_END)), PROT_READ);
 }
 

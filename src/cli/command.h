@@ -33,7 +33,8 @@ struct Invocation {
     Request request;      ///< The shared options, and the operand as its mesh.
     std::string operand;  ///< Empty if there was none.
     bool json = false;
-    /// If the subject is a program: its sources, or none for an example; and its arguments.
+    /// If the subject is a program: its sources or its capture, or none for an example or a
+    /// command; and the words after `--`.
     bool is_program = false;
     std::vector<Path> sources{};
     std::vector<std::string> arguments{};
@@ -67,8 +68,9 @@ struct CommandOperand {
 
 constexpr CommandOperand mesh_operand{"MESH",
                                       "OBJ, PLY, STL, glTF or GLB; the demo scene without one"};
-constexpr CommandOperand subject_operand{
-    "MESH", "OBJ, PLY, STL, glTF or GLB; or a CUDA program's sources, with its arguments after --"};
+constexpr CommandOperand subject_operand{"MESH",
+                                         "OBJ, PLY, STL, glTF or GLB; a CUDA program's sources, "
+                                         "with its arguments after --; -- COMMAND; or a .nancap"};
 
 struct Command {
     std::string_view name;

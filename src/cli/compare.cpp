@@ -149,7 +149,9 @@ int compare_program(Invocation& call) {
     const std::vector<NamedVariant> variants =
         program::program_variants(program, requested_variants(call));
     const program::SheetRequest sheet{requested_picture(call), call.request.highlight};
-    fmt::print(stderr, "{}", build_program(program.sources, program.variant, program.arch).notes);
+    if (program.form == program::Program::Form::capture)
+        fail("a capture holds one build of its program, so there is nothing to compare");
+    print_build_warnings(program);
 
     const program::DebuggedProgram baseline(program, {ChildStreams::none}, std::nullopt);
     const std::optional<Comparison> comparison = program::compare_runs(
@@ -176,7 +178,7 @@ int compare_program(Invocation& call) {
 std::vector<CommandOption> options_for_compared_programs() {
     std::vector<CommandOption> options = options_for_programs();
     std::erase_if(options, [](const CommandOption& option) {
-        return option.name == "launch" || option.name == "check-all";
+        return option.name == "launch" || option.name == "check-all" || option.name == "capture";
     });
     return options;
 }

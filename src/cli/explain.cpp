@@ -108,6 +108,14 @@ int explain_program(Invocation& call) {
     if (pixel && (inside || block)) fail("give --pixel, or --thread and --block, and not both");
     const program::PictureRequest wanted = requested_picture(call);
 
+    using Form = program::Program::Form;
+    if (other && form_of(call) == Form::capture)
+        fail("--against: a capture holds one build of its program");
+    if (reproducer && form_of(call) != Form::sources)
+        fail(
+            "--repro needs the program's source files as the subject; --capture saves a launch of "
+            "any program");
+
     program::DebuggedProgram debugged = debug_program(call);
     const std::optional<program::MarkedPicture> marked =
         debugged.picture(wanted, pixel.has_value());
@@ -117,6 +125,8 @@ int explain_program(Invocation& call) {
         const ptx::Dim3 first{0, 0, 0};
         thread = {debugged.shown_launch(), {block.value_or(first), inside.value_or(first)}};
     }
+    const std::string saved =
+        save_capture(call, debugged, thread ? thread->launch : debugged.shown_launch());
     Explanation explanation =
         thread ? debugged.explain_thread(thread->launch, thread->id) : debugged.explanation();
     if (!thread && (other || reproducer)) thread = first_thread(explanation);
@@ -134,13 +144,14 @@ int explain_program(Invocation& call) {
         if (marked) json["picture"] = picture_json(*marked);
         for (const char* key : {"device", "differing_under_watch"}) rest.erase(key);
         json.update(rest);
+        if (!saved.empty()) json["capture"] = *call.value("capture");
         if (reproducer) json["reproducer"] = *reproducer;
         print_json(json);
     } else {
         fmt::print("{}", run_text(debugged));
         if (marked) fmt::print("The picture is {}.\n", marked->picture.description());
         if (explanation.story) fmt::print("Thread {}\n", thread_position(*thread));
-        fmt::print("{}", explanation_body(explanation));
+        fmt::print("{}{}", explanation_body(explanation), saved);
         if (reproducer)
             fmt::print("Wrote {}, for thread {}.\n", *reproducer, thread_position(*thread));
     }
@@ -157,6 +168,7 @@ const CommandRegistration explain_command(
       {"repro", 0, "FILE.cu",
        "Write the pixel, or a program's block, as one file that needs only nvcc"}},
      "nancast explain tracer.cu -- --samples 4\n"
+     "nancast explain --capture bad.nancap -- python train.py\n"
      "nancast explain --example unwritten-cross\n"
      "nancast explain bunny.ply --kernel mine.cu --pixel 31,7 --against debug\n"
      "nancast explain bunny.ply --kernel mine.cu --repro bug.cu",

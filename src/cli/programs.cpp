@@ -1,5 +1,7 @@
 #include "cli/programs.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 
@@ -16,6 +18,28 @@ bool is_program_file(const Path& path) {
     constexpr std::string_view extensions[] = {".cu", ".cpp", ".cc", ".cxx",
                                                ".c",  ".o",   ".a",  ".so"};
     return std::ranges::count(extensions, extension_of(path)) > 0;
+}
+
+bool is_capture_file(const Path& path) {
+    return extension_of(path) == ".nancap";
+}
+
+/// One word after `--` may be a mesh whose name starts with a dash, or a pipe.
+bool is_command(const std::vector<std::string>& words) {
+    if (words.size() != 1) return !words.empty();
+    constexpr std::string_view meshes[] = {".obj", ".ply", ".stl", ".gltf", ".glb"};
+    std::error_code error;
+    const Path file = words[0];
+    const bool can_run = is_regular_file(file, error) && access(file.c_str(), X_OK) == 0;
+    return !file.empty() && std::ranges::count(meshes, extension_of(file)) == 0 &&
+           (can_run || !exists(file, error));
+}
+
+void refuse_options(const Invocation& call, std::initializer_list<std::string_view> names,
+                    std::string_view reason) {
+    for (const std::string_view name : names) {
+        if (call.has(name)) fail("--{}: {}", name, reason);
+    }
 }
 
 bool is_kernel_file(const Path& path) {
@@ -68,6 +92,7 @@ std::vector<CommandOption> options_for_programs(const std::vector<CommandOption>
         only_option,
         {"check-all", 0, "", "Seek unwritten values and races in every block of every launch"},
         {"launch", 0, "N", "The launch to show, from 0; by default that of the first finding"},
+        {"capture", 0, "FILE.nancap", "Save that launch, with its code and data, to open anywhere"},
         {"buffer", 0, "KERNEL:ARG",
          "Which memory is the picture; ARG is a name, or a number from 0"},
         {"format", 0, "TYPExN", "Its texels: f32, f64, f16, bf16 or u8, times 1 to 4"}};
@@ -87,7 +112,12 @@ void sort_operands(Invocation& call, std::vector<std::string>& operands,
         }
     }
     const bool is_example = program::find_program_example(request.example) != nullptr;
-    call.is_program = is_example || std::ranges::any_of(operands, is_program_file);
+    const bool has_capture = std::ranges::any_of(operands, is_capture_file);
+    if (has_capture && (operands.size() > 1 || !after_dashes.empty()))
+        fail("a capture is a whole run, and takes no other file or argument");
+    call.is_program = is_example || has_capture || std::ranges::any_of(operands, is_program_file) ||
+                      (operands.empty() && request.example.empty() && request.kernel.empty() &&
+                       is_command(after_dashes));
     if (!call.is_program) {
         operands.insert(operands.end(), after_dashes.begin(), after_dashes.end());
         if (operands.size() > 1)
@@ -98,11 +128,17 @@ void sort_operands(Invocation& call, std::vector<std::string>& operands,
     for (const std::string& operand : operands) {
         if (is_example)
             fail("the example {} is a whole program, and takes no {}", request.example, operand);
-        if (!is_program_file(operand))
+        if (!is_program_file(operand) && !has_capture)
             fail("{} is no source file; a program's own arguments come after --", operand);
         note_input(call.sources.emplace_back(operand));
     }
     call.arguments = after_dashes;
+}
+
+program::Program::Form form_of(const Invocation& call) {
+    using enum program::Program::Form;
+    if (call.sources.empty()) return call.request.example.empty() ? command : sources;
+    return is_capture_file(call.sources[0]) ? capture : sources;
 }
 
 program::Program requested_program(const Invocation& call) {
@@ -112,7 +148,22 @@ program::Program requested_program(const Invocation& call) {
         {call.sources, request.include_folders, request.defines, call.values("nvcc-flag")},
         call.arguments,
         request.variant};
-    if (call.sources.empty()) program.sources.files = {example_file(request.example)};
+    using Form = program::Program::Form;
+    program.form = form_of(call);
+    if (program.form == Form::capture) {
+        refuse_options(call,
+                       {"include", "define", "nvcc-flag", "variant", "arch", "only", "timeout"},
+                       "a capture holds the code as it ran");
+        if (request.device == DeviceKind::gpu)
+            fail("--device: a capture is replayed in the emulator");
+        return program;
+    }
+    if (program.form == Form::command) {
+        refuse_options(call, {"include", "define", "nvcc-flag"},
+                       "a command has its own build; give the flag to that");
+    } else if (call.sources.empty()) {
+        program.sources.files = {example_file(request.example)};
+    }
     program.timeout = request.timeout;
     program.only = call.value("only").value_or("");
     print_notes(choose_device(request, program));
@@ -127,16 +178,40 @@ program::PictureRequest requested_picture(const Invocation& call) {
     return request;
 }
 
+void print_build_warnings(const program::Program& program) {
+    if (program.form == program::Program::Form::sources)
+        fmt::print(stderr, "{}",
+                   build_program(program.sources, program.variant, program.arch).notes);
+}
+
 program::DebuggedProgram debug_program(const Invocation& call) {
     program::Program program = requested_program(call);
     program.checks_all = call.has("check-all");
     const std::optional<uint64_t> launch = call.parsed("launch", parse_launch);
-    fmt::print(stderr, "{}", build_program(program.sources, program.variant, program.arch).notes);
+    if (const std::optional<std::string> file = call.value("capture")) {
+        if (!is_capture_file(*file)) fail("--capture: {} must end in .nancap", *file);
+        require_writable(*file);
+    }
+    print_build_warnings(program);
     return {program, {call.json ? ChildStreams::output_to_error : ChildStreams::inherited}, launch};
 }
 
+std::string save_capture(const Invocation& call, program::DebuggedProgram& debugged,
+                         uint64_t launch) {
+    const std::optional<std::string> file = call.value("capture");
+    if (!file) return "";
+    try {
+        write_output(*file, debugged.capture_file(launch));
+    } catch (const Error& error) {
+        fail("--capture: {}", error.what());
+    }
+    return fmt::format("Wrote {}, with launch {}. It holds the program's code and data.\n", *file,
+                       launch);
+}
+
 int program_status(const Invocation& call, const program::DebuggedProgram& debugged) {
-    if (debugged.run().end.kind == ChildEnd::Kind::interrupted) return 128 + SIGINT;
+    if (!debugged.run().saved && debugged.run().end.kind == ChildEnd::Kind::interrupted)
+        return 128 + SIGINT;
     return fail_on_status(call.request,
                           debugged.has_failed() ? ~0U : flags_of(debugged.explanation()));
 }

@@ -18,12 +18,21 @@ std::vector<CommandOption> options_for_programs(const std::vector<CommandOption>
 void sort_operands(Invocation& call, std::vector<std::string>& operands,
                    const std::vector<std::string>& after_dashes);
 
+program::Program::Form form_of(const Invocation& call);
+
 /// Fails on an option that only the ray caster has. An example's source is written to a file.
 program::Program requested_program(const Invocation& call);
 program::PictureRequest requested_picture(const Invocation& call);
 
+/// Builds it, if that is for nancast to do.
+void print_build_warnings(const program::Program& program);
+
 /// Runs it, and prints nvcc's warnings first.
 program::DebuggedProgram debug_program(const Invocation& call);
+
+/// Does what `--capture` asks, and gives a line that says so; empty without that option.
+std::string save_capture(const Invocation& call, program::DebuggedProgram& debugged,
+                         uint64_t launch);
 
 /// 130 after Ctrl-C. With `--fail-on`, 1 for a listed kind, a kernel that stopped or a program that
 /// failed.

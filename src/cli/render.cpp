@@ -116,6 +116,7 @@ int render_program(Invocation& call) {
     const program::PictureRequest wanted = requested_picture(call);
     program::DebuggedProgram debugged = debug_program(call);
     const program::MarkedPicture marked = debugged.picture(wanted, true).value();
+    const std::string saved = save_capture(call, debugged, marked.picture.subject->capture->launch);
     const Explanation explanation = debugged.explanation();
     const bool shows_origin = call.request.show == Show::origin;
     const std::string extension = extension_of(output);
@@ -132,13 +133,14 @@ int render_program(Invocation& call) {
         json["size"] = picture["size"];
         json["pixels"] = {{"nan", picture["nan"]}, {"inf", picture["inf"]}};
         json["picture"] = picture;
+        if (!saved.empty()) json["capture"] = *call.value("capture");
         json["legend"] = legend_json(explanation.findings);
         json["notes"] = explanation.notes;
         print_json(json);
     } else {
-        fmt::print("{}The picture is {}: {} NaN, {} Inf\n", run_text(debugged),
+        fmt::print("{}The picture is {}: {} NaN, {} Inf\n{}", run_text(debugged),
                    marked.picture.description(), with_commas(picture["nan"]),
-                   with_commas(picture["inf"]));
+                   with_commas(picture["inf"]), saved);
         if (shows_origin) fmt::print("{}", legend_text(explanation.findings));
         if (!explanation.findings.empty()) {
             fmt::print("{}. To see why: {}\n", counted(explanation.findings.size(), "finding"),

@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/nancast)
 install(TARGETS nancast EXPORT nancast)
 
 # What goes into a user's program. nancast looks for these in ../lib/nancast from itself.
-foreach(library nancast_runtime nancast_driver)
+foreach(library nancast_runtime nancast_driver nancast_toolchain)
     if(TARGET ${library})
         install(TARGETS ${library} LIBRARY DESTINATION lib/nancast)
     endif()

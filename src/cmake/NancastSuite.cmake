@@ -1,3 +1,15 @@
+function(_nancast_find_program)
+    if(TARGET nancast::nancast)
+        set(program nancast::nancast)
+    elseif(TARGET nancast)
+        set(program nancast)
+    else()
+        find_program(NANCAST_PROGRAM nancast REQUIRED)
+        set(program "${NANCAST_PROGRAM}")
+    endif()
+    set(program "${program}" PARENT_SCOPE)
+endfunction()
+
 # nancast_add_suite(NAME SUITE.toml [DEVICE gpu|cpu|emulator] [SKIP_WITHOUT_DEVICE]
 #                   [SHARDS N] [FILTER PATTERN...])
 #
@@ -23,14 +35,7 @@ function(nancast_add_suite name suite)
         message(FATAL_ERROR "nancast_add_suite: there is no file ${suite}")
     endif()
 
-    if(TARGET nancast::nancast)
-        set(program nancast::nancast)
-    elseif(TARGET nancast)
-        set(program nancast)
-    else()
-        find_program(NANCAST_PROGRAM nancast REQUIRED)
-        set(program "${NANCAST_PROGRAM}")
-    endif()
+    _nancast_find_program()
     set(command "${program}" test "${suite}")
     if(DEFINED arg_DEVICE)
         list(APPEND command --device ${arg_DEVICE})
@@ -55,4 +60,40 @@ function(nancast_add_suite name suite)
     endforeach()
     add_custom_target(${name}-update COMMAND ${command} --update --report "${results}/${name}"
                       USES_TERMINAL VERBATIM)
+endfunction()
+
+# nancast_add_program(NAME TARGET [DEVICE gpu|emulator] [FAIL_ON KIND...] [ARGS WORD...])
+#
+# Gives the executable TARGET lines, PTX and the shared CUDA runtime, and registers a run of it under
+# `nancast explain` with CTest as NAME, with the label `nancast`. It fails on a finding of any kind,
+# or of those in FAIL_ON.
+function(nancast_add_program name target)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" DEVICE "FAIL_ON;ARGS")
+    if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES)
+        message(FATAL_ERROR "nancast_add_program: unknown or incomplete arguments: "
+                            "${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES}")
+    endif()
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+    get_target_property(cards ${target} CUDA_ARCHITECTURES)
+    if(cards STREQUAL "native")
+        set(cards ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
+    endif()
+    if(cards)
+        # A number alone gives both machine code and PTX.
+        list(TRANSFORM cards REPLACE "-real$" "")
+        set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${cards}")
+    endif()
+    set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+
+    if(NOT DEFINED arg_FAIL_ON)
+        set(arg_FAIL_ON nan inf hidden uninitialised race)
+    endif()
+    list(JOIN arg_FAIL_ON "," kinds)
+    _nancast_find_program()
+    set(command "${program}" explain --fail-on ${kinds})
+    if(DEFINED arg_DEVICE)
+        list(APPEND command --device ${arg_DEVICE})
+    endif()
+    add_test(NAME ${name} COMMAND ${command} -- $<TARGET_FILE:${target}> ${arg_ARGS})
+    set_tests_properties(${name} PROPERTIES LABELS nancast)
 endfunction()

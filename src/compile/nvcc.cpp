@@ -48,6 +48,14 @@ Path toolkit_of(const Path& nvcc) {
     return nvcc.parent_path().parent_path();
 }
 
+Path runtime_folder(const Path& nvcc) {
+    for (const char* name : {"lib64", "lib"}) {
+        std::error_code error;
+        if (exists(toolkit_of(nvcc) / name / "libcudart.so", error)) return toolkit_of(nvcc) / name;
+    }
+    return {};
+}
+
 Path nvcc_path() {
     const std::vector<Path> found = find_nvccs();
     if (!found.empty()) return found[0];

@@ -15,6 +15,9 @@ std::vector<Path> find_nvccs();
 /// The folder that holds an nvcc's bin folder.
 Path toolkit_of(const Path& nvcc);
 
+/// The folder of an nvcc's libcudart.so; empty if its toolkit has none.
+Path runtime_folder(const Path& nvcc);
+
 /// This and the rest fail with ErrorKind::device if there is no nvcc, and say how to get it.
 Path nvcc_path();
 

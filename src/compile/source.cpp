@@ -46,11 +46,7 @@ std::string only_for_nvrtc(std::string_view header) {
 
 FileOwner owner_in_program(const ProgramFiles& program, const Path& file) {
     if (std::ranges::count(program.files, file) > 0) return FileOwner::user;
-    const std::string normal = file.lexically_normal();
-    const auto holds_it = [&](const Path& folder) {
-        return normal.starts_with((folder / "").native());
-    };
-    const bool is_library = file.empty() || std::ranges::any_of(program.library_folders, holds_it);
+    const bool is_library = file.empty() || lies_in(file, program.library_folders);
     return is_library ? FileOwner::library : FileOwner::user;
 }
 
@@ -81,6 +77,11 @@ FileOwner Source::owner_of(std::string_view file) const {
 
 std::optional<std::string> Source::text_of(std::string_view file) const {
     if (user && file == user->name) return user->text;
+    if (program) {
+        const auto found = program->texts->find(std::string(file));
+        if (found != program->texts->end()) return found->second;
+        if (!program->reads_disk) return std::nullopt;
+    }
     const auto in_memory = file.starts_with(stand_in_folder) ? stand_in_headers() : headers;
     if (const cuda::SourceFile* header = find_header(in_memory, file)) return header->text;
     try {

@@ -1,6 +1,7 @@
 // What the compiler is given, and whose the files are that come back in its line tables.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,8 +29,13 @@ enum class FileOwner {
 
 /// The files of a program that nvcc builds from disk.
 struct ProgramFiles {
+    using Texts = std::map<std::string, std::string>;  ///< By the files' names.
+
     std::vector<Path> files;            ///< As the user gave them; there may be none.
     std::vector<Path> library_folders;  ///< Every file outside these is the user's.
+    Path folder;                        ///< What a relative name starts from.
+    std::shared_ptr<const Texts> texts = std::make_shared<const Texts>();
+    bool reads_disk = true;  ///< For a file that `texts` lacks.
 };
 
 /// One translation unit: `prelude`, the user's text, then `epilogue`.

@@ -40,17 +40,50 @@ std::vector<CompilerOutput> compile_each(const BuildSteps& steps, const std::vec
     parallel_for(units.size(), [&](size_t i) { outputs[i] = steps.compile(units[i], stage); });
     for (size_t i = 0; i < units.size(); ++i) {
         if (outputs[i].compiled) continue;
-        fail("{} does not compile{}:\n{}", units[i].string(), as_variant(variant),
-             trim(outputs[i].log));
+        const bool needs_link = outputs[i].log.find("Unresolved extern") != std::string::npos;
+        fail("{} does not compile{}:\n{}{}", units[i].string(), as_variant(variant),
+             trim(outputs[i].log),
+             needs_link ? "\nDevice code in another file needs --nvcc-flag=-rdc=true." : "");
     }
     return outputs;
+}
+
+std::vector<Code> compile_plan(const NvccPlan& plan, const Variant& variant,
+                               const std::string& arch, const ProgramFiles& files) {
+    std::vector<Path> units = plan.units;
+    std::erase_if(units, [&](const Path& unit) { return !plan.is_cuda(unit); });
+    if (units.empty()) return {};
+    const SlowNotice notice(
+        fmt::format("compiling {}{} to PTX with nvcc", units[0].string(), as_variant(variant)));
+    std::vector<Code> codes;
+    for (CompilerOutput& output : compile_each(BuildSteps(plan), units, Stage::ptx, variant)) {
+        Code& code = codes.emplace_back(code_of(files, std::move(output.ptx)));
+        code.arch = arch;
+        code.log = std::move(output.log);
+        code.take_warnings_from_log();
+        for (const auto& [file, state] : output.dependencies) {
+            if (code.source.owner_of(file) == FileOwner::user)
+                code.included_files.emplace_back(file);
+        }
+    }
+    return codes;
 }
 
 }  // namespace
 
 std::vector<Path> library_folders() {
-    std::vector<Path> folders{BuildSteps::wrapper_folder, "/usr/include", "/usr/local/include",
-                              "/usr/lib/gcc", "/usr/lib/nvidia-cuda-toolkit"};
+    std::vector<Path> folders{BuildSteps::wrapper_folder,
+                              BuildSettings::wrapper_folder_name,
+                              "/usr/include",
+                              "/usr/local/include",
+                              "/usr/lib/gcc",
+                              "/usr/lib/nvidia-cuda-toolkit",
+                              "torch/include",
+                              "cupy/_core/include",
+                              "cupy/.data",
+                              "triton/language",
+                              "site-packages/nvidia",
+                              "dist-packages/nvidia"};
     std::vector<Path> toolkits = cuda::usual_toolkits();
     for (const Path& nvcc : find_nvccs()) toolkits.push_back(toolkit_of(nvcc));
     for (const Path& toolkit : toolkits) {
@@ -66,20 +99,24 @@ std::vector<Path> library_folders() {
     return folders;
 }
 
-Source program_source(const Sources& sources) {
+ProgramFiles program_files(std::vector<Path> files) {
+    return {std::move(files), library_folders(), std::filesystem::current_path()};
+}
+
+Source program_source(ProgramFiles files) {
     Source source;
-    source.program = ProgramFiles{sources.files, library_folders()};
+    source.program = std::move(files);
     return source;
 }
 
-Code code_of(const Sources& sources, std::string ptx) {
+Code code_of(const ProgramFiles& files, std::string ptx) {
     Code code;
     code.compiled = true;
-    code.folder = std::filesystem::current_path();
-    code.source = program_source(sources);
+    code.folder = files.folder;
+    code.source = program_source(files);
     // Parsed modules are shared by key, and hold the names of the files.
     std::string naming = code.folder;
-    for (const Path& file : sources.files) naming += '\n' + file.string();
+    for (const Path& file : files.files) naming += '\n' + file.string();
     code.key = content_hash(content_hash(ptx) + naming);
     code.ptx = std::move(ptx);
     return code;
@@ -105,38 +142,27 @@ BuiltProgram build_program(const Sources& sources, const Variant& variant,
 
 std::vector<Code> compile_units(const Sources& sources, const Variant& variant,
                                 const std::string& arch) {
-    const NvccPlan plan = plan_build(sources, variant, arch);
-    std::vector<Path> units = plan.units;
-    std::erase_if(units, [&](const Path& unit) { return !plan.is_cuda(unit); });
-    if (units.empty()) return {};
-    const SlowNotice notice(
-        fmt::format("compiling {}{} to PTX with nvcc", units[0].string(), as_variant(variant)));
-    std::vector<Code> codes;
-    for (CompilerOutput& output : compile_each(BuildSteps(plan), units, Stage::ptx, variant)) {
-        Code& code = codes.emplace_back(code_of(sources, std::move(output.ptx)));
-        code.arch = arch;
-        code.log = std::move(output.log);
-        code.take_warnings_from_log();
-        for (const auto& [file, state] : output.dependencies) {
-            if (code.source.owner_of(file) == FileOwner::user)
-                code.included_files.emplace_back(file);
-        }
-    }
-    return codes;
+    return compile_plan(plan_build(sources, variant, arch), variant, arch,
+                        program_files(sources.files));
 }
 
-Path monitor_library(bool for_gpu) {
-    const char* const name = for_gpu ? "libnancast-driver.so" : "libnancast-runtime.so";
+std::vector<Code> compile_units(const NvccCall& call, const Variant& variant,
+                                const ProgramFiles& files) {
+    return compile_plan(plan_again(call, variant), variant, call.arch, files);
+}
+
+Path preloaded_library(std::string_view name) {
+    const std::string file = fmt::format("lib/nancast/libnancast-{}.so", name);
     const Path own_folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-    const Path installed = own_folder.parent_path() / "lib/nancast" / name;
-    for (const Path& library : {own_folder / "lib/nancast" / name, installed}) {
+    const Path installed = own_folder.parent_path() / file;
+    for (const Path& library : {own_folder / file, installed}) {
         std::error_code error;
         if (is_regular_file(library, error)) return library;
     }
     fail_device(
-        "{} is missing, and no program can be watched {} without it; build or install "
-        "nancast again",
-        installed.string(), for_gpu ? "on the GPU" : "in the emulator");
+        "{} is missing, and this program can't be watched without it; build or install nancast "
+        "again",
+        installed.string());
 }
 
 }  // namespace nancast::program

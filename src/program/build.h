@@ -3,6 +3,7 @@
 
 #include "compile/code.h"
 #include "compile/variant.h"
+#include "program/capture/compilation.h"
 
 namespace nancast::program {
 
@@ -18,26 +19,38 @@ struct BuiltProgram {
     std::string notes;  ///< What nvcc printed: its warnings, also when the cache had the program.
 };
 
-/// The folders whose headers are not the user's: the toolkit's and the system's.
+/// The folders whose headers are not the user's: the toolkit's, the system's and Python packages'.
 std::vector<Path> library_folders();
 
-/// Tells the user's files from those under `library_folders`, and reads them from disk. Its name is
-/// the first file's.
-Source program_source(const Sources& sources);
+/// These files, in this process's working folder, on this machine.
+ProgramFiles program_files(std::vector<Path> files);
 
-/// Code for PTX that came out of the program. Its `module` names files as `sources` does.
-Code code_of(const Sources& sources, std::string ptx);
+/// Tells the user's files from the libraries', and gives their text. Its name is the first file's.
+Source program_source(ProgramFiles files);
+
+/// Code for PTX that came out of the program. Its `module` names files as `files` does.
+Code code_of(const ProgramFiles& files, std::string ptx);
 
 /// Goes through the disk cache. The program has PTX with lines, and lines for its host code. Fails
 /// with nvcc's errors, or with how to get nvcc.
 BuiltProgram build_program(const Sources& sources, const Variant& variant, const std::string& arch);
 
+/// The -G build that is consulted for a program of that variant.
+inline Variant under_debug(Variant variant) {
+    variant.debug = variant.fmad = true;
+    return variant;
+}
+
 /// The PTX and the warnings of each file that has device code, with the flags of `build_program`.
 std::vector<Code> compile_units(const Sources& sources, const Variant& variant,
                                 const std::string& arch);
 
-/// The library to preload into a program: the one that watches the driver, or the stand-in runtime.
-/// Fails if it is neither in the build folder nor installed.
-Path monitor_library(bool for_gpu);
+/// The same for a call that a user's command made.
+std::vector<Code> compile_units(const NvccCall& call, const Variant& variant,
+                                const ProgramFiles& files);
+
+/// A library that goes into a program: "driver", "runtime" or "toolchain". Fails if it is neither
+/// in the build folder nor installed.
+Path preloaded_library(std::string_view name);
 
 }  // namespace nancast::program

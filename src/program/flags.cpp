@@ -87,15 +87,22 @@ std::set<std::string> add_users_flags(NvccPlan& plan, const FlagList& words) {
     return options;
 }
 
-void require_only_compiler_switches(const Variant& variant) {
+/// Where the program finds libcudart and its like when it runs.
+FlagList run_path_flags() {
+    const Path folder = runtime_folder(nvcc_path());
+    // nvcc hands these words to a shell.
+    return folder.empty() ? FlagList{}
+                          : FlagList{"-Xlinker", fmt::format("\"-rpath={}\"", folder.string())};
+}
+
+}  // namespace
+
+FlagList variant_flags(const Variant& variant) {
     for (const Switch& row : switches()) {
         if (row.is_compiler_flag || row.get(variant) == 0) continue;
         fail("the switch {} is the ray caster's, and means nothing to a program",
              row.setting_in(variant));
     }
-}
-
-FlagList own_flags(const Variant& variant, const std::string& arch) {
     FlagList flags = compiler_flags(variant);
     const FlagList defaults = compiler_flags({});
     std::erase_if(flags, [&](const std::string& flag) {
@@ -104,27 +111,46 @@ FlagList own_flags(const Variant& variant, const std::string& arch) {
                                  std::ranges::count(defaults, flag) > 0;
         return is_needless || option_of(flag) == "std";
     });
-    flags.insert(flags.end(), {"-arch=" + arch, "-g", "-cudart=shared"});
     return flags;
 }
 
-/// Where the program finds libcudart and its like when it runs.
-FlagList run_path_flags() {
-    FlagList flags;
-    for (const char* name : {"lib64", "lib"}) {
-        const Path folder = toolkit_of(nvcc_path()) / name;
-        std::error_code error;
-        // nvcc hands these words to a shell.
-        if (exists(folder / "libcudart.so", error))
-            return {"-Xlinker", fmt::format("\"-rpath={}\"", folder.string())};
+NvccPlan plan_again(const NvccCall& call, const Variant& variant) {
+    NvccPlan plan;
+    plan.folder = call.folder;
+    // The call has its wrappers and its seed already.
+    plan.wraps_math = plan.seeds_names = false;
+    const FlagList& words = call.arguments;
+    for (size_t i = 0; i < words.size(); ++i) {
+        const std::string option = option_of(words[i]);
+        const bool names_output = is_among(
+            option, {"o", "output-file", "odir", "output-directory", "MF", "dependency-output",
+                     "MT", "dependency-target-name", "keep-dir", "arch", "code", "gpu-code"});
+        const bool chooses_steps =
+            is_among(option, {"c", "compile", "lib", "shared", "run", "dlto", "MD", "MMD", "MP",
+                              "generate-dependencies-with-compile",
+                              "generate-nonsystem-dependencies-with-compile", "lineinfo"});
+        if (names_output) {
+            i += words[i].find('=') == std::string::npos ? 1 : 0;
+        } else if (option.empty() && is_source_name(words[i])) {
+            plan.units.emplace_back(words[i]);
+        } else if (is_among(option, {"dc", "device-c"})) {
+            plan.compile_flags.emplace_back("-rdc=true");
+        } else if (!chooses_steps && !(option.empty() && is_linked_name(words[i]))) {
+            plan.all_cuda = plan.all_cuda || option == "x";
+            plan.compile_flags.push_back(words[i]);
+            if (takes_free_text(words[i]) && i + 1 < words.size())
+                plan.compile_flags.push_back(words[++i]);
+        }
     }
-    return flags;
+    for (std::string& flag : variant_flags(variant)) plan.compile_flags.push_back(std::move(flag));
+    if (variant.fast_intrinsics) plan.compile_flags.emplace_back(fast_intrinsics_flag);
+    plan.compile_flags.push_back("-arch=" + call.arch);
+    return plan;
 }
-
-}  // namespace
 
 NvccPlan plan_build(const Sources& sources, const Variant& variant, const std::string& arch) {
-    require_only_compiler_switches(variant);
+    FlagList own = variant_flags(variant);
+    own.insert(own.end(), {"-arch=" + arch, "-g", "-cudart=shared"});
     NvccPlan plan;
     for (const Path& file : sources.files) add_input(plan, file);
     std::set<std::string> users = add_users_flags(plan, sources.nvcc_flags);
@@ -137,14 +163,13 @@ NvccPlan plan_build(const Sources& sources, const Variant& variant, const std::s
             std::erase_if(*flags, [](const auto& flag) { return option_of(flag) == "lineinfo"; });
     }
 
-    FlagList own = own_flags(variant, arch);
     std::erase_if(own, [&](const std::string& flag) { return users.contains(option_of(flag)); });
     const FlagList run_path = run_path_flags();
     plan.link_flags.insert(plan.link_flags.begin(), own.begin(), own.end());
     plan.link_flags.insert(plan.link_flags.end(), run_path.begin(), run_path.end());
 
     if (variant.fast_intrinsics || users.contains("use_fast_math"))
-        own.emplace_back("-DNANCAST_FAST_INTRINSICS");
+        own.emplace_back(fast_intrinsics_flag);
     // A file of options may ask for fast math unseen, and the wrappers would then change the code.
     plan.wraps_math = !users.contains("optf") && !users.contains("options-file");
     plan.seeds_names = !users.contains("frandom-seed") && nvcc_has_option("--frandom-seed");

@@ -13,6 +13,7 @@ struct NvccPlan {
     bool all_cuda = false;  ///< Under `-x cu`, every unit may have device code.
     bool wraps_math = true;
     bool seeds_names = true;  ///< Whether -frandom-seed is ours to give.
+    Path folder;              ///< Where nvcc runs, if not in this process's working folder.
 
     bool is_cuda(const Path& unit) const { return all_cuda || unit.extension() == ".cu"; }
 };
@@ -20,5 +21,12 @@ struct NvccPlan {
 /// A flag of the user's takes the place of ours for the same option. Fails on a missing file, on a
 /// switch that is no compiler flag, and on a flag that stops nvcc short of a program.
 NvccPlan plan_build(const Sources& sources, const Variant& variant, const std::string& arch);
+
+/// Compiles what the call compiled, with the variant's flags after its own. It links nothing.
+NvccPlan plan_again(const NvccCall& call, const Variant& variant);
+
+/// For lines, and for the switches that differ from the compiler's defaults. Fails on a switch that
+/// is no compiler flag.
+std::vector<std::string> variant_flags(const Variant& variant);
 
 }  // namespace nancast::program

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "ptx/contraction.h"
 #include "ptx/debug/inlining.h"
+#include "ptx/debug/listing.h"
 #include "ptx/link.h"
 
 namespace nancast::program {
@@ -21,11 +22,22 @@ std::string label_of(const Capture& capture) {
     return content_hash(text);
 }
 
+bool has_lines(const ptx::Module& module, const std::string& kernel) {
+    const uint32_t index = module.find_function(kernel);
+    if (index == ptx::no_index || module.functions[index].body.empty()) return false;
+    const uint32_t location = module.functions[index].body[0].location;
+    const auto file = location == ptx::no_index
+                          ? module.files.end()
+                          : module.files.find(module.locations[location].file);
+    return file == module.files.end() || !ptx::is_listing(file->second);
+}
+
 bool has_users_lines(const Code& code) {
     const ptx::Module& module = *code.rewritten;
     std::set<uint32_t> users;
     for (const auto& [number, name] : module.files) {
-        if (code.source.owner_of(name) == FileOwner::user) users.insert(number);
+        if (!ptx::is_listing(name) && code.source.owner_of(name) == FileOwner::user)
+            users.insert(number);
     }
     for (const ptx::Function& function : module.functions) {
         for (const ptx::Instruction& instruction : function.body) {
@@ -58,7 +70,7 @@ ProgramCode::Linked& ProgramCode::link(const std::vector<Code>& units) {
     std::string key;
     for (const Code& unit : units) key += unit.key;
     if (const auto known = linked_.find(key); known != linked_.end()) return known->second;
-    Code identity = code_of(program_.sources, key);
+    Code identity = code_of(run_.files, key);
     std::vector<ptx::Module> modules;
     for (const Code& unit : units) {
         modules.push_back(*unit.module());
@@ -67,20 +79,32 @@ ProgramCode::Linked& ProgramCode::link(const std::vector<Code>& units) {
     }
     ptx::Module module = ptx::link(std::move(modules));
     ptx::contract(module);
-    return linked_.emplace(key, Linked{std::move(identity), std::move(module)}).first->second;
+    if (auto listings = ptx::add_listings(module); !listings.empty()) {
+        ProgramFiles& files = *identity.source.program;
+        listings.insert(files.texts->begin(), files.texts->end());
+        files.texts = std::make_shared<const ProgramFiles::Texts>(std::move(listings));
+    }
+    return linked_.emplace(key, Linked{units, std::move(identity), std::move(module)})
+        .first->second;
+}
+
+ProgramCode::Linked& ProgramCode::own_unit(const SavedCapture& capture) {
+    std::vector<Code> units;
+    units.reserve(capture.unit_files.size());
+    for (const std::string& file : capture.unit_files)
+        units.push_back(code_of(run_.files, read_file(capture.folder / file)));
+    return link(units);
 }
 
 const KernelCode& ProgramCode::without_debug(const SavedCapture& capture) {
     const std::string label = label_of(capture);
     if (const auto known = kernels_.find(label); known != kernels_.end()) return known->second;
-    std::vector<Code> units;
-    for (const std::string& file : capture.unit_files)
-        units.push_back(code_of(program_.sources, read_file(capture.folder / file)));
-    const Linked& linked = link(units);
+    const Linked& linked = own_unit(capture);
     ptx::Module module = linked.module;
     // Under -G this must wait until the debug information has been read.
     if (!module.is_debug()) ptx::keep_only(module, capture.kernel);
     KernelCode code;
+    code.has_lines = has_lines(module, capture.kernel);
     for (const std::string& name : ptx::names_used_by(module, capture.kernel)) {
         if (std::ranges::count(capture.constants, name, &CapturedConstant::name) > 0)
             code.constants.push_back(name);
@@ -95,7 +119,7 @@ const KernelCode& ProgramCode::of(const SavedCapture& capture) {
     KernelCode& code = kernels_.at(label_of(capture));
     if (code.debug || !code.no_debug_reason.empty() || !has_users_lines(*code.own)) return code;
     try {
-        add_debug(code, capture);
+        add_debug(code, capture, run_.program.variant);
     } catch (const Error& error) {
         const std::string_view message = error.what();
         code.no_debug_reason = message.substr(0, message.find('\n'));
@@ -103,22 +127,11 @@ const KernelCode& ProgramCode::of(const SavedCapture& capture) {
     return code;
 }
 
-ProgramCode::Linked& ProgramCode::debug_unit_for(const SavedCapture& capture,
-                                                 const ptx::Module& own) {
-    if (!debug_units_) {
-        Variant variant = program_.variant;
-        variant.debug = variant.fmad = true;
-        debug_units_ = compile_units(program_.sources, variant, program_.arch);
-    }
-    return unit_for(*debug_units_, capture, own);
-}
-
-KernelCode ProgramCode::rebuilt(const SavedCapture& capture) {
+KernelCode ProgramCode::rebuilt(const SavedCapture& capture, const Variant& variant) {
     KernelCode code = of(capture);
-    if (program_.variant.debug && code.debug) return code;
-    const Linked& linked =
-        unit_for(compile_units(program_.sources, program_.variant, program_.arch), capture,
-                 *code.own->rewritten);
+    if (code.debug) add_debug(code, capture, variant);
+    if (variant.debug && code.debug) return code;
+    const Linked& linked = unit_for(variant, capture);
     ptx::Module module = linked.module;
     if (!module.is_debug()) ptx::keep_only(module, capture.kernel);
     ptx::bind(module, capture.bindings);
@@ -126,8 +139,9 @@ KernelCode ProgramCode::rebuilt(const SavedCapture& capture) {
     return code;
 }
 
-ProgramCode::Linked& ProgramCode::unit_for(const std::vector<Code>& units,
-                                           const SavedCapture& capture, const ptx::Module& own) {
+ProgramCode::Linked& ProgramCode::unit_for(const Variant& variant, const SavedCapture& capture) {
+    const std::vector<Code> units = run_.units(variant, capture);
+    const ptx::Module& own = own_unit(capture).module;
     if (capture.unit_files.size() > 1) return link(units);
     // Several files may each have a kernel of this name.
     Linked* best = nullptr;
@@ -141,8 +155,10 @@ ProgramCode::Linked& ProgramCode::unit_for(const std::vector<Code>& units,
     return *best;
 }
 
-void ProgramCode::add_debug(KernelCode& code, const SavedCapture& capture) {
-    Linked& linked = debug_unit_for(capture, *code.own->rewritten);
+void ProgramCode::add_debug(KernelCode& code, const SavedCapture& capture, const Variant& variant) {
+    const bool ran_under_debug = variant == run_.program.variant && code.own->rewritten->is_debug();
+    const bool is_own = variant.debug || ran_under_debug;
+    Linked& linked = ran_under_debug ? own_unit(capture) : unit_for(under_debug(variant), capture);
     const uint32_t kernel = linked.module.find_function(capture.kernel);
     if (kernel == ptx::no_index) fail("the -G build has no such kernel");
     ptx::Module module = linked.module;
@@ -152,7 +168,9 @@ void ProgramCode::add_debug(KernelCode& code, const SavedCapture& capture) {
     }
     ptx::bind(module, capture.bindings);
     code.debug = linked.identity.rewrite(std::move(module), label_of(capture));
-    if (program_.variant.debug) code.own = code.debug;
+    if (is_own) code.own = code.debug;
+    code.debug_units = linked.units;
+    code.parameters.clear();
     code.debug_info = &*linked.debug_info;
     while (const ptx::Declaration* parameter =
                code.debug_info->parameter(kernel, code.parameters.size()))

@@ -11,6 +11,8 @@ struct KernelCode {
     /// Under -G. Null if the kernel has none of the user's code, or `no_debug_reason` says why.
     std::shared_ptr<const Code> debug;
     std::string no_debug_reason;
+    std::vector<Code> debug_units;       ///< What `debug` was made of.
+    bool has_lines = false;              ///< Anyone's.
     std::vector<std::string> constants;  ///< Those that it names.
 
     /// That of the -G build, if there is one; and the kernel's parameters, if it has them all.
@@ -21,30 +23,30 @@ struct KernelCode {
 /// Makes each kernel's code when it is first asked for. Not safe from several threads.
 class ProgramCode {
 public:
-    explicit ProgramCode(Program program) : program_(std::move(program)) {}
+    /// The run must outlive it.
+    explicit ProgramCode(const ProgramRun& run) : run_(run) {}
 
     const KernelCode& of(const SavedCapture& capture);
     /// The same without the -G build, which takes seconds.
     const KernelCode& without_debug(const SavedCapture& capture);
-    /// For a capture from a run under another variant: the kernel as this one compiles it.
-    KernelCode rebuilt(const SavedCapture& capture);
+    /// The kernel as another variant compiles it.
+    KernelCode rebuilt(const SavedCapture& capture, const Variant& variant);
 
 private:
     /// One translation unit, or all that were linked, contracted.
     struct Linked {
+        std::vector<Code> units;
         Code identity;
         ptx::Module module;
         std::optional<ptx::DebugInfo> debug_info{};
     };
 
     Linked& link(const std::vector<Code>& units);
-    Linked& unit_for(const std::vector<Code>& units, const SavedCapture& capture,
-                     const ptx::Module& own);
-    Linked& debug_unit_for(const SavedCapture& capture, const ptx::Module& own);
-    void add_debug(KernelCode& code, const SavedCapture& capture);
+    Linked& own_unit(const SavedCapture& capture);
+    Linked& unit_for(const Variant& variant, const SavedCapture& capture);
+    void add_debug(KernelCode& code, const SavedCapture& capture, const Variant& variant);
 
-    Program program_;
-    std::optional<std::vector<Code>> debug_units_;
+    const ProgramRun& run_;
     std::map<std::string, Linked> linked_;  ///< By the units' keys.
     std::map<std::string, KernelCode> kernels_;
 };

@@ -2,13 +2,19 @@
 #pragma once
 
 #include "base/child.h"
-#include "program/build.h"
-#include "program/capture/capture.h"
-#include "program/capture/journal.h"
+#include "program/command.h"
+#include "program/host_lines.h"
+#include "program/saved_run.h"
 
 namespace nancast::program {
 
 struct Program {
+    enum class Form {
+        sources,
+        command,  ///< `arguments` are its words.
+        capture,  ///< A run that was saved, in the one file of `sources`.
+    };
+
     Sources sources;
     std::vector<std::string> arguments{};
     Variant variant{};
@@ -18,6 +24,7 @@ struct Program {
     std::string only{};               ///< A glob for the kernels to watch; empty for all.
     bool checks_all = false;          ///< Every block of every launch, and not a sample.
     Path folder{};                    ///< Its working folder, if not this process's.
+    Form form = Form::sources;
 };
 
 struct RunOptions {
@@ -29,32 +36,33 @@ struct RunOptions {
     std::stop_token abandon{};
 };
 
-struct HostLine {
-    std::string file;
-    uint32_t line = 0;
-    std::string function;
-};
-
 class ProgramRun {
 public:
-    /// Builds the program and runs it to its end. Its captures last as long as this does.
+    /// Builds the program and runs it to its end, or opens the run that was saved. Its captures
+    /// last as long as this does.
     ProgramRun(Program program, const RunOptions& options);
 
     /// Null if that launch was not captured.
     std::shared_ptr<const SavedCapture> capture(uint64_t launch) const;
     /// The lines of the user's code at a host site, innermost first.
     std::span<const HostLine> lines_of(uint32_t site) const;
+    /// Units among which that kernel is, built under a variant. Fails with the reason if there are
+    /// none.
+    std::vector<Code> units(const Variant& variant, const SavedCapture& capture) const;
 
-    const Program program;
-    const BuiltProgram built;
+    Program program;
+    ProgramFiles files;
     ChildEnd end;
     Journal journal;
+    HostLines host_lines;
+    std::optional<CommandBuilds> builds;  ///< For a command.
+    std::optional<SavedRun> saved;        ///< For a capture.
 
 private:
-    void find_host_lines();
+    void start(const RunOptions& options);
+    void open();
 
     TemporaryFolder folder_;
-    std::map<uint32_t, std::vector<HostLine>> host_lines_;
 };
 
 }  // namespace nancast::program

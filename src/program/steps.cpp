@@ -12,13 +12,14 @@ namespace nancast::program {
 namespace {
 
 /// Named so that nvcc finds them before the toolkit's <cuda_runtime.h>.
-std::vector<cuda::SourceFile> wrapper_headers() {
+std::vector<cuda::SourceFile> wrapper_headers(bool hides_place = true) {
     std::vector<cuda::SourceFile> headers;
     for (const auto& [ours, name] : {std::pair{"nvcc_runtime.h", "cuda_runtime.h"},
                                      {"math_wrappers.h", "nancast_math_wrappers.h"}}) {
         const std::string text = *Source{}.text_of(fmt::format("nancast/compat/{}", ours));
-        headers.push_back(
-            {name, fmt::format("#line 1 \"{}/{}\"\n{}", BuildSteps::wrapper_folder, ours, text)});
+        const std::string line =
+            fmt::format("#line 1 \"{}/{}\"\n", BuildSteps::wrapper_folder, ours);
+        headers.push_back({name, hides_place ? line + text : text});
     }
     return headers;
 }
@@ -45,10 +46,18 @@ std::vector<Path> traced_files(std::string_view trace) {
 
 }  // namespace
 
+void BuildSteps::write_wrappers(const Path& include_folder, bool hides_place) {
+    make_folder(include_folder);
+    for (const auto& [name, text] : wrapper_headers(hides_place)) {
+        const Path file = include_folder / name;
+        if (!exists(file) || read_file(file) != text) write_file(file, text);
+    }
+}
+
 BuildSteps::BuildSteps(NvccPlan plan)
     : plan_(std::move(plan)),
-      owners_(program_source({plan_.units})),
-      identity_(nvcc_identity() + std::filesystem::current_path().string()) {
+      owners_(program_source(program_files(plan_.units))),
+      identity_(nvcc_identity() + (std::filesystem::current_path() / plan_.folder).string()) {
     for (const cuda::SourceFile& header : wrapper_headers()) identity_ += header.text;
 }
 
@@ -107,7 +116,7 @@ CompilerOutput BuildSteps::compile(const Path& unit, Stage stage) const {
     if (plan_.is_cuda(unit) && plan_.seeds_names)
         flags.push_back("-frandom-seed=" + content_hash(unit.native()));
     flags.push_back(unit);
-    const std::string object_key = key_of(flags, read_file(unit));
+    const std::string object_key = key_of(flags, read_file(plan_.folder / unit));
     if (stage == Stage::ptx) {
         std::optional<CompilerOutput> object = find_current(object_key);
         if (object && !object->ptx.empty()) return std::move(*object);
@@ -116,14 +125,12 @@ CompilerOutput BuildSteps::compile(const Path& unit, Stage stage) const {
         const Path made = scratch / "made", rule = scratch / "rule", kept = scratch / "kept";
         make_folder(kept);
         if (plan_.wraps_math && plan_.is_cuda(unit)) {
-            make_folder(scratch / "include");
-            for (const auto& [name, text] : wrapper_headers())
-                write_file(scratch / "include" / name, text);
+            write_wrappers(scratch / "include", true);
             flags.insert(flags.begin(), "-I" + (scratch / "include").string());
         }
         flags.insert(flags.end(), {stage == Stage::ptx ? "-ptx" : "-c", "-o", made, "-MD", "-MF",
                                    rule, "--keep", "--keep-dir", kept});
-        NvccRun run = run_nvcc(flags);
+        NvccRun run = run_nvcc(flags, plan_.folder);
         output.log = run.output + run.log;
         output.compiled = run.succeeded;
         if (!run.succeeded) return std::vector<Path>{};
@@ -131,7 +138,9 @@ CompilerOutput BuildSteps::compile(const Path& unit, Stage stage) const {
         // On its way to an object nvcc makes the PTX, which saves a later run.
         const Path ptx = kept / unit.filename().replace_extension(".ptx");
         if (stage == Stage::cubin && exists(ptx)) output.ptx = read_file(ptx);
-        return prerequisites_of(read_file(rule));
+        std::vector<Path> files = prerequisites_of(read_file(rule));
+        for (Path& file : files) file = plan_.folder / file;
+        return files;
     };
     return run_cached(stage == Stage::ptx ? object_key + "-ptx" : object_key, step);
 }

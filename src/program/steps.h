@@ -13,6 +13,10 @@ public:
     /// Where line tables say that the math wrappers are. It is on no disk.
     static constexpr const char* wrapper_folder = "/nancast/compat";
 
+    /// Leaves alone those that are there, since a build tool may know their dates. With
+    /// `hides_place`, line tables and make's rules name `wrapper_folder` in place of this one.
+    static void write_wrappers(const Path& include_folder, bool hides_place);
+
     explicit BuildSteps(NvccPlan plan);
 
     /// The PTX for Stage::ptx, else an object file.

@@ -28,27 +28,58 @@ CaptureSubject::CaptureSubject(const ProgramRun& of, std::shared_ptr<const Saved
       capture(std::move(saved)),
       has_results(capture->end == Capture::End::finished),
       code_(code) {
-    for (const CapturedMemory& memory : capture->memory) names_.push_back(find_name(memory));
+    for (const CapturedMemory& memory : capture->memory) {
+        std::map<uint64_t, Pointer> pointers = pointers_into(memory);
+        std::string name = find_name(memory, pointers);
+        names_.push_back({std::move(name), std::move(pointers)});
+    }
 }
 
-CaptureSubject::Naming CaptureSubject::find_name(const CapturedMemory& memory) const {
-    if (!memory.variable.empty()) return {demangled(memory.variable)};
-    if (memory.is_heap) return {"the device heap"};
-    const std::string place = places_text(run.lines_of(memory.site));
-    if (memory.is_freed)
-        return {"the buffer that was freed" + (place.empty() ? "" : " at " + place)};
-    for (size_t i = 0; i < code_.parameters.size(); ++i) {
-        const ptx::Declaration& parameter = code_.parameters[i];
+std::map<uint64_t, CaptureSubject::Pointer> CaptureSubject::pointers_into(
+    const CapturedMemory& memory) const {
+    std::map<uint64_t, Pointer> pointers;
+    if (!memory.variable.empty() || memory.is_heap) return pointers;
+    for (size_t i = 0; i < capture->arguments.size(); ++i) {
         const std::vector<uint8_t>& bytes = capture->arguments[i];
+        const bool is_named = i < code_.parameters.size() && !code_.parameters[i].name.empty();
+        const ptx::Declaration* parameter = is_named ? &code_.parameters[i] : nullptr;
         for (size_t at = 0; at + sizeof memory.address <= bytes.size();
              at += sizeof memory.address) {
-            if (!parameter.name.empty() &&
-                std::memcmp(&bytes[at], &memory.address, sizeof memory.address) == 0)
-                return {code_.debug_info->part_name(parameter, int64_t(at)), &parameter,
-                        int64_t(at)};
+            uint64_t address = 0;
+            std::memcpy(&address, &bytes[at], sizeof address);
+            if (address - memory.address >= memory.before.size) continue;
+            const std::string name =
+                parameter ? code_.debug_info->part_name(*parameter, int64_t(at))
+                : at == 0 ? fmt::format("argument {}", i)
+                          : fmt::format("the pointer at byte {} of argument {}", at, i);
+            pointers.try_emplace(address - memory.address, Pointer{name, parameter, int64_t(at)});
         }
     }
-    return {place.empty() ? "a buffer" : "the buffer from " + place};
+    return pointers;
+}
+
+std::string CaptureSubject::find_name(const CapturedMemory& memory,
+                                      const std::map<uint64_t, Pointer>& pointers) const {
+    if (!memory.variable.empty()) return demangled(memory.variable);
+    if (memory.is_heap) return "the device heap";
+    const std::string place = places_text(run.lines_of(memory.site));
+    if (memory.is_freed) return "the buffer that was freed" + (place.empty() ? "" : " at " + place);
+    if (pointers.contains(0) && (pointers.at(0).parameter || place.empty()))
+        return pointers.at(0).name;
+    return place.empty() ? "a buffer" : "the buffer from " + place;
+}
+
+const std::pair<const uint64_t, CaptureSubject::Pointer>* CaptureSubject::pointer_below(
+    size_t buffer, uint64_t offset) const {
+    const std::map<uint64_t, Pointer>& pointers = names_[buffer].pointers;
+    const auto after = pointers.upper_bound(offset);
+    return after == pointers.begin() ? nullptr : &*std::prev(after);
+}
+
+std::string CaptureSubject::array_name(const CapturedMemory& memory, uint64_t offset) const {
+    const auto* pointer =
+        pointer_below(static_cast<size_t>(&memory - capture->memory.data()), offset);
+    return pointer ? pointer->second.name : name_of(memory);
 }
 
 const std::string& CaptureSubject::name_of(const CapturedMemory& memory) const {
@@ -62,8 +93,15 @@ std::string CaptureSubject::name_of(const CapturedMemory& memory, uint64_t offse
 
 std::string CaptureSubject::typed_name(size_t buffer, uint64_t offset) const {
     const ptx::DebugInfo* const debug = code_.debug_info;
-    const Naming& naming = names_[buffer];
-    if (naming.parameter) return debug->pointee_name(*naming.parameter, naming.pointer_at, offset);
+    if (const auto* below = pointer_below(buffer, offset)) {
+        const auto& [start, pointer] = *below;
+        const std::string typed =
+            pointer.parameter ? debug->pointee_name(*pointer.parameter, pointer.at, offset - start)
+                              : "";
+        return typed.empty()
+                   ? fmt::format("the value at byte {} of {}", offset - start, pointer.name)
+                   : typed;
+    }
     const ptx::Declaration* variable =
         debug ? debug->at(capture->memory[buffer].variable, offset) : nullptr;
     return variable ? debug->part_name(*variable, int64_t(offset)) : "";

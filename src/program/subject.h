@@ -26,6 +26,9 @@ public:
     Thread thread(size_t number) const;
     /// "color", or "the buffer from tracer.cu:40".
     const std::string& name_of(const CapturedMemory& memory) const;
+    /// That of the argument which points nearest below one of its bytes, since an allocator may put
+    /// many arrays into one buffer. Else the buffer's.
+    std::string array_name(const CapturedMemory& memory, uint64_t offset) const;
     /// The `value_name` of one of its bytes.
     std::string name_of(const CapturedMemory& memory, uint64_t offset) const;
 
@@ -38,14 +41,21 @@ public:
     bool has_results;
 
 private:
+    /// An argument, or a part of one, that points into a buffer.
+    struct Pointer {
+        std::string name;
+        const ptx::Declaration* parameter;  ///< Null without debug information.
+        int64_t at;                         ///< Its byte in the parameter.
+    };
     struct Naming {
         std::string name;
-        const ptx::Declaration* parameter =
-            nullptr;  ///< That points to it, with its byte that does.
-        int64_t pointer_at = 0;
+        std::map<uint64_t, Pointer> pointers;  ///< By the offsets that they point to.
     };
 
-    Naming find_name(const CapturedMemory& memory) const;
+    std::map<uint64_t, Pointer> pointers_into(const CapturedMemory& memory) const;
+    std::string find_name(const CapturedMemory& memory,
+                          const std::map<uint64_t, Pointer>& pointers) const;
+    const std::pair<const uint64_t, Pointer>* pointer_below(size_t buffer, uint64_t offset) const;
     std::span<const uint32_t> word_writers(const CapturedMemory& memory) const;
 
     const KernelCode& code_;

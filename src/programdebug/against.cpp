@@ -13,10 +13,8 @@ Divergence thread_divergence(DebuggedProgram& debugged, const Thread& thread,
     if (!check.obstacle.empty())
         fail("--against: the launch can't be replayed: {}", check.obstacle);
 
-    Program program = ours->run.program;
-    program.variant = other;
-    ProgramCode code(program);
-    const KernelCode rebuilt = code.rebuilt(capture);
+    ProgramCode code(ours->run);
+    const KernelCode rebuilt = code.rebuilt(capture, other);
     CaptureSubject theirs(ours->run, ours->capture, rebuilt);
     theirs.has_results = false;
     theirs.blocks = ours->blocks = {number / volume(capture.block)};

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/demangle.h"
 #include "base/recent.h"
 #include "base/text.h"
 #include "program/flags.h"
@@ -88,6 +89,8 @@ public:
 
 private:
     std::string ptx_of(const Variant& variant) const {
+        // Only a run would tell, so each variant counts as other code.
+        if (program_.form == Program::Form::command) return variant_name(variant);
         return ptx_.get(variant_name(variant), [&] {
             // The build leaves the PTX in the cache.
             build_program(program_.sources, variant, program_.arch);
@@ -166,15 +169,46 @@ void check_steadiness(Comparison& comparison, ProgramRunner& runner) {
     for (Flip& flip : comparison.flips) flip.output_example.clear();
 }
 
-void note_pinned_switches(const Program& program, std::vector<std::string>& notes) {
-    for (const std::string& flag : program.sources.nvcc_flags) {
+/// Those that the user gave, or that the command's own build has.
+std::set<std::string> users_nvcc_flags(const ProgramRun& run) {
+    const std::vector<std::string>& given = run.program.sources.nvcc_flags;
+    std::set<std::string> flags(given.begin(), given.end());
+    if (!run.builds) return flags;
+    for (const uint64_t launch : run.journal.captures) {
+        for (const NvccCall& call : run.builds->calls_for(*run.capture(launch)))
+            flags.insert(call.arguments.begin(), call.arguments.end());
+    }
+    return flags;
+}
+
+/// Fails if that is all of them.
+std::vector<std::string> kernels_with_fixed_flags(const ProgramRun& run) {
+    if (!run.builds) return {};
+    std::set<std::string> fixed;
+    bool has_compiled = false;
+    for (const uint64_t launch : run.journal.captures) {
+        const std::shared_ptr<const SavedCapture> capture = run.capture(launch);
+        if (run.builds->has_compiled(*capture))
+            has_compiled = true;
+        else
+            fixed.insert(plain_function_name(capture->kernel));
+    }
+    if (!has_compiled)
+        fail(
+            "the command compiled none of its kernels with nvcc or NVRTC, so no switch can be "
+            "flipped; put its build into it: -- sh -c 'make && ./a.out'");
+    return {fixed.begin(), fixed.end()};
+}
+
+void note_pinned_switches(const ProgramRun& run, std::vector<std::string>& notes) {
+    for (const std::string& flag : users_nvcc_flags(run)) {
         const std::string_view name = split(flag, '=')[0];
         for (const char* option : {"-G", "-device-debug", "-use_fast_math", "-fmad", "-ftz",
                                    "-prec-div", "-prec-sqrt"}) {
             if (!name.ends_with(option)) continue;
             notes.push_back(fmt::format(
-                "{} is in every build, and no flip undoes it. Give it as a --variant instead.",
-                flag));
+                "{} is in every build, and no flip undoes it. {} it as a --variant instead.", flag,
+                run.builds ? "Take it out, and give" : "Give"));
         }
     }
 }
@@ -183,8 +217,7 @@ void note_pinned_switches(const Program& program, std::vector<std::string>& note
 
 std::vector<NamedVariant> program_variants(const Program& program,
                                            std::vector<NamedVariant> asked) {
-    for (const NamedVariant& named : asked)
-        plan_build(program.sources, named.variant, program.arch);
+    for (const NamedVariant& named : asked) variant_flags(named.variant);
     if (!asked.empty()) return asked;
     if (std::ranges::count(presets(), program.variant, &Preset::variant) == 0)
         asked.push_back({variant_name(program.variant), program.variant});
@@ -202,6 +235,7 @@ std::optional<Comparison> compare_runs(const ProgramRun& first,
                                        const std::vector<NamedVariant>& variants,
                                        const std::optional<SheetRequest>& sheet) {
     if (first.end.kind == ChildEnd::Kind::interrupted) return std::nullopt;
+    const std::vector<std::string> fixed = kernels_with_fixed_flags(first);
     ProgramRunner runner(first, sheet);
     try {
         Comparison comparison = compare_variants(runner, first.program.variant, variants,
@@ -212,7 +246,11 @@ std::optional<Comparison> compare_runs(const ProgramRun& first,
                         with_commas(launches_to_compare(first).size()),
                         counted(first.journal.launches, "launch", "launches"));
         check_steadiness(comparison, runner);
-        note_pinned_switches(first.program, comparison.notes);
+        note_pinned_switches(first, comparison.notes);
+        if (!fixed.empty())
+            comparison.notes.push_back(fmt::format(
+                "No switch applies to {}, which the command did not compile with nvcc or NVRTC.",
+                join(fixed, ", ")));
         return comparison;
     } catch (const Error&) {
         if (runner.interruption.stop_requested()) return std::nullopt;

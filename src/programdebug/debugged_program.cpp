@@ -49,6 +49,34 @@ bool lies_in(ptx::Dim3 position, ptx::Dim3 size) {
 
 }  // namespace
 
+std::vector<std::string> unchecked_lines(std::span<const UncheckedKernel> kernels) {
+    constexpr size_t most_named = 4;
+    std::map<std::string, std::vector<UncheckedKernel>> by_reason;
+    for (const UncheckedKernel& kernel : kernels) by_reason[kernel.reason].push_back(kernel);
+    std::vector<std::string> lines;
+    for (auto& [reason, alike] : by_reason) {
+        std::ranges::stable_sort(alike, std::greater<>(), &UncheckedKernel::launches);
+        std::vector<std::string> names;
+        uint64_t launches = 0;
+        for (const UncheckedKernel& kernel : alike) {
+            launches += kernel.launches;
+            if (names.size() < most_named) names.push_back(kernel.kernel);
+        }
+        const size_t rest = alike.size() - names.size();
+        lines.push_back(fmt::format("{}{}, {}: {}", join(names, ", "),
+                                    rest == 0 ? "" : fmt::format(" and {} more", rest),
+                                    counted(launches, "launch", "launches"), reason));
+    }
+    return lines;
+}
+
+std::string saved_launches_text(const ProgramRun& run) {
+    std::vector<std::string> numbers;
+    numbers.reserve(run.journal.captures.size());
+    for (const uint64_t launch : run.journal.captures) numbers.push_back(std::to_string(launch));
+    return (numbers.size() == 1 ? "launch " : "launches ") + join(numbers, ", ");
+}
+
 std::string end_text(const ProgramRun& run) {
     const auto [kind, number] = run.end;
     if (kind == ChildEnd::Kind::exited) return fmt::format("exited with status {}", number);
@@ -70,6 +98,11 @@ DebuggedProgram::DebuggedProgram(const Program& program, RunOptions options,
     require_checked_launch();
     const Journal& journal = run().journal;
     notes_.assign(journal.notes.begin(), journal.notes.end());
+    if (run().saved) {
+        if (launch && !journal.captures.contains(*launch))
+            fail("--launch {}: the capture has only {}", *launch, saved_launches_text(run()));
+        asked_launch_ = launch.value_or(run().saved->launch);
+    }
     if (journal.lost && !journal.captures.contains(*journal.lost)) {
         // The fault took the memory with it, so it must be saved before that launch starts.
         options.streams = ChildStreams::none;
@@ -93,9 +126,7 @@ void DebuggedProgram::require_checked_launch() const {
     if (!journal.captures.empty() || std::ranges::any_of(journal.kernels, is_watched)) return;
     std::string text = fmt::format("no launch could be checked: the program {}{}", end_text(run()),
                                    journal.launches == 0 ? ", and launched no kernel" : "");
-    for (const auto& [kernel, launches, reason] : unchecked())
-        text +=
-            fmt::format("\n  {}, {}: {}", kernel, counted(launches, "launch", "launches"), reason);
+    for (const std::string& line : unchecked_lines(unchecked())) text += "\n  " + line;
     for (const std::string& note : journal.notes) text += "\n  " + note;
     fail("{}", text);
 }

@@ -36,6 +36,9 @@ public:
     /// Runs the program again, in silence, if that launch was not captured.
     std::shared_ptr<CaptureSubject> subject(uint64_t launch);
 
+    /// The bytes of a .nancap file, with that launch and the earlier ones that its findings need.
+    std::string capture_file(uint64_t launch);
+
     /// The whole run's findings.
     Explanation explanation() const;
     /// One thread's story, and its findings alone.
@@ -57,6 +60,12 @@ private:
     std::optional<RunAnalysis> analysis_;
     std::vector<std::string> notes_;
 };
+
+/// One for each reason, with the kernels that were launched most.
+std::vector<std::string> unchecked_lines(std::span<const UncheckedKernel> kernels);
+
+/// "launches 0, 3", for a run that was saved.
+std::string saved_launches_text(const ProgramRun& run);
 
 /// "exited with status 1"
 std::string end_text(const ProgramRun& run);

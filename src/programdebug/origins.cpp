@@ -9,7 +9,7 @@ namespace nancast::program {
 namespace {
 
 std::vector<CodeLine> host_stack(const ProgramRun& run, uint32_t site) {
-    SourceText source(program_source(run.program.sources));
+    SourceText source(program_source(run.files));
     std::vector<CodeLine> stack;
     for (const auto& [file, line, function] : run.lines_of(site))
         stack.emplace_back(source.line(file, line)).function = function;
@@ -53,9 +53,19 @@ std::optional<std::pair<uint64_t, uint32_t>> Captures::thread_with(uint32_t stam
         if (!headers_.contains(launch)) headers_[launch] = *run.capture(launch);
         const Capture& writer = headers_[launch];
         const std::optional<uint32_t> thread = writer.thread_with(stamp);
-        if (thread && writer.stamp_series == reader.stamp_series) return std::pair(launch, *thread);
+        if (!thread || writer.stamp_series != reader.stamp_series) continue;
+        reads_.emplace(reader.launch, launch);
+        return std::pair(launch, *thread);
     }
     return std::nullopt;
+}
+
+std::set<uint64_t> Captures::with_sources(uint64_t launch) const {
+    std::set<uint64_t> launches{launch};
+    for (auto read = reads_.rbegin(); read != reads_.rend(); ++read) {
+        if (launches.contains(read->first)) launches.insert(read->second);
+    }
+    return launches;
 }
 
 Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& captures) {
@@ -65,11 +75,12 @@ Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& c
         finding.chain.empty() ? std::nullopt : finding.chain[0].address;
     const CapturedMemory* memory = address ? capture.memory_at(*address) : nullptr;
     if (memory == nullptr) return {};
-    const std::string& name = subject.name_of(*memory);
+    const std::string name = subject.array_name(*memory, *address - memory->address);
 
     const uint32_t stamp = capture.stamp_before(*address);
     if (stamp == stamp::unwritten) {
-        open_at_host(finding, host_stack(subject.run, memory->site), name + " is allocated here");
+        if (std::vector<CodeLine> stack = host_stack(subject.run, memory->site); !stack.empty())
+            open_at_host(finding, std::move(stack), name + " is allocated here");
         return {};
     }
     if (stamp::is_site(stamp)) {
@@ -84,6 +95,11 @@ Origin trace_origin(Finding& finding, const CaptureSubject& subject, Captures& c
         if (stamp == stamp::unknown && memory->is_host_visible) {
             open_at_host(finding, host_stack(subject.run, memory->site),
                          name + " is allocated here, and the host may write it directly");
+        } else if (finding.cause == Cause::bad_input && stamp == stamp::unknown) {
+            finding.fix = fmt::format("Check {} on the host, before the launch.", name);
+            finding.notes.emplace_back(
+                "It was there when the launch began. Its writer is not known, since a launch that "
+                "was not checked may have written any memory.");
         } else if (finding.cause == Cause::bad_input) {
             finding.fix = "--launch, with the number of the one that writes it, captures that.";
             finding.notes.emplace_back(

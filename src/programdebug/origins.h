@@ -8,18 +8,22 @@ namespace nancast::program {
 /// A run's captures, each made ready when it is first asked for.
 class Captures {
 public:
-    explicit Captures(const ProgramRun& of) : run(of), code(of.program) {}
+    explicit Captures(const ProgramRun& of) : run(of), code(of) {}
 
     /// Null if that launch was not captured.
     std::shared_ptr<CaptureSubject> subject(uint64_t launch, bool with_debug = true);
     /// The capture and the number of the thread that has a stamp of `reader`, if it was captured.
     std::optional<std::pair<uint64_t, uint32_t>> thread_with(uint32_t stamp, const Capture& reader);
 
+    /// That launch, and those that a value was followed into from it, however far back.
+    std::set<uint64_t> with_sources(uint64_t launch) const;
+
     const ProgramRun& run;
     ProgramCode code;
 
 private:
     std::map<uint64_t, Capture> headers_;
+    std::set<std::pair<uint64_t, uint64_t>> reads_;  ///< What `thread_with` found: reader, writer.
 };
 
 struct Origin {

@@ -20,16 +20,11 @@ std::string run_text(const DebuggedProgram& debugged) {
         fmt::format("{}, {}: {}; the program {}\n", run.program.on_gpu ? "gpu" : "emulator",
                     variant_name(run.program.variant),
                     counted(run.journal.launches, "launch", "launches"), end_text(run));
-    constexpr size_t most_listed = 8;
-    const std::vector<UncheckedKernel> unchecked = debugged.unchecked();
-    for (size_t i = 0; i < std::min(unchecked.size(), most_listed); ++i) {
-        const auto& [kernel, launches, reason] = unchecked[i];
-        text += fmt::format("Not checked: {}, {}: {}\n", kernel,
-                            counted(launches, "launch", "launches"), reason);
-    }
-    if (unchecked.size() > most_listed)
-        text += fmt::format("Not checked: {} more, which --json lists\n",
-                            unchecked.size() - most_listed);
+    if (run.saved)
+        text += fmt::format("The capture has {}, and nothing is known here of any other.\n",
+                            saved_launches_text(run));
+    for (const std::string& line : unchecked_lines(debugged.unchecked()))
+        text += "Not checked: " + line + "\n";
     return text;
 }
 
@@ -40,10 +35,12 @@ nlohmann::ordered_json run_json(const DebuggedProgram& debugged) {
     for (const auto& [kernel, launches, reason] : debugged.unchecked())
         unchecked.push_back({{"kernel", kernel}, {"launches", launches}, {"reason", reason}});
     constexpr std::string_view ends[] = {"exited", "killed", "timed-out", "interrupted"};
-    return {{"exit_status", run.end.status()},
-            {"end", ends[static_cast<size_t>(run.end.kind)]},
-            {"launches", run.journal.launches},
-            {"unchecked", unchecked}};
+    Json json{{"exit_status", run.end.status()},
+              {"end", ends[static_cast<size_t>(run.end.kind)]},
+              {"launches", run.journal.launches},
+              {"unchecked", unchecked}};
+    if (run.saved) json["saved_launches"] = run.journal.captures;
+    return json;
 }
 
 nlohmann::ordered_json picture_json(const MarkedPicture& marked) {

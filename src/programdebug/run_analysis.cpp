@@ -42,10 +42,7 @@ void RunAnalysis::check(uint64_t launch) {
     const std::string kernel = plain_function_name(capture.kernel);
     const std::map<SuspectKey, std::vector<uint32_t>> suspects = new_suspects(capture);
     note_unset_constants(capture);
-    const std::string& reason = captures.code.of(capture).no_debug_reason;
-    if (reason.empty() && !subject->has_users_code()) library_kernels_.insert(capture.key);
-    if (!reason.empty())
-        note(fmt::format("{} was not checked for unwritten values or races: {}.", kernel, reason));
+    if (!subject->has_users_code()) note_no_debug_build(capture);
 
     std::set<uint32_t> examples;
     for (const auto& [key, threads] : suspects)
@@ -117,10 +114,29 @@ void RunAnalysis::note_unset_constants(const SavedCapture& capture) {
                      join(unset, " and "), plain_function_name(capture.kernel)));
 }
 
+void RunAnalysis::note_no_debug_build(const SavedCapture& capture) {
+    unsampled_kernels_.insert(capture.key);
+    const KernelCode& code = captures.code.of(capture);
+    const Program& program = captures.run.program;
+    // Where nancast gave the flags, only a library's kernel has no lines.
+    const bool lacks_lines = !code.has_lines && program.form != Program::Form::sources;
+    if (!lacks_lines && code.no_debug_reason.empty()) return;
+    const std::string reason =
+        lacks_lines ? "there are no lines. nvcc's -lineinfo gives them, and changes no instruction"
+                    : code.no_debug_reason;
+    without_debug_build_[reason].insert(plain_function_name(capture.kernel));
+}
+
 void RunAnalysis::note_coverage() {
+    for (const auto& [reason, kernels] : without_debug_build_) {
+        note(fmt::format(
+            "{} {} not checked for unwritten values{}: {}.",
+            join({kernels.begin(), kernels.end()}, ", "), kernels.size() == 1 ? "was" : "were",
+            captures.run.program.on_gpu ? ", races or reads out of bounds" : " or races", reason));
+    }
     uint64_t launches = 0;
     for (const auto& [name, kernel] : journal_.kernels) {
-        if (!library_kernels_.contains(name)) launches += kernel.watched.count;
+        if (!unsampled_kernels_.contains(name)) launches += kernel.watched.count;
     }
     if (checked_launches_ >= launches && checked_blocks_ == blocks_in_checked_) return;
     const std::string blocks =
@@ -133,7 +149,10 @@ void RunAnalysis::note_coverage() {
         "of {}{}, "
         "and are counted there. --check-all checks all.",
         captures.run.program.on_gpu ? " and reads out of bounds" : " and overruns of local arrays",
-        with_commas(checked_launches_), counted(launches, "launch", "launches"), blocks));
+        with_commas(checked_launches_),
+        counted(launches, "launch", "launches") +
+            (unsampled_kernels_.empty() ? "" : " with source code of yours"),
+        blocks));
 }
 
 std::vector<size_t> RunAnalysis::findings_of(const SavedCapture& capture, uint32_t thread) const {

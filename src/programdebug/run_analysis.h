@@ -45,6 +45,7 @@ private:
     std::set<size_t> candidates_seen(uint64_t launch, uint32_t thread) const;
     std::set<size_t> candidates_for(const std::string& kernel, const ptx::Record& record) const;
     void note_unset_constants(const SavedCapture& capture);
+    void note_no_debug_build(const SavedCapture& capture);
     void note(std::string sentence);
     void sum_up();
     void note_coverage();
@@ -55,7 +56,8 @@ private:
     std::map<uint64_t, Stretches> stretches_;  ///< By launch.
     uint64_t steps_left_;
     uint64_t checked_launches_ = 0, checked_blocks_ = 0, blocks_in_checked_ = 0;
-    std::set<std::string> library_kernels_;  ///< Those with none of the user's code.
+    std::set<std::string> unsampled_kernels_;  ///< Those with no -G build of the user's code.
+    std::map<std::string, std::set<std::string>> without_debug_build_;  ///< Kernels, by the reason.
     size_t faithful_ = 0, unfaithful_ = 0;
 };
 

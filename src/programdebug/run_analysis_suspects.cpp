@@ -42,7 +42,7 @@ Finding unexplained_at(const SuspectPlace& place, bool reached, const CaptureSub
     finding.operation = place.operation;
     finding.thread = subject.thread(thread);
     finding.kernel = plain_function_name(subject.capture->kernel);
-    const Code names = code_of(subject.run.program.sources, "");
+    const Code names = code_of(subject.run.files, "");
     finding.where = place.line == 0
                         ? CodeLine{names.source.name(), 0, "", "", false}
                         : SourceText(names.source).line(names.given_name(place.file), place.line);

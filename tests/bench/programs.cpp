@@ -39,7 +39,7 @@ public:
 
     /// With no monitor. Off the GPU it still needs the stand-in runtime.
     test::Outcome plain(const Words& arguments) const {
-        const std::string preload = on_gpu_ ? "" : program::monitor_library(false).string();
+        const std::string preload = on_gpu_ ? "" : program::preloaded_library("runtime").string();
         return run(Words{"env", "LD_PRELOAD=" + preload, executable_} + arguments);
     }
 
@@ -157,6 +157,23 @@ void measure_tiny_launches(const Bench& bench, bool on_gpu) {
     }
 }
 
+void measure_training(Report& report) {
+    if (test::run_program({"python3", "-c", "import torch"}).status != 0)
+        return report.skip("training", "PyTorch is not installed");
+    const auto step_ms = [](const Words& before) {
+        const Path scripts = test::source_path("tests/program/python");
+        const test::Outcome run = test::run_program(Words{"env", "-C", scripts} + before +
+                                                    Words{"python3", "intersect.py", "training"});
+        if (run.status != 0) fail("the training loop failed: {}", trim(run.err));
+        return printed_figures(run, "step").at(0);
+    };
+    const std::string at = "/programs/training/";
+    const double plain = report.figure(at + "plain_step_ms", step_ms({}));
+    const double watched =
+        report.figure(at + "nancast_step_ms", step_ms({test::nancast_program(), "explain", "--"}));
+    report.at_most(at + "ratio", watched / plain, 1.5);
+}
+
 }  // namespace
 
 void measure_programs(const Bench& bench) {
@@ -164,6 +181,7 @@ void measure_programs(const Bench& bench) {
     bench.report.set("/programs/device", std::string(on_gpu ? "gpu" : "emulator"));
     measure_tracer(bench, on_gpu);
     measure_tiny_launches(bench, on_gpu);
+    if (on_gpu) measure_training(bench.report);
 }
 
 }  // namespace nancast::bench

@@ -27,6 +27,7 @@ const std::map<std::string, std::vector<std::string>> direct_uses = {
     {"raydebug", {"raycast", "diagnose"}},
     {"program/capture", {"ptx"}},
     {"program/monitor", {"program/capture"}},
+    {"program/toolchain", {"program/capture"}},
     {"program/runtime", {"program/monitor"}},
     {"program/driver", {"program/monitor"}},
     {"program", {"program/capture", "launch"}},

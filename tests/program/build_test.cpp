@@ -222,9 +222,9 @@ TEST_F(ProgramBuild, SaysWhatIsWrong) {
 TEST(MonitorLibrary, IsFoundInTheBuildFolderOrNamedAsMissing) {
     const Path library = nancast_program().parent_path() / "lib/nancast/libnancast-runtime.so";
     if (NANCAST_CUDA != 0) {
-        EXPECT_EQ(program::monitor_library(false), library);
+        EXPECT_EQ(program::preloaded_library("runtime"), library);
     } else {
-        EXPECT_CONTAINS(error_of([] { program::monitor_library(false); }),
+        EXPECT_CONTAINS(error_of([] { program::preloaded_library("runtime"); }),
                         "libnancast-runtime.so is missing");
     }
 }

@@ -17,7 +17,7 @@ protected:
         const Path executable =
             program::build_program({{program_case(file)}}, {}, on_gpu ? cuda::card().arch : "sm_90")
                 .executable;
-        const std::string preload = on_gpu ? "" : program::monitor_library(false).string();
+        const std::string preload = on_gpu ? "" : program::preloaded_library("runtime").string();
         return run_program({"env", "LD_PRELOAD=" + preload, executable, argument}).out;
     }
 

@@ -30,11 +30,19 @@ Conclusion from_literal(const Trail& trail) {
     const char* const end = !trail.reaches_output()         ? "is used"
                             : replay.subject.picture_size() ? "reaches the image"
                                                             : "reaches an output";
+    // Only the -G build tells a constant of the user's from one of the optimiser's.
+    const bool is_written = replay.subject.has_users_code();
+    const std::string test = "If it stands for \"no value\", test for it before it is used.";
     Conclusion conclusion = from_input(
-        trail, {fmt::format("{} written in the code {}", trail.is_nan() ? "a NaN" : "an Inf", end),
-                {replay.value(trail.origin)},
-                std::nullopt,
-                "If it stands for \"no value\", test for it before it is used."});
+        trail,
+        {fmt::format("{} {} {}", trail.is_nan() ? "a NaN" : "an Inf",
+                     is_written ? "written in the code" : "that is a constant of the compiled code",
+                     end),
+         {replay.value(trail.origin)},
+         std::nullopt,
+         is_written ? test
+                    : test + " If you wrote none, look for a variable that was never written: the "
+                             "optimiser makes such a constant of it."});
     conclusion.finding->operation = "literal";
     return conclusion;
 }

@@ -1,37 +1,13 @@
 #include "program/capture/capture.h"
 
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "program/capture/serialisation.h"
 #include "program/capture/stamps.h"
 
-namespace nancast::ptx {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dim3, x, y, z)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bindings, variables, functions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Texture, handle, address, pitch, width, height, depth, format,
-                                   channels, channel_bits, is_linear_memory, address_modes,
-                                   linear_filter, normalised_coordinates, normalised_reads, srgb,
-                                   border_colour)
-
-}  // namespace nancast::ptx
-
 namespace nancast::program {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blob, offset, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedMemory, address, variable, site, is_heap,
-                                   is_host_visible, before, stamps_before, after, stamps_after,
-                                   is_freed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapturedConstant, name, bytes, stamp)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, launch, kernel, key, grid, block, dynamic_shared_bytes,
-                                   arguments, unit_files, bindings, constants, memory, textures,
-                                   stamp_series, first_stamp, flagged, stopped_blocks, end)
-
 namespace {
-
-/// A multiple of the page size of any machine.
-constexpr uint64_t blob_alignment = 1 << 16;
 
 Path capture_file(const Path& folder, uint64_t launch, std::string_view extension) {
     return folder / fmt::format("{}.{}", launch, extension);
@@ -50,7 +26,7 @@ Blob CaptureWriter::add(std::span<const std::byte> bytes) {
     const Blob blob{end_, bytes.size()};
     data_.seekp(static_cast<std::streamoff>(blob.offset));
     data_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-    end_ += (bytes.size() + blob_alignment - 1) / blob_alignment * blob_alignment;
+    end_ += (bytes.size() + Blob::alignment - 1) / Blob::alignment * Blob::alignment;
     size_ += bytes.size();
     return blob;
 }

@@ -13,7 +13,10 @@ namespace nancast::program {
 
 /// Bytes in a capture's data file.
 struct Blob {
-    uint64_t offset = 0;  ///< A multiple of the page size.
+    /// A multiple of the page size of any machine.
+    static constexpr uint64_t alignment = 1 << 16;
+
+    uint64_t offset = 0;  ///< A multiple of `alignment`.
     uint64_t size = 0;
 };
 

@@ -58,6 +58,9 @@ std::string text_of_entry(const char* start) {
     if ((entry.flags & (FatbinEntry::zstd | FatbinEntry::lz4)) == 0)
         return {payload, strnlen(payload, entry.padded_size)};
 
+    constexpr uint64_t most_text = 256 << 20;
+    if (entry.uncompressed_size > most_text)
+        fail("the fatbin's PTX for sm_{} is larger than 256 MiB", entry.arch);
     std::string text(entry.uncompressed_size, '\0');
     const size_t size =
         (entry.flags & FatbinEntry::zstd) != 0
@@ -102,6 +105,15 @@ void add_fatbin_unit(const char* fatbin, int highest_arch, std::vector<std::stri
 }
 
 }  // namespace
+
+std::string_view cubin_at(const void* image) {
+    const auto* bytes = static_cast<const char*>(image);
+    if (std::memcmp(bytes, ELFMAG, SELFMAG) != 0) return {};
+    // Its two tables come last.
+    const auto elf = load_number<Elf64_Ehdr>(bytes);
+    return {bytes, std::max(elf.e_shoff + size_t{elf.e_shnum} * elf.e_shentsize,
+                            elf.e_phoff + size_t{elf.e_phnum} * elf.e_phentsize)};
+}
 
 std::vector<std::string> ptx_units_of(const void* image, int highest_arch) {
     const auto* bytes = static_cast<const char*>(image);

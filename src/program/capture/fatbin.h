@@ -12,4 +12,7 @@ namespace nancast::program {
 /// translation unit. NVIDIA doesn't document the layout, so this fails on any other version of it.
 std::vector<std::string> ptx_units_of(const void* image, int highest_arch);
 
+/// The whole of an image that is a cubin; empty for any other.
+std::string_view cubin_at(const void* image);
+
 }  // namespace nancast::program

@@ -5,16 +5,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/text.h"
+#include "program/capture/serialisation.h"
 #include "program/capture/stamps.h"
-
-namespace nancast::ptx {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, reached, noted)
-
-}  // namespace nancast::ptx
 
 namespace nancast::program {
 
@@ -24,10 +17,10 @@ struct Tallies {
     std::array<std::atomic<uint64_t>, 1 << 16> counters;
 };
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildSettings, folder, arch, flags, shares_runtime)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MonitorSettings, only, library_folders, wanted_launches,
-                                   captures_samples, captures_all)
+                                   captures_samples, captures_all, builds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFrame, object, offset)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SuspectPlace, file, line, operation)
 
 namespace {
 
@@ -72,11 +65,11 @@ void read_entry(const Entry& entry, const Tallies& tallies, Journal& journal) {
 }  // namespace
 
 void MonitorSettings::write(const Path& folder) const {
-    write_file(folder / "settings", line_of(*this));
+    write_file(folder / file_name, line_of(*this));
 }
 
 MonitorSettings MonitorSettings::read(const Path& folder) {
-    return Entry::parse(read_file(folder / "settings"));
+    return Entry::parse(read_file(folder / file_name));
 }
 
 JournalWriter::JournalWriter(const Path& in)

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/mapped_file.h"
+#include "program/capture/compilation.h"
 #include "ptx/watch/passes.h"
 
 namespace nancast::program {
@@ -16,11 +17,15 @@ constexpr const char* journal_variable = "NANCAST_JOURNAL";
 
 /// What nancast asks of the monitors.
 struct MonitorSettings {
+    /// It is written as the program starts.
+    static constexpr const char* file_name = "settings";
+
     std::string only{};  ///< A glob for the kernels to watch; empty for all.
-    std::vector<std::string> library_folders{};
+    std::vector<Path> library_folders{};
     std::set<uint64_t> wanted_launches{};  ///< To be captured in any case.
     bool captures_samples = true;          ///< Also launches in which the watch saw nothing new.
     bool captures_all = false;
+    BuildSettings builds{};
 
     void write(const Path& folder) const;
     static MonitorSettings read(const Path& folder);

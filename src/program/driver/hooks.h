@@ -21,15 +21,16 @@ class Wrapped;
 
 /// A wrapper takes the driver's function, and then that one's arguments. The driver has several
 /// forms of a function, so each gets a slot.
-template <class... Args, CUresult (*wrapper)(CUresult (*)(Args...), Args...), size_t slots>
+template <class Result, class... Args, Result (*wrapper)(Result (*)(Args...), Args...),
+          size_t slots>
 class Wrapped<wrapper, slots> {
 public:
     static void* install(void* real) { return install_in(real, std::make_index_sequence<slots>()); }
 
 private:
     template <size_t slot>
-    static CUresult call(Args... arguments) {
-        return wrapper(reinterpret_cast<CUresult (*)(Args...)>(reals[slot].load()), arguments...);
+    static Result call(Args... arguments) {
+        return wrapper(reinterpret_cast<Result (*)(Args...)>(reals[slot].load()), arguments...);
     }
 
     template <size_t... slot>
@@ -58,5 +59,6 @@ using Real = CUresult (*)(Args...);
 
 std::span<const Hook> memory_hooks();
 std::span<const Hook> launch_hooks();
+std::span<const Hook> nvrtc_hooks();
 
 }  // namespace nancast::program

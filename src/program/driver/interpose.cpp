@@ -32,7 +32,7 @@ void* hooked(std::string_view name, void* real) {
     name = name.substr(0, name.find('_'));
     static constexpr Hook own[] = {hook<get_address>("cuGetProcAddress")};
     for (const std::span<const Hook> hooks :
-         {std::span<const Hook>(own), memory_hooks(), launch_hooks()}) {
+         {std::span<const Hook>(own), memory_hooks(), launch_hooks(), nvrtc_hooks()}) {
         for (const Hook& hook : hooks) {
             if (hook.name == name) return hook.install(real);
         }
@@ -47,11 +47,28 @@ void* real_function(const char* name) {
     return driver ? real_dlsym()(driver, name) : nullptr;
 }
 
+void* function_beside(const void* known, const char* name) {
+    Dl_info object;
+    void* const library =
+        dladdr(known, &object) == 0 ? nullptr : dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    return library ? real_dlsym()(library, name) : nullptr;
+}
+
 }  // namespace nancast::program
+
+/// Triton links this one, and finds the rest with `dlsym`.
+extern "C" [[gnu::visibility("default")]] CUresult cuModuleLoadData(CUmodule* module,
+                                                                    const void* image) {
+    using namespace nancast::program;
+    static void* const function = hooked(__func__, real_function(__func__));
+    return function ? reinterpret_cast<decltype(&cuModuleLoadData)>(function)(module, image)
+                    : CUDA_ERROR_NOT_INITIALIZED;
+}
 
 extern "C" [[gnu::visibility("default")]] void* dlsym(void* handle, const char* name) noexcept {
     using namespace nancast::program;
-    if (handle != RTLD_NEXT && std::string_view(name).starts_with("cu"))
+    const std::string_view text = name;
+    if (handle != RTLD_NEXT && (text.starts_with("cu") || text.starts_with("nvrtc")))
         return hooked(name, real_dlsym()(handle, name));
     // The real one finds RTLD_NEXT from its return address, so this must be a jump.
     return real_dlsym()(handle, name);

@@ -12,10 +12,25 @@
 namespace nancast::program {
 namespace {
 
+/// On the newest cards these have PTX, of hundreds of megabytes.
+bool is_from_library(const void* image) {
+    Dl_info object;
+    if (dladdr(image, &object) == 0) return false;
+    const std::string name = Path(object.dli_fname).filename();
+    constexpr std::string_view libraries[] = {"libtorch_", "libcudnn", "libcublas", "libnccl"};
+    return std::ranges::any_of(libraries,
+                               [&](std::string_view start) { return name.starts_with(start); });
+}
+
 void read_ptx(LoadedImage& image) {
     if (image.bytes == nullptr) return;
+    const void* const bytes = std::exchange(image.bytes, nullptr);
     try {
-        image.code.units = ptx_units_of(std::exchange(image.bytes, nullptr), GpuBackend::arch());
+        if (is_from_library(bytes)) fail("it is a library's");
+        image.code.units = ptx_units_of(bytes, GpuBackend::arch());
+        if (image.code.units.empty() && !build_settings().folder.empty())
+            image.code.units = ptx_beside_cubin(cubin_at(bytes), build_settings().jit_folder());
+        if (image.code.units.empty()) fail("it has no PTX");
     } catch (const std::exception& error) {
         image.fault = error.what();
     }
@@ -102,7 +117,7 @@ CUresult launching(CUfunction function, KernelCall call, std::string obstacle,
     LoadedImage* const image = target.image;
     if (image) read_ptx(*image);
     if (!image || !image->fault.empty()) obstacle = image ? image->fault : "its code was not found";
-    if (!image && process->graphs_being_recorded == 0 &&
+    if (target.module == nullptr && process->graphs_being_recorded == 0 &&
         NANCAST_REAL_UNCHECKED(cuCtxSynchronize) != CUDA_SUCCESS)
         obstacle = "the GPU had faulted";
     if (!process->is_in_watched_context()) obstacle = "it ran on another GPU or in another context";

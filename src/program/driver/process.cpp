@@ -1,6 +1,7 @@
 #include "program/driver/process.h"
 
 #include "base/error.h"
+#include "program/capture/journal.h"
 #include "program/driver/real.h"
 
 namespace nancast::program {
@@ -27,6 +28,13 @@ Process& only_process() {
 }  // namespace
 
 LockedProcess::LockedProcess() : lock_(process_mutex()), process_(only_process()) {}
+
+const BuildSettings& build_settings() {
+    static const char* const folder = std::getenv(journal_variable);
+    static const BuildSettings& only =
+        *new BuildSettings(folder ? MonitorSettings::read(folder).builds : BuildSettings());
+    return only;
+}
 
 bool Process::is_in_watched_context() {
     CUcontext current = nullptr;

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "program/capture/compilation.h"
 #include "program/driver/gpu_backend.h"
 
 namespace nancast::program {
@@ -28,7 +29,10 @@ struct Process {
     std::vector<std::unique_ptr<LoadedImage>> images;  ///< The monitor points to their code.
     std::map<const void*, LoadedImage*> image_of;      ///< By CUmodule or CUlibrary.
     std::map<CUgraphicsResource, Address> mapped_resources;
+    std::map<void*, Path> nvrtc_folders;  ///< Of each program's file, until it is compiled.
 };
+
+const BuildSettings& build_settings();
 
 /// The process, for one thread at a time.
 class LockedProcess {

@@ -22,6 +22,9 @@ namespace nancast::program {
 /// Null if the driver lacks it.
 void* real_function(const char* name);
 
+/// Another function of the library that has `known`; null if it lacks it.
+void* function_beside(const void* known, const char* name);
+
 /// A fault fails with ErrorKind::device_lost.
 void require(CUresult result, const char* call);
 

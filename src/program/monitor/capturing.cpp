@@ -11,7 +11,7 @@ namespace {
 /// Up to so many bytes, all of a program's memory is saved: a pointer may lie outside its buffer.
 constexpr size_t small_program = 16 << 20;
 
-/// Adds the allocation of each word that may be a pointer. No types are needed for that.
+/// Adds the array of each word that may be a pointer. No types are needed for that.
 void follow_pointers(std::span<const std::byte> bytes, const ProgramMemory& memory,
                      std::vector<Address>& found) {
     if (memory.allocations().empty()) return;
@@ -21,8 +21,9 @@ void follow_pointers(std::span<const std::byte> bytes, const ProgramMemory& memo
         Address word = 0;
         std::memcpy(&word, &bytes[at], sizeof word);
         if (word < lowest || word > last + allocation.size) continue;
-        const auto* entry = memory.find(word);
-        if (entry && (found.empty() || found.back() != entry->first)) found.push_back(entry->first);
+        const std::optional<TrackedArray> array = memory.array_at(word);
+        if (array && (found.empty() || found.back() != array->address))
+            found.push_back(array->address);
     }
 }
 
@@ -67,7 +68,7 @@ Capturing::Capturing(JournalWriter& journal, Backend& backend, const ProgramMemo
     }
     for (const TextureImage& image : backend.textures(call)) {
         const Address address = capture_.textures.emplace_back(image.texture).address;
-        if (const auto* entry = memory.find(address)) pending.push_back(entry->first);
+        if (const auto array = memory.array_at(address)) pending.push_back(array->address);
         if (image.texels.empty()) continue;
         const Blob texels = writer_.add(image.texels);
         capture_.memory.push_back({.address = address, .before = texels, .after = texels});
@@ -77,7 +78,7 @@ Capturing::Capturing(JournalWriter& journal, Backend& backend, const ProgramMemo
         if (allocation.kind != MemoryKind::heap) total += allocation.size;
     }
     for (const auto& [address, allocation] : memory.allocations()) {
-        if (total <= small_program && allocation.kind != MemoryKind::heap)
+        if (total <= small_program && allocation.kind != MemoryKind::heap && !allocation.is_pool)
             pending.push_back(address);
     }
     for (std::set<Address> saved; !pending.empty();) {
@@ -105,14 +106,15 @@ std::vector<std::byte> Capturing::read(Address address, size_t size) {
 }
 
 void Capturing::add_memory(Address address, std::vector<Address>& pending) {
-    const TrackedBuffer& allocation = memory_.allocations().at(address);
-    std::vector<std::byte> bytes = read(address, allocation.size);
+    const TrackedArray array = memory_.array_at(address).value();
+    const TrackedBuffer& allocation = array.buffer;
+    std::vector<std::byte> bytes = read(address, array.size);
     follow_pointers(bytes, memory_, pending);
     const Blob contents = writer_.add(bytes);
 
     // The watched copy has a heap of its own, so the real one's stamps would mislead.
     const bool is_heap = allocation.kind == MemoryKind::heap;
-    bytes = read(allocation.stamps(), is_heap ? 0 : 4 * allocation.word_count());
+    bytes = read(array.stamps, is_heap ? 0 : (array.size + 3) / 4 * 4);
     for (uint32_t& word : as_words(bytes)) {
         if (capture_.thread_with(word)) word = stamp::unknown;
     }
@@ -132,10 +134,9 @@ void Capturing::add_watch(std::vector<FlaggedThread> flagged,
 
 void Capturing::end(Capture::End end) {
     for (CapturedMemory& piece : capture_.memory) {
-        const auto allocation = memory_.allocations().find(piece.address);
-        if (end != Capture::End::finished || allocation == memory_.allocations().end()) continue;
-        std::vector<std::byte> stamps =
-            read(allocation->second.stamps(), 4 * allocation->second.word_count());
+        const std::optional<TrackedArray> array = memory_.array_at(piece.address);
+        if (end != Capture::End::finished || !array || array->address != piece.address) continue;
+        std::vector<std::byte> stamps = read(array->stamps, (array->size + 3) / 4 * 4);
         const auto is_own = [&](uint32_t word) { return capture_.thread_with(word).has_value(); };
         if (std::ranges::none_of(as_words(stamps), is_own)) continue;
         piece.stamps_after = writer_.add(stamps);

@@ -23,6 +23,13 @@ HostFrame frame_at(void* address) {
             reinterpret_cast<uintptr_t>(address) - object->l_addr};
 }
 
+void erase_overlapping(std::map<Address, size_t>& pieces, Address address, size_t size) {
+    auto first = pieces.lower_bound(address);
+    if (first != pieces.begin() && address - std::prev(first)->first < std::prev(first)->second)
+        --first;
+    pieces.erase(first, pieces.lower_bound(address + size));
+}
+
 }  // namespace
 
 bool OwnMemory::reserve(size_t size) {
@@ -68,10 +75,45 @@ void ProgramMemory::add_variable(Address address, size_t size, MemoryKind kind,
     has_changed_ = true;
 }
 
+void ProgramMemory::hand_out(Address address, size_t size) {
+    const auto* entry = find(address);
+    if (entry == nullptr || entry->second.kind != MemoryKind::device ||
+        size > entry->second.size - (address - entry->first))
+        return;
+    // The line that made the pool is not the one that asked for this piece.
+    TrackedBuffer& pool = allocations_.at(entry->first);
+    pool.site = stamp::unknown;
+    pool.is_pool = true;
+    erase_overlapping(pieces_, address, size);
+    pieces_[address] = handed_out_[address] = size;
+}
+
+std::optional<TrackedArray> ProgramMemory::array_at(Address address) const {
+    const auto* entry = find(address);
+    if (entry == nullptr) return std::nullopt;
+    const auto& [begin, buffer] = *entry;
+    if (!buffer.is_pool) return TrackedArray{begin, buffer.size, buffer, buffer.stamps()};
+    const auto after = pieces_.upper_bound(address);
+    if (after == pieces_.begin()) return std::nullopt;
+    const auto [start, size] = *std::prev(after);
+    if (start < begin || address - start > size) return std::nullopt;
+    return TrackedArray{start, size, buffer, buffer.stamps() + (start - begin)};
+}
+
+void ProgramMemory::stamp_handed_out() {
+    for (const auto& [address, size] : std::exchange(handed_out_, {})) {
+        if (const auto* entry = shadowed(address, size))
+            backend_.fill(entry->second.stamps() + (address - entry->first), stamp::unwritten,
+                          size / 4, 1, 0);
+    }
+}
+
 void ProgramMemory::remove(Address address) {
     const auto removed = allocations_.extract(address);
     if (!removed) return;
     has_changed_ = true;
+    erase_overlapping(pieces_, address, removed.mapped().size);
+    erase_overlapping(handed_out_, address, removed.mapped().size);
     constexpr size_t most_remembered = 64;
     if (freed_.size() == most_remembered) freed_.pop_back();
     freed_.push_front({address, removed.mapped().size, calling_site()});
@@ -80,10 +122,12 @@ void ProgramMemory::remove(Address address) {
 void ProgramMemory::clear() {
     release_shadows();
     allocations_.clear();
+    pieces_.clear();
     variable_writes_.clear();
 }
 
 void ProgramMemory::release_shadows() {
+    handed_out_.clear();
     for (auto& [address, allocation] : allocations_) {
         allocation.shadow->release();
         allocation.first_stamp = stamp::unknown;
@@ -125,6 +169,7 @@ void ProgramMemory::host_wrote(Address address, size_t width, size_t rows, size_
 
 void ProgramMemory::set_stamps(Address address, size_t width, size_t rows, size_t pitch,
                                uint32_t stamp) {
+    stamp_handed_out();
     const size_t extent = (rows - 1) * pitch + width;
     const auto* entry = shadowed(address, extent);
     if (entry == nullptr || !entry->second.variable.empty()) {
@@ -141,6 +186,7 @@ void ProgramMemory::set_stamps(Address address, size_t width, size_t rows, size_
 
 void ProgramMemory::copied(Address to, Address from, size_t size) {
     if (size == 0) return;
+    stamp_handed_out();
     const auto *source = shadowed(from, size), *target = shadowed(to, size);
     // A copy is not followed, so it may be on its way to the host.
     host_read(from);
@@ -157,6 +203,7 @@ void ProgramMemory::host_read(Address address) {
 }
 
 void ProgramMemory::forget_writers() {
+    handed_out_.clear();
     for (auto& [address, allocation] : allocations_) {
         allocation.first_stamp = stamp::unknown;
         allocation.is_stale = true;
@@ -172,6 +219,7 @@ uint32_t ProgramMemory::stamp_of_variable(Address address, size_t size) const {
 }
 
 const WritableMemory& ProgramMemory::prepare(ptx::WatchMemory& watch, bool with_heap) {
+    stamp_handed_out();
     size_t heap_size = 0;
     if (with_heap || heap_.address() != 0) {
         for (const auto& [address, allocation] : allocations_) {

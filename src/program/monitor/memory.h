@@ -21,6 +21,16 @@ struct TrackedBuffer {
     uint32_t first_stamp;               ///< What its stamps start out as, once it has a shadow.
     std::unique_ptr<OwnMemory> shadow;  ///< The stamps, then the backup.
     bool is_stale = false;              ///< Its stamps are to be set to `first_stamp` again.
+    bool is_pool = false;
+};
+
+/// What the program takes for one array: an allocation, or a piece that its own allocator handed
+/// out.
+struct TrackedArray {
+    Address address;
+    size_t size;
+    const TrackedBuffer& buffer;
+    Address stamps;
 };
 
 struct FreedBuffer {
@@ -36,6 +46,7 @@ public:
 
     void add(Address address, size_t size, MemoryKind kind);
     void add_variable(Address address, size_t size, MemoryKind kind, const std::string& name);
+    void hand_out(Address address, size_t size);
     void remove(Address address);
     void clear();
     /// Gives back all of the monitor's own memory, and so forgets who wrote what.
@@ -59,6 +70,8 @@ public:
     using TrackedBuffers = std::map<Address, TrackedBuffer>;
     const TrackedBuffers& allocations() const { return allocations_; }
     const TrackedBuffers::value_type* find(Address address) const;
+    /// As `find`. A piece that was given back lasts until its memory is handed out again.
+    std::optional<TrackedArray> array_at(Address address) const;
     /// The last few, the latest first.
     const std::deque<FreedBuffer>& freed() const { return freed_; }
 
@@ -68,11 +81,15 @@ private:
     /// The allocation that holds all of these bytes, with its shadow; or null.
     TrackedBuffers::value_type* shadowed(Address address, size_t size);
     void make_shadow(TrackedBuffer& allocation);
+    void stamp_handed_out();
     void set_stamps(Address address, size_t width, size_t rows, size_t pitch, uint32_t stamp);
 
     Backend& backend_;
     JournalWriter& journal_;
     TrackedBuffers allocations_;
+    std::map<Address, size_t> pieces_;  ///< Sizes by address.
+    /// Those not yet stamped. Most never are, since a launch that is not watched comes first.
+    std::map<Address, size_t> handed_out_;
     std::deque<FreedBuffer> freed_;
     std::map<std::vector<void*>, uint32_t> sites_;
     std::map<Address, uint32_t> variable_writes_;

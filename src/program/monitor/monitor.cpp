@@ -37,6 +37,7 @@ public:
     void allocated(Address address, size_t size, MemoryKind kind) override {
         memory_.add(address, size, kind);
     }
+    void handed_out(Address address, size_t size) override { memory_.hand_out(address, size); }
     void freed(Address address) override { memory_.remove(address); }
 
     void make_room() override {

@@ -46,6 +46,8 @@ public:
     virtual ~Monitor() = default;
 
     virtual void allocated(Address address, size_t size, MemoryKind kind) = 0;
+    /// The program's own allocator gives this part of an allocation to a new owner.
+    virtual void handed_out(Address address, size_t size) = 0;
     /// Call it before the memory is freed.
     virtual void freed(Address address) = 0;
     /// Gives back the monitor's own device memory, for when the program has run out.

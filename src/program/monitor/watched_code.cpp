@@ -7,6 +7,7 @@
 #include "program/capture/stamps.h"
 #include "ptx/contraction.h"
 #include "ptx/debug/inlining.h"
+#include "ptx/debug/listing.h"
 #include "ptx/link.h"
 #include "ptx/watch/preparation.h"
 
@@ -15,10 +16,7 @@ namespace {
 
 ptx::Conventions conventions_for(const std::string& kernel, const MonitorSettings& settings) {
     const auto kind_of_file = [&settings](std::string_view file) {
-        const std::string path = Path(file).lexically_normal();
-        const auto holds_it = [&](const std::string& folder) { return path.starts_with(folder); };
-        return std::ranges::any_of(settings.library_folders, holds_it) ? ptx::FileKind::math
-                                                                       : ptx::FileKind::user;
+        return lies_in(file, settings.library_folders) ? ptx::FileKind::math : ptx::FileKind::user;
     };
     return {.kind_of_file = kind_of_file, .only_kernel = kernel};
 }
@@ -42,6 +40,7 @@ WatchedCode::WatchedCode(const LoadedCode& code, Backend& backend, ProgramMemory
     for (const std::string& unit : code.units) units.push_back(ptx::parse(unit));
     module_ = ptx::link(std::move(units));
     ptx::contract(module_);
+    ptx::add_listings(module_);
     for (const ptx::Variable& variable : module_.variables) {
         const bool is_global = variable.space == ptx::Space::global;
         if ((!is_global && variable.space != ptx::Space::constant) || variable.size() == 0)

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/demangle.h"
+#include "ptx/debug/listing.h"
 #include "ptx/link.h"
 
 namespace nancast::ptx {
@@ -63,7 +64,9 @@ uint64_t magnitude_bits(uint64_t bits, Type type) {
 }  // namespace
 
 Contexts::Contexts(Module& module, Conventions given) : conventions(std::move(given)) {
-    for (const auto& [number, name] : module.files) files_[number] = conventions.kind_of_file(name);
+    // A listing doesn't show which NaNs a math function swallows by design.
+    for (const auto& [number, name] : module.files)
+        files_[number] = is_listing(name) ? FileKind::math : conventions.kind_of_file(name);
     for (uint32_t i = 0; i < module.locations.size(); ++i)
         by_location_.push_back(classify(module, i));
 

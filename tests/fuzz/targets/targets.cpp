@@ -6,8 +6,8 @@ namespace nancast::test {
 
 std::vector<FuzzTarget> fuzz_targets() {
     std::vector<FuzzTarget> all;
-    for (const auto& group :
-         {mesh_fuzz_targets(), image_fuzz_targets(), ptx_fuzz_targets(), suite_fuzz_targets()}) {
+    for (const auto& group : {mesh_fuzz_targets(), image_fuzz_targets(), ptx_fuzz_targets(),
+                              suite_fuzz_targets(), program_fuzz_targets()}) {
         all.insert(all.end(), group.begin(), group.end());
     }
     return all;

@@ -18,6 +18,7 @@ std::vector<FuzzTarget> mesh_fuzz_targets();
 std::vector<FuzzTarget> image_fuzz_targets();
 std::vector<FuzzTarget> ptx_fuzz_targets();
 std::vector<FuzzTarget> suite_fuzz_targets();
+std::vector<FuzzTarget> program_fuzz_targets();
 
 std::vector<FuzzTarget> fuzz_targets();
 
