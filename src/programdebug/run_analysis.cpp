@@ -138,7 +138,9 @@ void RunAnalysis::note_coverage() {
     for (const auto& [name, kernel] : journal_.kernels) {
         if (!unsampled_kernels_.contains(name)) launches += kernel.watched.count;
     }
-    if (checked_launches_ >= launches && checked_blocks_ == blocks_in_checked_) return;
+    // One that was cut short is captured, and not counted.
+    launches = std::max(launches, checked_launches_);
+    if (checked_launches_ == launches && checked_blocks_ == blocks_in_checked_) return;
     const std::string blocks =
         checked_blocks_ == blocks_in_checked_
             ? ""

@@ -37,6 +37,14 @@ protected:
 };
 NANCAST_ON_PTX_DEVICES(ProgramPictures);
 
+TEST_P(ProgramPictures, ThePathTracerRunsToItsEndUnderDebug) {
+    if (GetParam() != DeviceKind::gpu)
+        GTEST_SKIP() << "it tests what ptxas makes of a watched copy";
+    const ProgramReport report = explain({"--example", "path-tracer", "--variant", "debug"});
+    EXPECT_EQ(report.json.at("program").at("exit_status"), 0);
+    EXPECT_EQ(report.findings().at(0).at("operation"), "sqrt");
+}
+
 TEST_P(ProgramPictures, ThePathTracersNanPixelsAreMarkedAndExplained) {
     // The raw floats are held to the picture that the program itself writes.
     Words words = tracer();

@@ -15,7 +15,7 @@ namespace nancast::program {
 namespace {
 
 constexpr unsigned helper_block = 256;
-constexpr unsigned registers_of_a_thread = 255, registers_of_a_block = 1 << 16;
+constexpr unsigned registers_of_a_thread = 255;
 
 CUmodule load_module(ptx::Module module, unsigned most_registers = registers_of_a_thread) {
     int release = 0;
@@ -40,17 +40,6 @@ CUmodule load_module(ptx::Module module, unsigned most_registers = registers_of_
 
 CUmodule load_own(std::string_view file) {
     return load_module(ptx::parse(embedded_contents(embedded_driver_kernels(), file)));
-}
-
-/// ptxas needs fewer registers to call a function that no table points to.
-ptx::Module without_unused_tables(ptx::Module module, const std::string& kernel) {
-    const std::set<std::string> used = ptx::names_used_by(module, kernel);
-    // One table may lead to any other.
-    for (const ptx::Variable& variable : module.variables) {
-        if (!variable.references.empty() && used.contains(variable.name)) return module;
-    }
-    for (ptx::Variable& variable : module.variables) variable.references.clear();
-    return module;
 }
 
 CUfunction kernel_in(CUmodule module, const char* name) {
@@ -209,16 +198,14 @@ std::vector<FlaggedThread> GpuBackend::take_records(Address records, uint32_t th
 }
 
 std::unique_ptr<LoadedKernel> GpuBackend::load(std::shared_ptr<const ptx::Module> module,
-                                               const std::string& kernel, uint32_t threads) {
+                                               const std::string& kernel, uint32_t registers) {
     // The watched copy's frames are larger. ptxas sees to that, unless it can't add them up.
     size_t stack = 0;
     NANCAST_REAL(cuCtxGetLimit, &stack, CU_LIMIT_STACK_SIZE);
     if (stack != tools().raised_stack && ptx::may_recurse(*module) &&
         NANCAST_REAL_UNCHECKED(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, 2 * stack) == CUDA_SUCCESS)
         NANCAST_REAL(cuCtxGetLimit, &tools().raised_stack, CU_LIMIT_STACK_SIZE);
-    return std::make_unique<GpuKernel>(
-        load_module(without_unused_tables(*module, kernel), registers_of_a_block / threads), kernel,
-        tools().stream);
+    return std::make_unique<GpuKernel>(load_module(*module, registers), kernel, tools().stream);
 }
 
 std::vector<TextureImage> GpuBackend::textures(const KernelCall& /*call*/) {

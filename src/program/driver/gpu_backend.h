@@ -35,7 +35,7 @@ public:
     void restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) override;
     std::vector<FlaggedThread> take_records(Address records, uint32_t threads) override;
     std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,
-                                       const std::string& kernel, uint32_t threads) override;
+                                       const std::string& kernel, uint32_t registers) override;
     std::vector<TextureImage> textures(const KernelCall& call) override;
     std::optional<Span> find_heap() override;
 

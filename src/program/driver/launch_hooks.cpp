@@ -81,6 +81,7 @@ CUresult end_context(Real<Handle> real, Handle handle) {
 struct Target {
     std::string kernel = "unknown";
     CUmodule module = nullptr;
+    CUfunction function = nullptr;
     LoadedImage* image = nullptr;
 };
 
@@ -102,6 +103,7 @@ Target target_of(Process& process, CUfunction function) {
     if (NANCAST_REAL_UNCHECKED(cuFuncGetName, &name, function) != CUDA_SUCCESS) return target;
     target.kernel = name;
 #endif
+    target.function = function;
     NANCAST_REAL_UNCHECKED(cuFuncGetModule, &target.module, function);
     const auto found = process.image_of.find(owner ? owner : target.module);
     if (found != process.image_of.end()) target.image = found->second;
@@ -133,6 +135,10 @@ CUresult launching(CUfunction function, KernelCall call, std::string obstacle,
     };
     call.code = &image->code;
     call.kernel = target.kernel;
+    int registers = 0;
+    NANCAST_REAL_UNCHECKED(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS,
+                           target.function);
+    call.registers = static_cast<uint32_t>(registers);
     CUresult result = CUDA_SUCCESS;
     process->monitor->launch(call, [&] {
         result = real();

@@ -58,9 +58,9 @@ public:
     /// The records that are not empty, in any order. It leaves them all empty.
     virtual std::vector<FlaggedThread> take_records(Address records, uint32_t threads) = 0;
 
-    /// For blocks of that many threads.
+    /// With at most so many registers for a thread.
     virtual std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,
-                                               const std::string& kernel, uint32_t threads) = 0;
+                                               const std::string& kernel, uint32_t registers) = 0;
     virtual std::vector<TextureImage> textures(const KernelCall& call) = 0;
     /// The value of a pointer to a module's function, if that follows from its index.
     virtual std::optional<uint64_t> pointer_to(uint32_t /*function*/) { return std::nullopt; }

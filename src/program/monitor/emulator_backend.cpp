@@ -108,7 +108,7 @@ public:
 
     std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,
                                        const std::string& /*kernel*/,
-                                       uint32_t /*threads*/) override {
+                                       uint32_t /*registers*/) override {
         return std::make_unique<EmulatedKernel>(std::move(module), own_);
     }
 

@@ -31,6 +31,7 @@ struct KernelCall {
     uint32_t dynamic_shared_bytes;
     void* const* arguments;  ///< One pointer for each parameter, as cuLaunchKernel has.
     std::span<const ptx::Texture> textures{};  ///< Only the stand-in runtime knows these.
+    uint32_t registers = 0;                    ///< Of a thread; only a GPU knows.
 };
 
 enum class LaunchEnd {

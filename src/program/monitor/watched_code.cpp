@@ -118,11 +118,16 @@ WatchedKernel& WatchedCode::kernel(const std::string& name, const MonitorSetting
 
 void WatchedCode::load(WatchedKernel& kernel, PatchedCopy& copy, const KernelCall& call) {
     // The more threads a block has, the fewer registers each may use.
+    constexpr uint32_t registers_of_a_block = 1 << 16;
     const auto threads = static_cast<uint32_t>(volume(call.block));
     if (threads > copy.loaded_for_threads) {
         remembering_failure(kernel, [&] {
             copy.loaded_for_threads = std::clamp(std::bit_ceil(threads), 256U, 1024U);
-            copy.loaded = backend_.load(copy.module, call.kernel, copy.loaded_for_threads);
+            uint32_t registers = registers_of_a_block / copy.loaded_for_threads;
+            // Every thread runs the screen, so it is worth some spills to keep as many on the GPU.
+            if (&copy == &kernel.screen)
+                registers = std::min(registers, std::max(call.registers + 8, 64U));
+            copy.loaded = backend_.load(copy.module, call.kernel, registers);
             copy.watch_memory = copy.loaded->address_of(ptx::WatchMemory::variable);
             copy.constants_version.reset();
         });
