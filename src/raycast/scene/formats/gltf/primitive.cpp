@@ -49,7 +49,9 @@ GltfArray GltfPrimitive::draco_attribute(const GltfValue& id, const GltfValue& a
     if (!decoded_) return array;
     const draco::PointAttribute* source =
         decoded_->GetAttributeByUniqueId(static_cast<uint32_t>(id.whole()));
-    if (source == nullptr || source->num_components() != width) {
+    // glTF has no booleans, and Draco would read any byte as one.
+    if (source == nullptr || source->num_components() != width ||
+        source->data_type() == draco::DT_BOOL) {
         id.refuse("names no attribute of the compressed data that fits its accessor");
     }
     array.values.resize(decoded_->num_points() * width);
