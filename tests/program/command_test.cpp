@@ -116,6 +116,15 @@ TEST_P(ProgramCommand, CompareFlipsSwitchesInsideItsBuild) {
     EXPECT_FALSE(exists(scratch.path() / "a.out"));
 }
 
+TEST_P(ProgramCommand, TheStandInRefusesACopyFromPastAnAllocation) {
+    if (GetParam() == DeviceKind::gpu) GTEST_SKIP() << "the real runtime may crash on it";
+    scratch.write(
+        "past.cu",
+        "#include <cstdio>\nint main() { char *memory, byte; cudaMalloc(&memory, 16);\n"
+        "printf(\"copy: %d\", cudaMemcpy(&byte, memory + 16, 1, cudaMemcpyDefault)); }\n");
+    EXPECT_CONTAINS(run("explain", "nvcc past.cu && ./a.out").err, "copy: 1");
+}
+
 TEST_P(ProgramCommand, WhatDoesNotFitACommandIsRefused) {
     const std::pair<Words, const char*> cases[] = {
         {{"--", "./missing"}, "./missing"},

@@ -123,8 +123,11 @@ std::set<std::string> exported_names(const std::string& library) {
 
 TEST(StandInRuntime, ExportsEveryFunctionOfTheRealOneAndNothingOfItsOwn) {
     const std::set<std::string> ours = exported_names(stand_in_runtime());
+    const std::set<std::string> drivers{"cuInit", "cuGetProcAddress_v2"};
     for (const std::string& name : ours)
-        EXPECT_TRUE(name.starts_with("cuda") || name.starts_with("__cuda")) << name;
+        EXPECT_TRUE(name.starts_with("cuda") || name.starts_with("__cuda") ||
+                    drivers.contains(name))
+            << name;
     const std::set<std::string> real = exported_names(NANCAST_REAL_RUNTIME);
     EXPECT_GT(real.size(), 300U);
     for (const std::string& name : real)
