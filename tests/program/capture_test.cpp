@@ -51,13 +51,13 @@ std::string stored_capture(const std::string& name) {
 }
 
 TEST(StoredCapture, OfFormatOneGivesTheBitsOfTheGpuThatMadeIt) {
-    const std::pair<const char*, const char*> causes[] = {{"1-stages", "overflow"},
-                                                          {"1-path-tracer", "invalid-operation"}};
-    for (const auto& [name, cause] : causes) {
+    const std::pair<const char*, const char*> operations[] = {{"1-stages", "sub"},
+                                                              {"1-path-tracer", "sqrt"}};
+    for (const auto& [name, operation] : operations) {
         const Report report = explained_capture(stored_capture(name));
         EXPECT_EQ(report.at("device"), "gpu");
         EXPECT_EQ(report.at("replay_matches_gpu"), true);
-        EXPECT_EQ(report.at("findings").at(0).at("cause"), cause);
+        EXPECT_EQ(report.at("findings").at(0).at("operation"), operation);
         EXPECT_EQ(report.at("findings").at(0).at("inferred"), false);
     }
 }
