@@ -16,6 +16,13 @@ std::string preload_setting(const std::vector<Path>& libraries, const Path& fold
     return "LD_PRELOAD=" + join(links, ":");
 }
 
+/// Puts the user's build folder back, however the run ends.
+struct BuildUndoing {
+    ~BuildUndoing() { undo_builds(journal_folder); }
+
+    const Path& journal_folder;
+};
+
 }  // namespace
 
 ProgramRun::ProgramRun(Program given, const RunOptions& options) : program(std::move(given)) {
@@ -52,8 +59,7 @@ void ProgramRun::start(const RunOptions& options) {
                               fmt::format("{}={}", journal_variable, folder.string())});
     settings.write(folder);
 
-    const std::unique_ptr<const Path, void (*)(const Path*)> undo(
-        &folder, [](const Path* in) { undo_builds(*in); });
+    const BuildUndoing undoing{folder};
     end = run_child(child);
     journal = Journal::read(folder);
     if (!journal.captures.empty()) host_lines = find_host_lines(journal, files);
