@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/demangle.h"
+#include "base/error.h"
 #include "program/capture/stamps.h"
 
 namespace nancast::program {
@@ -20,6 +21,19 @@ std::string places_text(std::span<const HostLine> lines) {
                              : fmt::format("{} (via {}:{})", first, lines[1].file, lines[1].line);
 }
 
+/// A capture from elsewhere may have any arguments, and the emulator reads each to its parameter's
+/// size.
+void require_fitting_arguments(const Capture& capture, const ptx::Module& module) {
+    const uint32_t index = module.find_function(capture.kernel);
+    if (index == ptx::no_index) fail("launch {} has no code for its kernel", capture.launch);
+    const ptx::Function& kernel = module.functions[index];
+    const auto fits = [&](const std::vector<uint8_t>& argument, uint32_t parameter) {
+        return argument.size() == kernel.variables[parameter].size();
+    };
+    if (!std::ranges::equal(capture.arguments, kernel.parameters, fits))
+        fail("the arguments of launch {} don't fit its kernel", capture.launch);
+}
+
 }  // namespace
 
 CaptureSubject::CaptureSubject(const ProgramRun& of, std::shared_ptr<const SavedCapture> saved,
@@ -28,6 +42,8 @@ CaptureSubject::CaptureSubject(const ProgramRun& of, std::shared_ptr<const Saved
       capture(std::move(saved)),
       has_results(capture->end == Capture::End::finished),
       code_(code) {
+    require_fitting_arguments(*capture, *code.own->rewritten);
+    if (code.debug) require_fitting_arguments(*capture, *code.debug->rewritten);
     for (const CapturedMemory& memory : capture->memory) {
         std::map<uint64_t, Pointer> pointers = pointers_into(memory);
         std::string name = find_name(memory, pointers);
