@@ -77,7 +77,7 @@ void parse_initialiser(Tokens& tokens, Variable& variable, std::vector<uint64_t>
     std::exclusive_scan(dimensions.rbegin(), dimensions.rend(), dimensions.rbegin(), size,
                         std::multiplies());
     parse_items(tokens, variable, dimensions);
-    if (variable.count == 0) {
+    if (variable.count == 0 && dimensions[0] != 0) {
         const uint64_t rows = (variable.bytes.size() + dimensions[0] - 1) / dimensions[0];
         variable.count = rows * dimensions[0] / size;
     }
