@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/inputs.h"
 #include "raycast/code/kernel_report.h"
+#include "raycast/request/options.h"
 #include "raycast/request/workspace.h"
 #include "raydebug/frames.h"
 
@@ -125,7 +126,9 @@ inline Json kernel_json(const KernelReport& report) {
                             {"number", warning.number},
                             {"message", warning.message}});
     }
-    return {{"functions", report.functions}, {"warnings", warnings}};
+    return {{"functions", report.functions},
+            {"compiler", compiler_name(report.compiler)},
+            {"warnings", warnings}};
 }
 
 /// On standard error.

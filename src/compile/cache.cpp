@@ -10,14 +10,14 @@
 
 namespace nancast {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, first_bytes, extern_functions, stack_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, first_bytes, variables, extern_functions, stack_bytes)
 
 namespace {
 
 constexpr std::string_view entry_extension = ".nancast-kernel";
 
 /// In every key. Raise it when the same input should no longer give what entries hold.
-constexpr std::string_view cache_generation = "6";
+constexpr std::string_view cache_generation = "7";
 
 /// Each field is its length, a colon, and its bytes.
 std::string record_of(std::initializer_list<std::string_view> fields) {

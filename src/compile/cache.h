@@ -13,6 +13,8 @@ namespace nancast {
 /// What is asked of a user's PTX before it runs. It is kept, so that a cached cubin needs no parse.
 struct Outline {
     std::map<std::string, int> first_bytes;  ///< Of each initialised scalar variable, by its name.
+    std::map<std::string, bool>
+        variables;  ///< Global and constant: whether each has an initialiser.
     std::vector<std::string> extern_functions;
     /// For each thread: all the locals and 4 KB of calls, or 0 if there is no call. The driver sees
     /// to that only if ptxas can add up the frames, which recursion and function pointers prevent.

@@ -4,8 +4,10 @@
 
 #include "base/hash.h"
 #include "base/recent.h"
+#include "base/text.h"
 #include "compile/includes.h"
 #include "compile/line_ends.h"
+#include "compile/nvcc_kernel.h"
 #include "ptx/contraction.h"
 
 namespace nancast {
@@ -36,9 +38,42 @@ Includes includes_of(const Source& source) {
     return source.user ? find_includes(*source.user) : Includes{};
 }
 
+/// Fills the code's key and what the compiler gave.
+void compile_with_nvrtc(Code& code, const Includes& includes, Stage stage) {
+    const Source& source = code.source;
+    const std::string& arch = code.arch;
+    cuda::NvrtcInput input = nvrtc_input(source, includes);
+    code.key = cache_key(input, arch + includes.digest);
+
+    const DiskCache cache;
+    const std::string own_key = stage == Stage::cubin ? code.key : code.key + "-ptx";
+    std::optional<CompilerOutput> output = cache.find(own_key);
+    // An entry with a cubin has the PTX too.
+    if (!output && stage == Stage::ptx) output = cache.find(code.key);
+    CompilerOutput& own = code;
+    if (output) {
+        own = std::move(*output);
+        return;
+    }
+    for (const Path& header : includes.files) require_line_feeds(header);
+    const bool stops_at_ptx = stage == Stage::ptx && arch.starts_with("sm_");
+    input.options.push_back("-arch=" + (stops_at_ptx ? "compute_" + arch.substr(3) : arch));
+    std::error_code no_folder;
+    own = {cuda::run_nvrtc(input), std::filesystem::current_path(no_folder)};
+    // A header saved while the compiler ran leaves an output that is not the key's.
+    const bool fits_key = includes.complete && includes_of(source).digest == includes.digest;
+    if (!fits_key) code.key = content_hash(code.ptx);
+    if (code.compiled && source.user) code.outline = outline_of(*code.module());
+    if (fits_key) cache.store(own_key, own);
+}
+
+}  // namespace
+
 Outline outline_of(const ptx::Module& module) {
     Outline outline;
     for (const ptx::Variable& variable : module.variables) {
+        if (variable.space != ptx::Space::shared)
+            outline.variables[variable.name] = !variable.bytes.empty();
         if (variable.is_array || variable.bytes.empty()) continue;
         outline.first_bytes[variable.name] = variable.bytes[0];
     }
@@ -55,8 +90,6 @@ Outline outline_of(const ptx::Module& module) {
     outline.stack_bytes = calls ? locals + 4096 : 0;
     return outline;
 }
-
-}  // namespace
 
 std::shared_ptr<const Code> Code::of_ptx(std::string ptx, std::string cubin) {
     auto code = std::make_shared<Code>();
@@ -126,34 +159,17 @@ std::shared_ptr<const Code> Code::rewrite(ptx::Module module, std::string_view l
 
 Code compile(const Source& source, const std::string& arch, Stage stage) {
     const Includes includes = includes_of(source);
-    cuda::NvrtcInput input = nvrtc_input(source, includes);
     Code code;
-    code.key = cache_key(input, arch + includes.digest);
     code.arch = arch;
     code.source = source;
     code.included_files = includes.files;
-
-    const DiskCache cache;
-    const std::string own_key = stage == Stage::cubin ? code.key : code.key + "-ptx";
-    std::optional<CompilerOutput> output = cache.find(own_key);
-    // An entry with a cubin has the PTX too.
-    if (!output && stage == Stage::ptx) output = cache.find(code.key);
-    CompilerOutput& own = code;
-    if (output) {
-        own = std::move(*output);
+    if (source.compiler == Compiler::nvcc) {
+        static_cast<CompilerOutput&>(code) = compile_with_nvcc(source, arch, stage);
+        // ptxas is told by a flag, and not by the PTX, whether to contract.
+        code.key = cache_key({code.ptx, join(source.flags, " "), source.user->text});
     } else {
-        for (const Path& header : includes.files) require_line_feeds(header);
-        const bool stops_at_ptx = stage == Stage::ptx && arch.starts_with("sm_");
-        input.options.push_back("-arch=" + (stops_at_ptx ? "compute_" + arch.substr(3) : arch));
-        std::error_code no_folder;
-        own = {cuda::run_nvrtc(input), std::filesystem::current_path(no_folder)};
-        // A header saved while the compiler ran leaves an output that is not the key's.
-        const bool fits_key = includes.complete && includes_of(source).digest == includes.digest;
-        if (!fits_key) code.key = content_hash(code.ptx);
-        if (code.compiled && source.user) code.outline = outline_of(*code.module());
-        if (fits_key) cache.store(own_key, own);
+        compile_with_nvrtc(code, includes, stage);
     }
-
     code.take_warnings_from_log();
     return code;
 }

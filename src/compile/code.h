@@ -36,6 +36,8 @@ struct Code : CompilerOutput {
     std::shared_ptr<const Code> rewrite(ptx::Module module, std::string_view label) const;
 };
 
+Outline outline_of(const ptx::Module& module);
+
 /// Goes through the disk cache. A compile error is in the result, and is not thrown.
 Code compile(const Source& source, const std::string& arch, Stage stage);
 

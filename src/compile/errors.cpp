@@ -41,7 +41,8 @@ std::vector<Diagnostic> errors_to_show(const Code& code) {
 }  // namespace
 
 void fail_to_compile(const Code& code, std::string_view how) {
-    if (code.log.find("--gpu-architecture") != std::string::npos) {
+    if (code.source.compiler == Compiler::nvrtc &&
+        code.log.find("--gpu-architecture") != std::string::npos) {
         fail("NVRTC {} can't compile for {}; it knows sm_{}", cuda::nvrtc_version(), code.arch,
              fmt::join(cuda::nvrtc_architectures(), ", sm_"));
     }
@@ -59,8 +60,9 @@ void fail_to_compile(const Code& code, std::string_view how) {
     if (errors.size() > most_errors_shown) {
         text += "\n... and " + counted(errors.size() - most_errors_shown, "more error");
     }
-    fail("{} does not compile{}:{}", code.source.user ? code.source.name() : "the built-in kernel",
-         how, text);
+    fail("{} does not compile{}{}:{}",
+         code.source.user ? code.source.name() : "the built-in kernel",
+         code.source.compiler == Compiler::nvcc ? " with nvcc" : "", how, text);
 }
 
 void require_bodies(const Code& code) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -54,6 +55,38 @@ Path runtime_folder(const Path& nvcc) {
         if (exists(toolkit_of(nvcc) / name / "libcudart.so", error)) return toolkit_of(nvcc) / name;
     }
     return {};
+}
+
+std::vector<Path> library_folders() {
+    std::vector<Path> folders{math_wrapper_folder,
+                              "/usr/include",
+                              "/usr/local/include",
+                              "/usr/lib/gcc",
+                              "/usr/lib/nvidia-cuda-toolkit",
+                              "glm/detail",
+                              "glm/ext",
+                              "glm/gtc",
+                              "glm/gtx",
+                              "Eigen/src",
+                              "torch/include",
+                              "cupy/_core/include",
+                              "cupy/.data",
+                              "triton/language",
+                              "site-packages/nvidia",
+                              "dist-packages/nvidia"};
+    std::vector<Path> toolkits = cuda::usual_toolkits();
+    for (const Path& nvcc : find_nvccs()) toolkits.push_back(toolkit_of(nvcc));
+    for (const Path& toolkit : toolkits) {
+        std::error_code error;
+        if (!exists(toolkit / "bin/nvcc", error)) continue;
+        // The last two are where conda keeps its host compiler's headers.
+        for (const char* below : {"include", "targets", "lib/gcc", "x86_64-conda-linux-gnu"}) {
+            const Path folder = (toolkit / below).lexically_normal();
+            if (exists(folder, error) && std::ranges::count(folders, folder) == 0)
+                folders.push_back(folder);
+        }
+    }
+    return folders;
 }
 
 Path nvcc_path() {

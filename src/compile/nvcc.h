@@ -1,4 +1,4 @@
-// Finding and running nvcc, which builds programs and tries reproducers.
+// Finding and running nvcc, which builds programs, kernels with host code, and reproducers.
 #pragma once
 
 #include <string>
@@ -17,6 +17,13 @@ Path toolkit_of(const Path& nvcc);
 
 /// The folder of an nvcc's libcudart.so; empty if its toolkit has none.
 Path runtime_folder(const Path& nvcc);
+
+/// Where line tables say that the math wrappers are. It is on no disk.
+constexpr const char* math_wrapper_folder = "/nancast/compat";
+
+/// The folders whose headers are not the user's: the toolkit's, the system's, Python packages', and
+/// those of GLM and Eigen wherever they lie.
+std::vector<Path> library_folders();
 
 /// This and the rest fail with ErrorKind::device if there is no nvcc, and say how to get it.
 Path nvcc_path();

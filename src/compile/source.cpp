@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "compile/identifiers.h"
+#include "compile/nvcc.h"
 
 namespace nancast {
 
@@ -59,6 +60,9 @@ std::string Source::name() const {
 
 std::string Source::preamble() const {
     if (!user) return prelude;
+    if (compiler == Compiler::nvcc)
+        return fmt::format("{}#include <{}>\n{}", prelude, printing_header_name,
+                           user_macros(*user));
     return prelude + only_for_nvrtc("runtime.h") + user_macros(*user) + only_for_nvrtc("cassert.h");
 }
 
@@ -67,11 +71,16 @@ FileOwner Source::owner_of(std::string_view file) const {
     if (file == prelude_name || file == built_in_name || find_header(headers, file) != nullptr) {
         return FileOwner::subject;
     }
-    static const std::vector<Path> toolkit =
-        cuda::has_nvrtc() ? cuda::toolkit_include_folders() : std::vector<Path>{};
+    if (user && file == user->name) return FileOwner::user;
+    static const std::vector<Path> libraries = [] {
+        std::vector<Path> folders = library_folders();
+        if (cuda::has_nvrtc())
+            std::ranges::copy(cuda::toolkit_include_folders(), std::back_inserter(folders));
+        return folders;
+    }();
     const bool is_library = file.empty() || file.starts_with(stand_in_folder) ||
                             file.ends_with("__nv_nvrtc_builtin_header.h") ||
-                            (!toolkit.empty() && file.starts_with(toolkit[0].native() + "/"));
+                            lies_in(file, libraries);
     return is_library ? FileOwner::library : FileOwner::user;
 }
 

@@ -12,19 +12,22 @@
 
 namespace nancast {
 
+enum class Compiler { nvrtc, nvcc };
+
 /// The user's own code, or an example's.
 struct UserKernel {
     std::string name;  ///< The path as the user gave it; messages and line tables use this.
     std::string text;  ///< UTF-8.
     bool on_disk = true;
     std::vector<Path> include_folders;
-    std::vector<std::string> defines;  ///< NAME or NAME=VALUE.
+    std::vector<std::string> defines;    ///< NAME or NAME=VALUE.
+    std::optional<Compiler> compiler{};  ///< Unset to take the one that can compile it.
 };
 
 enum class FileOwner {
     user,
     subject,  ///< One of `Source::headers`, or the text around the user's.
-    library,  ///< The toolkit's headers, and the stand-ins for the standard ones.
+    library,  ///< The headers in `library_folders`, and the stand-ins for the standard ones.
 };
 
 /// The files of a program that nvcc builds from disk.
@@ -43,12 +46,14 @@ struct Source {
     /// The names of the prelude, and of a unit with no user's file.
     static constexpr const char* prelude_name = "nancast/prelude.h";
     static constexpr const char* built_in_name = "nancast/built_in.cu";
+    static constexpr const char* printing_header_name = "nancast/compat/printing.h";
 
     std::shared_ptr<const UserKernel> user;  ///< May be null.
     std::vector<std::string> flags;          ///< As both nvcc and NVRTC spell them; no arch, no -I.
     std::string prelude{};
     std::string epilogue{};
     std::span<const cuda::SourceFile> headers{};  ///< In memory that lasts as long as the process.
+    Compiler compiler = Compiler::nvrtc;          ///< nvcc needs a user's file.
     std::optional<ProgramFiles> program{};        ///< If it is set, none of the above is.
 
     std::string name() const;

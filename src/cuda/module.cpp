@@ -39,10 +39,12 @@ void Module::launch(const std::string& kernel, std::array<unsigned, 3> grid,
                nullptr, arguments, nullptr);
 }
 
-void Module::set_variable(const std::string& name, std::span<const std::byte> value) const {
+unsigned long long Module::variable(const std::string& name) const {
     CUdeviceptr address = 0;
-    NANCAST_CU(cuModuleGetGlobal, &address, nullptr, module_, name.c_str());
-    NANCAST_CU(cuMemcpyHtoD, address, value.data(), value.size());
+    const CUresult result =
+        NANCAST_CU_UNCHECKED(cuModuleGetGlobal, &address, nullptr, module_, name.c_str());
+    if (result != CUDA_ERROR_NOT_FOUND) check(result, "cuModuleGetGlobal");
+    return address;
 }
 
 void reserve_stack(size_t bytes) {

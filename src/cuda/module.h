@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <string>
 
 struct CUlib_st;
@@ -24,8 +23,8 @@ public:
     void launch(const std::string& kernel, std::array<unsigned, 3> grid,
                 std::array<unsigned, 3> block, void** arguments) const;
 
-    /// Fills a `__device__` or `__constant__` variable.
-    void set_variable(const std::string& name, std::span<const std::byte> value) const;
+    /// The address of a `__device__` or `__constant__` variable; 0 if there is none.
+    unsigned long long variable(const std::string& name) const;
 
 private:
     struct Unload {

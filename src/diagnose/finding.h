@@ -51,6 +51,7 @@ struct Link {
     std::optional<Number> result;
     std::string remark;                 ///< "overflows", "swallows the NaN"; may be empty.
     std::vector<CodeLine> stack;        ///< Innermost first. Empty for an input.
+    std::vector<CodeLine> library{};    ///< A library's frames inside the stack's first; likewise.
     std::vector<LoopTurn> turns{};      ///< Outermost first. Empty where they are not known.
     std::optional<ptx::Dim3> thread{};  ///< If another thread of the block ran it.
     std::optional<Thread> earlier{};    ///< If a thread of an earlier launch ran it.
@@ -81,6 +82,8 @@ struct Finding {
     /// Where the elements are threads and there is a picture too: how many of its pixels have it.
     std::optional<uint64_t> pixels;
     Label primitive;
+    std::optional<uint32_t> sample;  ///< Where a pixel has several.
+    Facts requests;  ///< Those of the subject's that the operands came from, such as rays.
 
     std::string summary;             ///< "sqrt of a negative number makes NaN"
     std::vector<Link> chain;         ///< From where the trouble began to where it ended.

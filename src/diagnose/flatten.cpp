@@ -39,7 +39,8 @@ public:
             const std::string name(directive == "include" ? header_name(rest) : "");
             const bool is_pragma_once = directive == "pragma" && rest == "once";
             const bool is_dropped = is_pragma_once || name.starts_with("nancast/");
-            const std::vector<Path> headers = files_named(name, path.parent_path(), kernel_);
+            std::vector<Path> headers = files_named(name, path.parent_path(), kernel_);
+            std::erase_if(headers, is_installed);
             if (!is_dropped && headers.empty()) continue;
             is_once = is_once || is_pragma_once;
             text += source.substr(copied, tokens[i].offset - copied);
@@ -159,6 +160,10 @@ private:
 };
 
 }  // namespace
+
+bool is_installed(const Path& file) {
+    return lies_in(file, std::array<Path, 2>{"/usr/include", "/usr/local/include"});
+}
 
 std::string flatten_users(const Source& source) {
     if (!source.user) return "";

@@ -8,6 +8,9 @@
 
 namespace nancast {
 
+/// Whether it is a system library's header or folder, which a reproducer names and doesn't copy.
+bool is_installed(const Path& file);
+
 /// The user's -D and their file, with their headers in it and without the subject's. Empty if the
 /// source has no user's file.
 std::string flatten_users(const Source& source);

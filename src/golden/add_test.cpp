@@ -32,7 +32,8 @@ std::string toml_of_option(const RequestOption& option, std::vector<std::string>
                            const Path& suite) {
     if (option.value.empty()) return texts.empty() ? "false" : "true";
     for (std::string& text : texts) {
-        text = toml_string(option.is_path ? seen_from_suite(text, suite) : text);
+        text = toml_string(
+            option.with_path(text, [&](const Path& path) { return seen_from_suite(path, suite); }));
     }
     if (option.repeats) return "[" + join(texts, ", ") + "]";
     return texts.empty() ? toml_string("") : texts.front();

@@ -68,6 +68,8 @@ int check_golden(const TestCase& test, const Snapshot& actual, const Nudger& nud
     }
     result.golden_made_with = describe_making(golden);
 
+    if (actual.made_with.contains(textures_key) && !golden.made_with.contains(textures_key))
+        result.changes.emplace_back("it was made without textures");
     const Size was = golden.colors.size, now = actual.colors.size;
     if (was != now) {
         result.changes.push_back(fmt::format("the size is {}x{}, and the golden's is {}x{}",

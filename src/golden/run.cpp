@@ -27,6 +27,15 @@ std::string toolchain_of(const Device& device, const Job& job) {
     return fmt::format("{}, NVRTC {}, {}", own, cuda::nvrtc_version(), job.arch);
 }
 
+bool was_made_without_textures(const Path& golden) {
+    try {
+        return !decode_golden(read_file(golden), golden.native()).made_with.contains(textures_key);
+    } catch (const Error&) {
+        // The verdict tells what is wrong with the file.
+        return false;
+    }
+}
+
 std::string thumbnail_of(const Image<Rgb8>& image) {
     const Size size = image.size;
     const int step = 1 + std::max((size.width - 1) / 200, (size.height - 1) / 150);
@@ -111,6 +120,15 @@ private:
         result.device_missing = true;
         Device& device = workspace_.device_for(request, job);
         for (const std::string& note : job.notes) result.notes.push_back("note: " + note);
+        const auto has_textures = [&] { return !job.model->mesh().textures.faces.empty(); };
+        if (has_textures() && !options_.update &&
+            was_made_without_textures(golden_folder_ / test.golden_name(device.kind()))) {
+            request.textures = false;
+            job.model = workspace_.job_for(request).model;
+            result.notes.emplace_back(
+                "note: the golden was made without the mesh's textures, so they are left out; "
+                "--update would take them in");
+        }
         result.device = device_name(device.kind());
         const std::string toolchain = toolchain_of(device, job);
         result.device_missing = false;
@@ -146,6 +164,10 @@ private:
         actual.made_with = {{"options", test.options},
                             {"device", fmt::format("{} ({})", result.device, device.description())},
                             {"toolchain", toolchain}};
+        if (has_textures()) actual.made_with[textures_key] = "drawn";
+        if (job.kernel &&
+            compile_kernel(job, Entry::plain, Stage::ptx)->source.compiler == Compiler::nvcc)
+            actual.made_with["toolchain"] += ", the kernel by nvcc";
         if (frame.variant != job.variant) result.ran = variant_name(frame.variant);
         result.counts = frame.counts;
         hold_to_golden(test, device.kind(), actual, nudger, result);

@@ -30,6 +30,9 @@ int color_distance(Rgb8 a, Rgb8 b);
 /// The same, with the values too. Like black and white, no two are more than 255 apart.
 int shot_distance(const Shot& a, const Shot& b);
 
+/// A golden that was made with the mesh's textures says so under this key.
+constexpr const char* textures_key = "textures";
+
 struct Snapshot {
     Image<Rgb8> colors;
     Image<PixelKind> kinds;

@@ -80,7 +80,7 @@ std::vector<std::string> option_texts(const RequestOption& option, const toml::n
     std::vector<std::string> texts;
     if (const toml::table* table = node.as_table(); table != nullptr && option.repeats) {
         for (const auto& [key, value] : *table) {
-            texts.push_back(fmt::format("{}={}", key.str(), scalar_text(value)));
+            texts.push_back(fmt::format("{}={}", key.str(), join(list_texts(value), ",")));
         }
         return texts;
     }
@@ -340,9 +340,11 @@ private:
             const RequestOption& option = *option_of_key(key);
             if (key == "fail_on") test.request.fail_on = 0;
             for (std::string text : option_texts(option, node)) {
-                if (option.is_path) text = suite_path(folder, text);
+                text = option.with_path(text,
+                                        [&](const Path& path) { return suite_path(folder, path); });
                 option.set(as_written, text);
-                option.set(test.request, option.is_path ? (folder / text).string() : text);
+                option.set(test.request,
+                           option.with_path(text, [&](const Path& path) { return folder / path; }));
             }
         }
     }

@@ -1,5 +1,7 @@
 #include "image/npy.h"
 
+#include <span>
+
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -41,6 +43,13 @@ std::vector<uint64_t> parse_npy_shape(std::string_view value, std::string_view n
     return lengths;
 }
 
+float float_of_half(uint16_t bits) {
+    const uint32_t sign = uint32_t{bits} >> 15 << 31, rest = (bits & 0x7fffU) << 13;
+    if (rest >= 0x7c00U << 13) return std::bit_cast<float>(sign | 0x7f800000U | rest);
+    // The product moves the exponent's bias, and is right for denormals too.
+    return std::bit_cast<float>(sign | rest) * 0x1p112F;
+}
+
 }  // namespace
 
 std::string encode_npy(const Samples& samples) {
@@ -80,6 +89,48 @@ NpyArray parse_npy(std::string_view bytes, std::string_view name) {
     };
     return {parse_npy_type(value_of("descr"), name), parse_npy_shape(value_of("shape"), name),
             parse_npy_order(value_of("fortran_order"), name), bytes.substr(start + length)};
+}
+
+std::string NpyNumbers::type_name() const {
+    if (kind == 'b') return "bool";
+    return fmt::format("{}{}", kind == 'f' ? "float" : kind == 'i' ? "int" : "uint", 8 * width);
+}
+
+float NpyNumbers::as_float(size_t index) const {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &bytes[index * width], width);
+    const size_t spare = 64 - 8 * width;
+    if (kind == 'i') return static_cast<float>(static_cast<int64_t>(bits << spare) >> spare);
+    if (kind != 'f') return static_cast<float>(bits);
+    if (width == 8) return static_cast<float>(std::bit_cast<double>(bits));
+    return width == 4 ? std::bit_cast<float>(uint32_t(bits)) : float_of_half(uint16_t(bits));
+}
+
+NpyNumbers numbers_of(const NpyArray& array, std::string_view name) {
+    constexpr std::string_view plain = "f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1";
+    if (array.type.size() != 3 || std::ranges::count(split(plain, ' '), array.type.substr(1)) == 0)
+        fail("{}: the array holds {}, and no plain numbers", name, quoted_excerpt(array.type));
+    NpyNumbers numbers{array.type[1], size_t(array.type[2] - '0'), array.shape, {}};
+    const size_t width = numbers.width;
+    auto promised = static_cast<double>(width);
+    for (const uint64_t length : array.shape) promised *= static_cast<double>(length);
+    if (promised != static_cast<double>(array.data.size())) {
+        fail("{}: {}: the header promises {:.0f} bytes of data, and the file has {}", name,
+             promised > double(array.data.size()) ? "the file is truncated" : "more data follows",
+             promised, array.data.size());
+    }
+    numbers.bytes = array.data;
+    for (size_t i = 0; array.fortran_order && i < numbers.count(); ++i) {
+        size_t from = 0, rest = i;
+        for (auto length = array.shape.rbegin(); length != array.shape.rend(); ++length) {
+            from = from * *length + rest % *length;
+            rest /= *length;
+        }
+        std::memcpy(&numbers.bytes[i * width], &array.data[from * width], width);
+    }
+    for (size_t at = 0; array.type[0] == '>' && at < numbers.bytes.size(); at += width)
+        std::ranges::reverse(std::span(numbers.bytes).subspan(at, width));
+    return numbers;
 }
 
 }  // namespace nancast

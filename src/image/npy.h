@@ -23,4 +23,20 @@ struct NpyArray {
 /// `name` is for messages.
 NpyArray parse_npy(std::string_view bytes, std::string_view name);
 
+/// An array of plain numbers, little-endian, with the last axis varying fastest.
+struct NpyNumbers {
+    char kind;     ///< As NumPy has it: 'f', 'i', 'u', or 'b' for booleans.
+    size_t width;  ///< Of one number, in bytes.
+    std::vector<uint64_t> shape;
+    std::string bytes;
+
+    size_t count() const { return bytes.size() / width; }
+    /// "float32"
+    std::string type_name() const;
+    float as_float(size_t index) const;
+};
+
+/// Fails on any other type, and unless the data is as long as the header says.
+NpyNumbers numbers_of(const NpyArray& array, std::string_view name);
+
 }  // namespace nancast

@@ -76,6 +76,7 @@ public:
             if (stopped) stop = {std::move(*stopped), i};
         }
         milliseconds = clock.milliseconds();
+        if (observer != nullptr) variables = program.variables();
         pool->give_back(std::move(program));
         fail_if_abandoned(abandon);
     }
@@ -115,22 +116,29 @@ private:
                 std::memcpy(address, buffer.data, buffer.size);
         }
         addresses.push_back(address);
+        if (buffer.texture) {
+            ptx::Texture& texture = textures_.emplace_back(*buffer.texture);
+            texture.handle = texture.address = reinterpret_cast<uintptr_t>(address);
+        }
         return {address, buffer.size, buffer.kind != Kind::input, buffer.name, buffer.address};
     }
 
     /// Returns the arguments that `launch` then points to.
     std::vector<std::vector<std::byte>> set_up(const Launch& wanted, ptx::Program& program,
                                                ptx::Launch& launch) const {
-        for (const auto& [name, value] : wanted.variables) {
+        for (const auto& [name, value, offset, may_be_absent] : wanted.variables) {
             const std::span<std::byte> variable = program.variable(name);
-            if (variable.size() < value.bytes.size()) fail("the code has no room in {}", name);
-            std::ranges::copy(resolved(value), variable.begin());
+            if (variable.empty() && may_be_absent) continue;
+            if (variable.size() < offset + value.bytes.size())
+                fail("the code has no room in {}", name);
+            std::ranges::copy(resolved(value), variable.subspan(offset).begin());
         }
         launch.kernel = wanted.kernel;
         launch.grid = wanted.grid;
         launch.block = wanted.block;
         launch.dynamic_shared_bytes = wanted.dynamic_shared_bytes;
         launch.textures = wanted.textures;
+        launch.textures.insert(launch.textures.end(), textures_.begin(), textures_.end());
         launch.blocks = wanted.blocks;
         launch.arguments.clear();
         std::vector<std::vector<std::byte>> arguments;
@@ -141,6 +149,7 @@ private:
     }
 
     std::vector<std::shared_ptr<void>> owned_;
+    std::vector<ptx::Texture> textures_;
 };
 
 class Emulator final : public Executor {

@@ -45,9 +45,10 @@ public:
     virtual uint64_t count_differing(const Run& other, const Output& output,
                                      size_t count) const = 0;
 
-    std::vector<void*> addresses;  ///< Of the buffers.
-    double milliseconds = 0;       ///< The kernels alone.
-    uint64_t steps = 0;            ///< The instructions that its warps ran, in the emulator.
+    std::vector<void*> addresses;        ///< Of the buffers.
+    std::vector<ptx::Buffer> variables;  ///< Where those lay, after a `trace`.
+    double milliseconds = 0;             ///< The kernels alone.
+    uint64_t steps = 0;                  ///< The instructions that its warps ran, in the emulator.
     std::optional<StoppedLaunch> stop;
 
 protected:

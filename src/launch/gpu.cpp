@@ -92,10 +92,41 @@ private:
     Recent<std::string, std::shared_ptr<const cuda::Module>> loaded_{64};
 };
 
+CUtexObject make_texture(const ptx::Texture& texture, const cuda::Buffer& texels) {
+    // The formats of each kind come in the order of their widths.
+    const int first_format = texture.format == ptx::Texture::Format::signed_integer
+                                 ? CU_AD_FORMAT_SIGNED_INT8
+                                 : CU_AD_FORMAT_UNSIGNED_INT8;
+    const bool is_float = texture.format == ptx::Texture::Format::floating;
+    CUDA_RESOURCE_DESC resource{};
+    resource.resType = CU_RESOURCE_TYPE_PITCH2D;
+    resource.res.pitch2D = {texels.address(),
+                            !is_float ? CUarray_format(first_format + texture.channel_bits / 16)
+                            : texture.channel_bits == 16 ? CU_AD_FORMAT_HALF
+                                                         : CU_AD_FORMAT_FLOAT,
+                            texture.channels,
+                            texture.width,
+                            texture.height,
+                            texture.pitch};
+    CUDA_TEXTURE_DESC reading{};
+    for (size_t axis = 0; axis < texture.address_modes.size(); ++axis)
+        reading.addressMode[axis] = static_cast<CUaddress_mode>(texture.address_modes[axis]);
+    reading.filterMode = texture.linear_filter ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
+    reading.flags = (texture.normalised_coordinates ? CU_TRSF_NORMALIZED_COORDINATES : 0U) |
+                    (texture.normalised_reads ? 0U : CU_TRSF_READ_AS_INTEGER) |
+                    (texture.srgb ? CU_TRSF_SRGB : 0U);
+    CUtexObject handle = 0;
+    NANCAST_CU(cuTexObjectCreate, &handle, &resource, &reading, nullptr);
+    return handle;
+}
+
 class GpuRun final : public Run {
 public:
     explicit GpuRun(GpuExecutor& gpu) : gpu_(gpu) {}
     ~GpuRun() override {
+        for (const CUtexObject texture : textures_) {
+            if (!cuda::is_lost()) NANCAST_CU_UNCHECKED(cuTexObjectDestroy, texture);
+        }
         for (cuda::Buffer& buffer : owned_) gpu_.pool.give_back(std::move(buffer));
     }
 
@@ -104,9 +135,14 @@ public:
         for (const Buffer& buffer : workload.buffers) addresses.push_back(place(buffer));
         const std::lock_guard lock(gpu_.turn);
         cuda::reserve_stack(workload.code->outline.stack_bytes);
+        std::vector<std::pair<CUdeviceptr, std::vector<std::byte>>> replaced;
         for (const Launch& launch : workload.launches) {
-            for (const auto& [name, value] : launch.variables) {
-                module->set_variable(name, resolved(value));
+            for (const auto& [name, value, offset, may_be_absent] : launch.variables) {
+                const CUdeviceptr start = module->variable(name);
+                if (start == 0 && may_be_absent) continue;
+                auto& [address, before] = replaced.emplace_back(start + offset, value.bytes);
+                NANCAST_CU(cuMemcpyDtoH, before.data(), address, before.size());
+                NANCAST_CU(cuMemcpyHtoD, address, resolved(value).data(), before.size());
             }
             std::vector<std::vector<std::byte>> arguments;
             std::vector<void*> pointers;
@@ -119,6 +155,11 @@ public:
                            pointers.data());
         }
         if (!workload.launches.empty()) milliseconds = gpu_.timer.finish(workload.timeout);
+        // The module outlives the run, and the next run may fill other variables.
+        for (; !replaced.empty(); replaced.pop_back()) {
+            const auto& [address, before] = replaced.back();
+            NANCAST_CU(cuMemcpyHtoD, address, before.data(), before.size());
+        }
     }
 
     void read(size_t buffer, size_t offset, std::span<std::byte> target) const override {
@@ -149,11 +190,14 @@ private:
         cuda::Buffer& memory = owned_.emplace_back(gpu_.pool.borrow(buffer.size));
         if (buffer.kind == Kind::zeroed) memory.clear(buffer.size);
         if (buffer.data != nullptr) memory.upload(buffer.data, buffer.size);
-        return memory.as<void>();
+        if (!buffer.texture) return memory.as<void>();
+        return reinterpret_cast<void*>(
+            textures_.emplace_back(make_texture(*buffer.texture, memory)));
     }
 
     GpuExecutor& gpu_;
     std::vector<cuda::Buffer> owned_;
+    std::vector<CUtexObject> textures_;
 };
 
 std::unique_ptr<Run> GpuExecutor::run(const Workload& workload, const std::stop_token& abandon) {

@@ -38,6 +38,8 @@ struct Replayed {
     ptx::History history{};
     /// A pixel's element of each output. Empty if the thread stopped, or there is no picture.
     std::vector<Written> written{};
+    /// Where its buffers lay, and after them its variables, each under its symbol.
+    std::vector<ptx::Buffer> memory{};
 };
 
 /// Something that a subject numbers: triangle 5. Nothing, with the number -1.
@@ -134,12 +136,21 @@ public:
     /// Those that were too bad to be given to any kernel.
     virtual std::vector<NamedInput> rejected_inputs() const { return {}; }
 
-    /// What the thread was working on. `in_framework` is the event in question, if the framework
-    /// ran it or called the code that did.
-    virtual Label primitive(const Replayed& /*replay*/,
-                            std::optional<ptx::EventId> /*in_framework*/) const {
+    /// What the thread was working on at the event. `in_framework`: the framework ran it, or called
+    /// the code that did.
+    virtual Label primitive(const Replayed& /*replay*/, ptx::EventId /*event*/,
+                            bool /*in_framework*/) const {
         return {};
     }
+
+    /// Which of its element's samples an event belongs to, where an element has several.
+    virtual std::optional<uint32_t> sample_of(const Replayed& /*replay*/,
+                                              ptx::EventId /*event*/) const {
+        return std::nullopt;
+    }
+
+    /// Of some whole requests at the handover mark, from the values there.
+    virtual Facts request_facts(std::span<const Number> /*handovers*/) const { return {}; }
 
     /// What becomes of a NaN at the subject's handover mark.
     virtual std::string handover_remark() const { return "hands the NaN over"; }

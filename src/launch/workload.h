@@ -20,6 +20,9 @@ struct Buffer {
     Kind kind = Kind::scratch;
     size_t size = 0;
     const void* data = nullptr;
+    /// Makes it the texels of a 2-D texture object, whose handle then stands for its address. The
+    /// executor fills in the handle and the address. The pitch must be a multiple of 512.
+    std::optional<ptx::Texture> texture{};
 
     // The rest is for a launch that was captured on a device. Only the emulator heeds it.
 
@@ -60,13 +63,20 @@ struct Value {
     static Value address_of(size_t buffer) { return of(uint64_t{0}, {{0, buffer}}); }
 };
 
+/// What goes into a `__device__` or `__constant__` variable.
+struct VariableValue {
+    std::string name;
+    Value value;
+    size_t offset = 0;
+    bool may_be_absent = false;  ///< A compiler may drop a variable that nothing reads.
+};
+
 struct Launch {
     std::string kernel;
     ptx::Dim3 grid{};
     ptx::Dim3 block{};
     std::vector<Value> arguments{};
-    /// `__device__` and `__constant__` variables to fill first, by name.
-    std::vector<std::pair<std::string, Value>> variables{};
+    std::vector<VariableValue> variables{};  ///< Filled first, and for this run alone.
     // Only the emulator heeds the rest.
     uint32_t dynamic_shared_bytes = 0;
     std::vector<ptx::Texture> textures{};

@@ -9,7 +9,6 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "compile/nvcc.h"
-#include "cuda/nvrtc_search.h"
 #include "program/flags.h"
 #include "program/steps.h"
 
@@ -71,36 +70,10 @@ std::vector<Code> compile_plan(const NvccPlan& plan, const Variant& variant,
 
 }  // namespace
 
-std::vector<Path> library_folders() {
-    std::vector<Path> folders{BuildSteps::wrapper_folder,
-                              BuildSettings::wrapper_folder_name,
-                              "/usr/include",
-                              "/usr/local/include",
-                              "/usr/lib/gcc",
-                              "/usr/lib/nvidia-cuda-toolkit",
-                              "torch/include",
-                              "cupy/_core/include",
-                              "cupy/.data",
-                              "triton/language",
-                              "site-packages/nvidia",
-                              "dist-packages/nvidia"};
-    std::vector<Path> toolkits = cuda::usual_toolkits();
-    for (const Path& nvcc : find_nvccs()) toolkits.push_back(toolkit_of(nvcc));
-    for (const Path& toolkit : toolkits) {
-        std::error_code error;
-        if (!exists(toolkit / "bin/nvcc", error)) continue;
-        // The last two are where conda keeps its host compiler's headers.
-        for (const char* below : {"include", "targets", "lib/gcc", "x86_64-conda-linux-gnu"}) {
-            const Path folder = (toolkit / below).lexically_normal();
-            if (exists(folder, error) && std::ranges::count(folders, folder) == 0)
-                folders.push_back(folder);
-        }
-    }
-    return folders;
-}
-
 ProgramFiles program_files(std::vector<Path> files) {
-    return {std::move(files), library_folders(), std::filesystem::current_path()};
+    std::vector<Path> libraries = library_folders();
+    libraries.emplace_back(BuildSettings::wrapper_folder_name);
+    return {std::move(files), std::move(libraries), std::filesystem::current_path()};
 }
 
 Source program_source(ProgramFiles files) {

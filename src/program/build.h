@@ -19,9 +19,6 @@ struct BuiltProgram {
     std::string notes;  ///< What nvcc printed: its warnings, also when the cache had the program.
 };
 
-/// The folders whose headers are not the user's: the toolkit's, the system's and Python packages'.
-std::vector<Path> library_folders();
-
 /// These files, in this process's working folder, on this machine.
 ProgramFiles program_files(std::vector<Path> files);
 

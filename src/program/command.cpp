@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "compile/identifiers.h"
 #include "compile/nvcc.h"
-#include "program/steps.h"
+#include "compile/nvcc_cache.h"
 
 namespace nancast::program {
 namespace {
@@ -49,7 +49,7 @@ CommandBuilds::CommandBuilds(const Variant& variant, const std::string& arch, bo
                                        join(settings_.flags, " "), on_gpu ? "gpu" : "emulator"});
     settings_.folder = build_folder(key, journal_folder);
     make_folder(settings_.jit_folder());
-    BuildSteps::write_wrappers(settings_.wrapper_folder(), false);
+    write_math_wrappers(settings_.wrapper_folder(), false);
 }
 
 std::vector<std::string> CommandBuilds::environment() const {

@@ -182,7 +182,7 @@ Workload CaptureSubject::workload(const Scope& scope, const Executor& /*executor
         launch.arguments.push_back(value_of(std::as_bytes(std::span(argument))));
     for (const CapturedConstant& constant : capture->constants) {
         if (workload.code->rewritten->find_variable(constant.name) != ptx::no_index)
-            launch.variables.emplace_back(constant.name, value_of(capture->view(constant.bytes)));
+            launch.variables.push_back({constant.name, value_of(capture->view(constant.bytes))});
     }
     launch.dynamic_shared_bytes = capture->dynamic_shared_bytes;
     launch.textures = capture->textures;

@@ -147,6 +147,9 @@ public:
     /// The bytes of a global or constant variable, which last between launches. Empty if unknown.
     std::span<std::byte> variable(std::string_view name);
 
+    /// All of those, each at the address that an observer sees it at.
+    std::vector<Buffer> variables() const;
+
     /// Gives those variables their initial values again.
     void reset_variables();
 

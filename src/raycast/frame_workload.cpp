@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "raycast/code/kernel_code.h"
+#include "raycast/values/binding.h"
 
 namespace nancast {
 namespace {
@@ -16,7 +17,7 @@ uint64_t step_limit(const Job& job) {
     if (job.timeout || !job.kernel) return UINT64_MAX;
     const uint64_t faces = job.model->mesh().faces.size();
     const uint64_t rays = job.variant.accel == Accel::all_pairs ? 16 + job.ao : 1;
-    return 100'000'000 + faces * rays * 1000;
+    return (100'000'000 + faces * rays * 1000) * job.samples;
 }
 
 }  // namespace
@@ -43,9 +44,10 @@ Workload plain_workload(const Job& job, std::shared_ptr<const Code> code, const 
                   {block_size},
                   frame_arguments(job, inputs)};
     if (job.variant.params == ParamPassing::constant) {
-        launch.variables.emplace_back("nancast_settings", launch.arguments[1]);
+        launch.variables.push_back({"nancast_settings", launch.arguments[1]});
     }
     workload.launches.push_back(std::move(launch));
+    add_bound_values(job, workload);
     return workload;
 }
 
@@ -69,8 +71,12 @@ Workload host_workload(const Job& job, const Tree* tree) {
     add("the mesh's texture coordinates", mesh.uvs.values);
     add("the mesh's texture indices", mesh.uvs.corners);
     add("the mesh's face colours", mesh.face_colors);
+    add("the mesh's textured faces", mesh.textures.faces);
+    add("the mesh's samplers", mesh.textures.samplers);
+    add("the mesh's texels", mesh.textures.texels);
+    add("the levels of the mesh's texels", mesh.textures.levels);
     if (job.rays) add("the rays", job.rays->pixels);
-    workload.owners = {job.model, job.rays};
+    workload.owners.insert(workload.owners.end(), {job.model, job.rays});
     workload.step_limit = step_limit(job);
     if (job.kernel) workload.timeout = job.timeout.value_or(emulator_timeout_seconds);
     return workload;

@@ -39,6 +39,7 @@ FrameSettings frame_settings(const Job& job) {
 
     settings.show = job.show;
     settings.ao_rays = job.ao;
+    settings.samples = job.samples;
     std::ranges::copy(job.params, settings.params);
     return settings;
 }

@@ -9,6 +9,7 @@
 #include "raycast/model.h"
 #include "raycast/rays.h"
 #include "raycast/request/request.h"
+#include "raycast/values/given_value.h"
 
 namespace nancast {
 
@@ -16,8 +17,9 @@ namespace nancast {
 /// Points are in the mesh's own coordinates: the file's, less `Mesh::origin`.
 struct Job {
     std::shared_ptr<const Model> model;
-    std::shared_ptr<const UserKernel> kernel;  ///< Null for the built-in one.
-    std::shared_ptr<const RayImage> rays;      ///< Null to use the camera.
+    std::shared_ptr<const UserKernel> kernel;               ///< Null for the built-in one.
+    std::shared_ptr<const std::vector<GivenValue>> values;  ///< For the kernel; null for none.
+    std::shared_ptr<const RayImage> rays;                   ///< Null to use the camera.
     Size size{640, 480};
     std::optional<Region> part;  ///< Renders only this much of the image.
     Camera camera;
@@ -27,6 +29,7 @@ struct Job {
     std::optional<double> timeout;  ///< Seconds, for a user's kernel. Each device has a default.
     Show show = Show::shaded;
     U32 ao = 0;
+    U32 samples = 1;
 
     /// What the user should hear, a sentence each: a changed up, faces left out.
     std::vector<std::string> notes;

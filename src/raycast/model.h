@@ -53,8 +53,15 @@ MeshView mesh_view(const Mesh& mesh, Locate place) {
         return AttributeView<T>{place(attribute.values),
                                 attribute.corners.empty() ? faces : place(attribute.corners)};
     };
-    return {address(mesh.positions), faces,          view(mesh.normals),
-            view(mesh.colors),       view(mesh.uvs), address(mesh.face_colors)};
+    const MeshTextures& textures = mesh.textures;
+    return {address(mesh.positions),
+            faces,
+            view(mesh.normals),
+            view(mesh.colors),
+            view(mesh.uvs),
+            address(mesh.face_colors),
+            {address(textures.faces), address(textures.samplers), address(textures.texels),
+             address(textures.levels)}};
 }
 
 }  // namespace nancast

@@ -21,18 +21,10 @@ Size size_of_ray_array(const std::vector<uint64_t>& shape, std::string_view name
 }
 
 template <class Real>
-void copy_rays(std::string_view data, std::endian order, bool fortran, Vec3d mesh_origin,
-               RayImage& rays) {
-    const auto width = static_cast<size_t>(rays.size.width);
-    const auto height = static_cast<size_t>(rays.size.height);
-    const size_t step = fortran ? width * height : 1;
-    parallel_ranges(width * height, 1 << 16, [&](size_t begin, size_t end) {
+void copy_rays(std::string_view data, Vec3d mesh_origin, RayImage& rays) {
+    parallel_ranges(rays.pixels.size(), 1 << 16, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
-            const size_t first = fortran ? i % width * height + i / width : 6 * i;
-            std::array<Real, 6> v;
-            for (size_t k = 0; k < 6; ++k) {
-                v[k] = load_number<Real>(&data[(first + k * step) * sizeof(Real)], order);
-            }
+            const auto v = load_number<std::array<Real, 6>>(&data[6 * i * sizeof(Real)]);
             rays.pixels[i] = {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}};
             if (mesh_origin != Vec3d{0, 0, 0}) {
                 rays.pixels[i].origin = Vec3(Vec3d{v[0], v[1], v[2]} - mesh_origin);
@@ -50,21 +42,9 @@ RayImage decode_rays(std::string_view bytes, std::string_view name, Vec3d mesh_o
         fail("{}: the array holds {}; rays need float32 or float64", name, quoted_excerpt(type));
     }
     const Size size = size_of_ray_array(array.shape, name);
-    const bool doubles = type.back() == '8';
-    const size_t needed = size.area() * 6 * (doubles ? 8 : 4);
-    if (array.data.size() < needed) {
-        fail("{}: byte {}: the file is truncated: {} need {} bytes, and it holds {}", name,
-             bytes.size(), counted(size.area(), "ray"), with_commas(needed),
-             with_commas(array.data.size()));
-    }
-    if (array.data.size() > needed) {
-        fail("{}: byte {}: more data follows the {} that the header promises", name,
-             bytes.size() - array.data.size() + needed, counted(size.area(), "ray"));
-    }
-    const std::endian order = type.front() == '<' ? std::endian::little : std::endian::big;
+    const NpyNumbers numbers = numbers_of(array, name);
     RayImage rays(size);
-    (doubles ? copy_rays<double> : copy_rays<float>)(array.data, order, array.fortran_order,
-                                                     mesh_origin, rays);
+    (numbers.width == 8 ? copy_rays<double> : copy_rays<float>)(numbers.bytes, mesh_origin, rays);
     return rays;
 }
 

@@ -4,13 +4,12 @@
 
 #include "base/error.h"
 #include "raycast/code/kernel_code.h"
-#include "raycast/kernel/camera_ray.h"
-#include "raycast/kernel/traversal.h"
+#include "raycast/kernel/pixel.h"
 
 namespace nancast {
 namespace {
 
-/// In the order in which `flags_of_hit` marks them.
+/// In the order in which `flags_of_outputs` marks them.
 constexpr const char* marked_outputs[] = {"the pixel's red",  "the pixel's green",
                                           "the pixel's blue", "the hit's t",
                                           "the hit's u",      "the hit's v"};
@@ -22,7 +21,7 @@ ptx::FileKind kind_of_kernel_header(const Path& file) {
     if (is_among({"vector", "arithmetic"})) return ptx::FileKind::helper;
     if (is_among({"traversal"})) return ptx::FileKind::framework;
     const bool is_trusted = is_among({"box_test", "camera_ray", "moller_trumbore", "occlusion",
-                                      "order", "tree", "views", "watertight"});
+                                      "order", "samples", "tree", "views", "watertight"});
     return is_trusted ? ptx::FileKind::trusted : ptx::FileKind::built_in;
 }
 
@@ -37,13 +36,16 @@ PixelHit written_hit(std::span<const Written> written) {
     return written_as(written, hit_output, PixelHit{scalar::infinity(), no_triangle});
 }
 
-/// From the marks of `Scene::marked_cast`. The text lists only the first few.
-void add_cast_rays(Facts& facts, std::span<const Number> marks) {
-    constexpr size_t marks_for_a_ray = 10, most_rows = 16;
+/// `marked_cast` marks the purpose, the ray's eight numbers, and the triangle.
+constexpr size_t marks_for_a_ray = 10;
+
+/// The text lists only the first few.
+void add_cast_rays(Facts& facts, std::span<const Number> marks, size_t most_rows) {
+    constexpr const char* purposes[] = {"trace", "occluded", "camera"};
     nlohmann::ordered_json& rays = facts.json["rays"] = nlohmann::ordered_json::array();
     for (; marks.size() >= marks_for_a_ray; marks = marks.subspan(marks_for_a_ray)) {
-        const std::vector<Number> origin(&marks[0], &marks[3]), direction(&marks[3], &marks[6]);
-        const char* kind = marks[8].bits == uint64_t(Goal::any) ? "occluded" : "trace";
+        const std::vector<Number> origin(&marks[1], &marks[4]), direction(&marks[4], &marks[7]);
+        const char* kind = purposes[marks[0].bits % std::size(purposes)];
         const auto triangle = static_cast<int>(marks[9].value());
         if (rays.size() < most_rows) {
             facts.rows.emplace_back(
@@ -55,14 +57,25 @@ void add_cast_rays(Facts& facts, std::span<const Number> marks) {
         rays.push_back({{"kind", kind},
                         {"origin", origin},
                         {"direction", direction},
-                        {"t_min", marks[6]},
-                        {"t_max", marks[7]},
+                        {"t_min", marks[7]},
+                        {"t_max", marks[8]},
                         {"triangle", triangle}});
     }
     if (rays.size() > most_rows) {
         facts.rows.emplace_back(
             "", fmt::format("and {} more, which --json lists", rays.size() - most_rows));
     }
+}
+
+/// For each sample that began by the event, where its camera ray starts among the handovers.
+std::vector<size_t> samples_begun(const ptx::History& history, ptx::EventId event) {
+    std::vector<size_t> starts;
+    const std::vector<ptx::EventId>& marks = history.handovers;
+    for (size_t i = 0; i < marks.size() && marks[i] <= event; i += marks_for_a_ray) {
+        if (history.events[marks[i]].operands[0] == uint64_t(CastPurpose::camera))
+            starts.push_back(i);
+    }
+    return starts;
 }
 
 }  // namespace
@@ -74,7 +87,7 @@ PixelFacts pixel_facts(const Job& job, Point pixel, std::span<const Written> wri
                      hit.triangle,
                      {hit.t, 0, 0},
                      written_as(written, pixel_output, Pixel{}).color};
-    if (outputs.size() == std::size(marked_outputs)) {
+    if (outputs.size() >= std::size(marked_outputs)) {
         facts.hit.u = static_cast<float>(outputs[4].value());
         facts.hit.v = static_cast<float>(outputs[5].value());
     }
@@ -112,7 +125,8 @@ Workload FrameSubject::gpu_workload(const Scope& scope) const {
 bool FrameSubject::is_quick_to_emulate(const Scope& scope) const {
     // A larger mesh may have no tree on the host yet.
     constexpr size_t most_faces = 100'000;
-    return scope.variant.accel == Accel::bvh && job_.model->mesh().faces.size() <= most_faces;
+    return scope.variant.accel == Accel::bvh && job_.samples <= 4 &&
+           job_.model->mesh().faces.size() <= most_faces;
 }
 
 ptx::Conventions FrameSubject::conventions(const Code& code) const {
@@ -124,6 +138,7 @@ ptx::Conventions FrameSubject::conventions(const Code& code) const {
     conventions.element_mark = "nancast_pixel";
     conventions.output_mark = "nancast_output";
     conventions.handover_mark = "nancast_handover";
+    conventions.handovers_in_a_request = marks_for_a_ray;
     conventions.only_kernel = frame_kernel_name;
     // The user's code fills a Hit or a Ray, and never anything as large as a traversal's stack.
     conventions.largest_lent_variable = 64;
@@ -162,18 +177,36 @@ std::string FrameSubject::handover_remark() const {
 }
 
 /// Inside a traversal it is the triangle that was last read, and so is being tested.
-Label FrameSubject::primitive(const Replayed& replay,
-                              std::optional<ptx::EventId> in_framework) const {
-    const auto& reads = replay.history.global_reads;
-    auto read = in_framework ? std::ranges::upper_bound(reads, *in_framework, {},
-                                                        &ptx::History::Read::before)
-                             : reads.begin();
+Label FrameSubject::primitive(const Replayed& replay, ptx::EventId event, bool in_framework) const {
+    const ptx::History& history = replay.history;
+    const auto& reads = history.global_reads;
+    auto read = in_framework
+                    ? std::ranges::upper_bound(reads, event, {}, &ptx::History::Read::before)
+                    : reads.begin();
     while (read != reads.begin()) {
         if (const LeafTriangle* leaf = triangle_at_address(job_, (--read)->address)) {
             return {"triangle", leaf->axes[0].id};
         }
     }
-    return {"triangle", written_hit(replay.written).triangle};
+    const std::vector<size_t> samples =
+        job_.samples > 1 ? samples_begun(history, event) : std::vector<size_t>();
+    if (samples.empty() || samples.back() + marks_for_a_ray > history.handovers.size())
+        return {"triangle", written_hit(replay.written).triangle};
+    const ptx::EventId hit = history.handovers[samples.back() + marks_for_a_ray - 1];
+    return {"triangle", static_cast<int>(history.events[hit].operands[0])};
+}
+
+std::optional<uint32_t> FrameSubject::sample_of(const Replayed& replay, ptx::EventId event) const {
+    if (job_.samples == 1) return std::nullopt;
+    // What all samples have in common may be computed before the first.
+    return static_cast<uint32_t>(std::max<size_t>(samples_begun(replay.history, event).size(), 1) -
+                                 1);
+}
+
+Facts FrameSubject::request_facts(std::span<const Number> handovers) const {
+    Facts facts;
+    add_cast_rays(facts, handovers, 8);
+    return facts;
 }
 
 Facts FrameSubject::facts(Point pixel, std::span<const Written> written,
@@ -195,7 +228,7 @@ Facts FrameSubject::facts(Point pixel, std::span<const Written> written,
         facts.rows.emplace_back("t, u, v", vector_text(hit));
         facts.json["hit"] = {{"t", hit[0]}, {"u", hit[1]}, {"v", hit[2]}};
     }
-    add_cast_rays(facts, handovers);
+    add_cast_rays(facts, handovers, 16);
     return facts;
 }
 

@@ -47,8 +47,9 @@ public:
 
     std::string output_name(size_t number) const override;
     std::string handover_remark() const override;
-    Label primitive(const Replayed& replay,
-                    std::optional<ptx::EventId> in_framework) const override;
+    Label primitive(const Replayed& replay, ptx::EventId event, bool in_framework) const override;
+    std::optional<uint32_t> sample_of(const Replayed& replay, ptx::EventId event) const override;
+    Facts request_facts(std::span<const Number> handovers) const override;
     Facts facts(Point pixel, std::span<const Written> written, std::span<const Number> outputs,
                 std::span<const Number> handovers) const override;
 

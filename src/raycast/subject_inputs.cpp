@@ -1,4 +1,5 @@
-// The ray caster's names for values that came into a kernel: those of the mesh, and the params.
+// The ray caster's names for values that came into a kernel: those of the mesh, the params, and
+// what was set.
 #include <algorithm>
 #include <cstddef>
 #include <map>
@@ -6,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "raycast/subject.h"
+#include "raycast/values/binding.h"
 
 namespace nancast {
 namespace {
@@ -116,7 +118,10 @@ std::optional<NamedInput> FrameSubject::input(const Replayed& replay, ptx::Event
         return NamedInput{fmt::format("param {} is {}", *index, value.decimal()), {value}};
     }
     if (event.kind == ptx::Event::Kind::literal) return std::nullopt;
-    const int64_t face = std::max<int64_t>(primitive(replay, std::nullopt).number, 0);
+    if (event.memory.space == ptx::Space::global || event.memory.space == ptx::Space::constant) {
+        if (auto given = given_value_at(job_, replay, event.memory.address, value)) return given;
+    }
+    const int64_t face = std::max<int64_t>(primitive(replay, id, false).number, 0);
     return mesh_value_at(job_.model->mesh(), event.memory.address, static_cast<size_t>(face));
 }
 

@@ -34,7 +34,9 @@ public:
             render_checked(device_, job_, {options_.find_unwritten, options_.abandon}).frame;
         Job built_in = with_variant(parse_variant("reference"));
         built_in.kernel = nullptr;
+        built_in.values = nullptr;
         built_in.ao = 0;
+        built_in.samples = 1;
         built_in.show = Show::shaded;
         reference_ = device_.render(built_in);
         return measured(baseline_, baseline_, reference_);
@@ -89,7 +91,8 @@ private:
     /// None if all-pairs can do the whole frame; else a window on the first NaN, or the centre.
     std::optional<Region> affordable_part() const {
         const Size size = job_.size;
-        const auto tests_per_pixel = double(job_.model->mesh().faces.size() + 1) * (2 + job_.ao);
+        const auto tests_per_pixel =
+            double(job_.model->mesh().faces.size() + 1) * (2 + job_.ao) * job_.samples;
         const double pixels = std::max(1.0, all_pairs_budget(device_.kind()) / tests_per_pixel);
         if (pixels >= double(size.area())) return std::nullopt;
         const int height = std::min(size.height, int(std::sqrt(pixels)));

@@ -72,11 +72,12 @@ std::string outcome_lines(const PixelOutcome& seen) {
 
 /// The device's code is compiled apart, since the user's file need not suit a host compiler.
 std::string build_command(const Job& job, const std::string& file_name) {
+    std::vector<std::string> flags = reproducer_flags(job);
+    std::ranges::transform(flags, flags.begin(), shell_quote);
     return fmt::format(
         "nvcc {0} -fatbin {1} -o reproducer.fatbin && nvcc -x c++ {1} -lcuda -o reproducer && "
         "./reproducer",
-        join(reproducer_flags(job), " "),
-        shell_quote(file_name.starts_with('-') ? "./" + file_name : file_name));
+        join(flags, " "), shell_quote(file_name.starts_with('-') ? "./" + file_name : file_name));
 }
 
 std::string pixel_line(const Job& job, PixelPosition pixel, bool on_gpu) {
@@ -90,17 +91,17 @@ std::string pixel_line(const Job& job, PixelPosition pixel, bool on_gpu) {
 /// The shortest body with which the emulator gives `wanted`. Failing that, the shortest of all.
 Reproducer shortest_body(Device& device, const Job& job, PixelPosition pixel, const Replay& replay,
                          const Code& code, const PixelOutcome& wanted) {
-    const Tree scene = excerpt_scene(device, job, replay);
-    const std::string users_text = with_device_marks(code, flatten_users(code.source));
+    const ReproducedPixel reproduced{job, pixel, replay, excerpt_scene(device, job, replay),
+                                     with_device_marks(code, flatten_users(code.source))};
     ReproducerTrial trial(job);
     Reproducer result;
     if (is_endless(replay)) {
-        result = {reproducer_body(job, pixel, scene, users_text, {}),
+        result = {reproducer_body(reproduced, {}),
                   {"the reproducer may never end, since the pixel's thread did not"}};
         trial.compile_body(result.source);
     } else {
         for (const Omissions omissions : omissions_to_try) {
-            std::string body = reproducer_body(job, pixel, scene, users_text, omissions);
+            std::string body = reproducer_body(reproduced, omissions);
             const std::shared_ptr<const Code> compiled = trial.compile_body(body);
             if (!compiled || trial.run(compiled) == wanted) {
                 result = {std::move(body), {}};

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "compile/includes.h"
+#include "raycast/values/binding.h"
 
 namespace nancast::viewer {
 namespace {
@@ -18,6 +19,7 @@ std::shared_ptr<const Setup> prepared(Workspace& workspace, Request request, Job
     job.show = Show::shaded;
     Device& device = workspace.device_for(request, job);
     device.prepare(job);
+    if (job.values) bind_values(job);
     const Stage stage = device.kind() == DeviceKind::gpu ? Stage::cubin : Stage::ptx;
     auto compiled = job.kernel ? compile_kernel(job, Entry::plain, stage) : nullptr;
     return std::make_shared<const Setup>(
@@ -29,6 +31,7 @@ std::vector<Path> files_of(const Request& request, const Job* job) {
     const auto add = [&](const auto& more) { std::ranges::copy(more, std::back_inserter(files)); };
     if (job != nullptr) add(job->model->mesh().files);
     if (job != nullptr && job->kernel) add(find_includes(*job->kernel).files);
+    for (const std::string& value : request.values) files.push_back(parse_given_value(value).file);
     std::erase(files, Path());
     return files;
 }

@@ -151,8 +151,7 @@ TEST(Npy, BadRaysAreRefusedByName) {
     EXPECT_CONTAINS(error("'<f4'", "(0, 6)", 0), "no pixels");
     EXPECT_CONTAINS(error("'<f4'", "(2, 6)", 47), "truncated");
     EXPECT_CONTAINS(error("'<f4'", "(2, 6)", 96), "more data follows");
-    EXPECT_CONTAINS(error("'<f4'", "(200000000, 6)", 48),
-                    "200,000,000 rays need 4,800,000,000 bytes");
+    EXPECT_CONTAINS(error("'<f4'", "(200000000, 6)", 48), "the header promises 4800000000 bytes");
     EXPECT_CONTAINS(error("'<f4'", "(4294967296, 4294967296, 6)", 48), "past the limit");
     EXPECT_CONTAINS(error("'<f4'", "(-2, 6)", 48), "no valid 'shape'");
     EXPECT_CONTAINS(error_of([] { decode_rays("PK\3\4", "a.npz"); }), ".npz archive");

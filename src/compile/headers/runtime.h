@@ -3,6 +3,7 @@
 
 #include "compile/headers/climits.h"
 #include "compile/headers/math.h"
+#include "compile/headers/printing.h"
 
 typedef unsigned short ushort;
 typedef unsigned int uint;
@@ -30,12 +31,3 @@ using ::printf;
 using ::ptrdiff_t;
 using ::size_t;
 }  // namespace std
-
-extern "C" {
-__constant__ int nancast_printing;
-}
-
-// A null format prints nothing. The call stays, since what it does to the optimiser is often the
-// very thing that the user has come to see.
-#define printf(format, ...) \
-    printf(::nancast_printing != 0 ? (format) : nullptr __VA_OPT__(, ) __VA_ARGS__)

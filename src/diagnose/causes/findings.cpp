@@ -6,6 +6,37 @@
 #include "diagnose/causes/causes.h"
 
 namespace nancast {
+namespace {
+
+/// The values of the requests whose answers an event was computed from, the earliest first. An
+/// answer is what the built-in code reads from global memory before the next request.
+std::vector<Number> requests_behind(const Replay& replay, EventId end) {
+    const std::vector<EventId>& marks = replay.history.handovers;
+    const size_t length = replay.build->contexts.conventions.handovers_in_a_request;
+    if (marks.empty() || end >= replay.history.events.size()) return {};
+    std::vector<bool> is_behind(end + 1);
+    is_behind[end] = true;
+    for (EventId id = end; id > ptx::plain_literal; --id) {
+        if (!is_behind[id]) continue;
+        const Event& event = replay.event(id);
+        for (size_t i = 0; i < event.count; ++i) is_behind[event.sources[i]] = true;
+        if (event.kind != Event::Kind::input || !event.is_in_global_memory() ||
+            replay.context(id).kind != ptx::FileKind::built_in)
+            continue;
+        const size_t made = size_t(std::ranges::lower_bound(marks, id) - marks.begin()) / length;
+        for (size_t i = 0; made > 0 && i < length; ++i)
+            is_behind[marks[(made - 1) * length + i]] = true;
+    }
+    std::vector<Number> values;
+    for (size_t first = 0; first + length <= marks.size() && marks[first + length - 1] <= end;
+         first += length) {
+        for (size_t i = 0; is_behind[marks[first + length - 1]] && i < length; ++i)
+            values.push_back(replay.value(marks[first + i]));
+    }
+    return values;
+}
+
+}  // namespace
 
 void set_example(Finding& finding, const Subject& subject, const Scope& scope, size_t element) {
     const Thread thread = subject.thread_of(scope, element);
@@ -47,6 +78,9 @@ Finding finding_at(const Replay& replay, EventId event, const Link& link) {
     finding.operands = link.operands;
     set_example(finding, replay.subject, replay.scope, replay.element);
     finding.primitive = replay.primitive_at(event);
+    finding.sample = replay.subject.sample_of(replay, event);
+    if (const std::vector<Number> requests = requests_behind(replay, event); !requests.empty())
+        finding.requests = replay.subject.request_facts(requests);
     finding.chain = {link};
     return finding;
 }

@@ -161,7 +161,8 @@ Finding stop_finding(Replayer& replayer, const ptx::Stop& stop, size_t element) 
         const std::shared_ptr<Build> build = Build::of(replayer.subject, replayer.scope);
         SourceText source(build->source());
         finding.chain = {Link::saying(stop.message, source_stack(*build, source, stop.stack))};
-        finding.primitive = replayer.subject.primitive({replayer.scope, element}, std::nullopt);
+        finding.primitive =
+            replayer.subject.primitive({replayer.scope, element}, ptx::unknown_value, false);
         if (!finding.chain[0].stack.empty()) finding.where = finding.chain[0].stack[0];
         finding.summary = stop.message;
         if (is_endless) {
@@ -178,6 +179,10 @@ Finding stop_finding(Replayer& replayer, const ptx::Stop& stop, size_t element) 
             finding.operation = "access";
             finding.fix = "Check the index or the pointer.";
         }
+    }
+    if (!is_endless) {
+        const Replay& own = replayer.own(element);
+        finding.sample = replayer.subject.sample_of(own, EventId(own.history.events.size()));
     }
     finding.symptom = Symptom::none;
     finding.hidden = false;

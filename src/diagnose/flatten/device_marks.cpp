@@ -220,7 +220,8 @@ private:
 }  // namespace
 
 std::string with_device_marks(const Code& code, const std::string& text) {
-    return code.source.user ? DeviceMarker(code, text).marked_text() : text;
+    const bool may_lack_marks = code.source.user && code.source.compiler == Compiler::nvrtc;
+    return may_lack_marks ? DeviceMarker(code, text).marked_text() : text;
 }
 
 }  // namespace nancast

@@ -28,6 +28,14 @@ ptx::VariableName unwritten_global(const Subject& subject, const Workload& workl
     return {};
 }
 
+/// Of a mangled name. CUDA's own functions and those of `std` are as good as operators, and the
+/// namespaces that a compiler makes up start with an underscore.
+bool is_in_library_namespace(std::string_view name) {
+    const size_t length = name.find_first_not_of("_ZNK");
+    const size_t first = name.find_first_not_of("0123456789", length);
+    return name.starts_with("_ZN") && first > length && first < name.size() && name[first] != '_';
+}
+
 }  // namespace
 
 Replay::Replay(const Subject& replayed, const Scope& within, std::shared_ptr<Build> code,
@@ -40,8 +48,8 @@ Replay::Replay(const Subject& replayed, const Scope& within, std::shared_ptr<Bui
     Workload workload = subject.workload(scope, emulator());
     workload.code = build->untouched;
     if (build->module().find_variable(printing_variable_name) != ptx::no_index) {
-        workload.launches[thread.launch].variables.emplace_back(printing_variable_name,
-                                                                Value::of(1));
+        workload.launches[thread.launch].variables.push_back(
+            {printing_variable_name, Value::of(1)});
     }
     block_size_ = workload.launches[thread.launch].block;
 
@@ -72,13 +80,15 @@ void Replay::run(const Workload& workload, std::span<const uint32_t> threads) {
                                 return run->stop;
                             });
     find_bits_used_as_reals();
-    buffers_.clear();
+    memory.clear();
     written.clear();
     stores.clear();
     for (size_t i = 0; i < workload.buffers.size(); ++i) {
         const Buffer& buffer = workload.buffers[i];
-        buffers_.push_back({run->addresses[i], buffer.size, false, buffer.name, buffer.address});
+        memory.push_back({run->addresses[i], buffer.size, false, buffer.name, buffer.address});
     }
+    buffer_count_ = memory.size();
+    memory.insert(memory.end(), run->variables.begin(), run->variables.end());
     if (history.stop) return;
     if (subject.picture_size()) {
         written = read_element(workload, *run, element);
@@ -113,9 +123,9 @@ std::vector<uint32_t> Replay::unfollowed_senders() const {
 }
 
 std::optional<std::pair<size_t, size_t>> Replay::locate(uint64_t address) const {
-    for (size_t i = 0; i < buffers_.size(); ++i) {
-        const uint64_t offset = address - buffers_[i].device_address();
-        if (offset < buffers_[i].size) return std::pair(i, offset);
+    for (size_t i = 0; i < buffer_count_; ++i) {
+        const uint64_t offset = address - memory[i].device_address();
+        if (offset < memory[i].size) return std::pair(i, offset);
     }
     return std::nullopt;
 }
@@ -139,6 +149,23 @@ std::vector<ptx::Site> Replay::sites(EventId id) const {
 std::vector<CodeLine> Replay::stack(EventId id) const {
     return id <= ptx::plain_literal ? std::vector<CodeLine>{}
                                     : source_stack(*build, source, sites(id));
+}
+
+std::vector<CodeLine> Replay::library_frames(EventId id) const {
+    const ptx::Module& module = build->module();
+    std::vector<CodeLine> frames;
+    if (!context(id).blames_user) return frames;
+    for (uint32_t i = instruction(id).location; i != context(id).blamed;
+         i = module.locations[i].inlined_at) {
+        const ptx::Location& at = module.locations[i];
+        const auto file = module.files.find(at.file);
+        if (file == module.files.end() || !is_in_library_namespace(at.function) ||
+            build->source().owner_of(file->second) != FileOwner::library)
+            continue;
+        frames.push_back(source.line(file->second, at.line));
+        frames.back().function = plain_function_name(at.function);
+    }
+    return frames;
 }
 
 bool Replay::same_line(EventId id, const Replay& other, EventId others) const {
@@ -178,7 +205,7 @@ Label Replay::primitive_at(EventId id) const {
     };
     const bool in_framework =
         id > ptx::plain_literal && std::ranges::any_of(sites(id), is_in_framework);
-    return subject.primitive(*this, in_framework ? std::optional(id) : std::nullopt);
+    return subject.primitive(*this, id, in_framework);
 }
 
 std::optional<NamedInput> Replay::outside_value(EventId id) const {
@@ -193,7 +220,7 @@ std::optional<NamedInput> Replay::outside_value(EventId id) const {
 std::string Replay::output_name(EventId id) const {
     const auto place = locate(event(id).memory.address);
     if (!place) return subject.output_name(event(id).detail);
-    return subject.value_name(place->first, buffers_[place->first].name, place->second);
+    return subject.value_name(place->first, memory[place->first].name, place->second);
 }
 
 std::vector<CodeLine> source_stack(const Build& build, SourceText& source,

@@ -51,6 +51,8 @@ public:
     }
 
     std::vector<CodeLine> stack(EventId id) const;
+    /// The frames of a C++ library between the event and the user's line, innermost first.
+    std::vector<CodeLine> library_frames(EventId id) const;
     bool same_line(EventId id, const Replay& other, EventId others) const;
     /// Those on the line that an instruction of `other` is blamed on, in order.
     std::span<const EventId> events_on_line(const Build& other, const ptx::Context& place) const;
@@ -109,7 +111,7 @@ private:
     Number operand(EventId id, size_t index) const;
 
     ptx::Dim3 block_size_;
-    std::vector<ptx::Buffer> buffers_;  ///< Where they lay during the run.
+    size_t buffer_count_ = 0;
     std::unordered_map<EventId, Number> used_as_;
     mutable std::map<std::pair<std::string_view, uint32_t>, std::vector<EventId>> by_line_;
 };

@@ -237,6 +237,7 @@ Link Replay::link(EventId id) const {
         link.turns.insert(link.turns.begin(),
                           {build->module().locations[at.location].line, at.number});
     }
+    link.library = library_frames(id);
     if (made.thread != thread_in_block()) link.thread = position_in_block(made.thread);
     return link;
 }

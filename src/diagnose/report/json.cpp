@@ -40,6 +40,7 @@ Json link_json(const Link& link) {
               {"result", link.result ? Json(*link.result) : Json()},
               {"remark", link.remark},
               {"stack", array_of(link.stack, line_json)}};
+    if (!link.library.empty()) json["library"] = array_of(link.library, line_json);
     for (const LoopTurn& turn : link.turns) {
         json["turns"].push_back({{"line", turn.line}, {"turn", turn.number}});
     }
@@ -64,6 +65,8 @@ Json finding_json(const Finding& finding) {
         json["example"] = finding.pixel ? Json{finding.pixel->x, finding.pixel->y} : Json();
     }
     if (!finding.primitive.noun.empty()) json[finding.primitive.noun] = finding.primitive.number;
+    if (finding.sample) json["sample"] = *finding.sample;
+    json.update(finding.requests.json);
     if (!finding.variable.empty()) json["variable"] = finding.variable;
     if (const std::optional<FileValue>& input = finding.input) {
         json[input->owner.noun] = input->owner.number;

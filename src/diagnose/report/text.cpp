@@ -77,12 +77,33 @@ std::string source_heading(const std::vector<CodeLine>& stack) {
     return text + (stack[0].text.empty() ? "\n" : fmt::format("\n    | {}\n", stack[0].text));
 }
 
+/// From the call inward. Of many frames, those at both ends say the most.
+std::string library_text(const std::vector<CodeLine>& frames) {
+    constexpr size_t at_each_end = 2;
+    std::string text;
+    for (size_t i = frames.size(); i-- > 0;) {
+        if (i < at_each_end || frames.size() - i <= at_each_end) {
+            text += fmt::format("      in {}, {}\n", frames[i].function, place_text(frames[i]));
+        } else if (i == at_each_end) {
+            text += "      ...\n";
+        }
+    }
+    return text;
+}
+
+std::string rows_text(const Facts& facts) {
+    std::string text;
+    for (const auto& [label, value] : facts.rows) text += fmt::format("  {:11}{}\n", label, value);
+    return text;
+}
+
 /// Links on one line share its heading.
 std::string links_text(const std::vector<Link>& links) {
     std::string text, heading;
     for (const Link& link : links) {
         const std::string own = link.stack.empty() ? "" : source_heading(link.stack);
         if (own != heading) text += heading = own;
+        text += library_text(link.library);
         for (const std::string& line :
              {formula_with_bits(link), link.remark, circumstances(link)}) {
             if (!line.empty()) text += fmt::format("{}{}\n", own.empty() ? "  " : "    ", line);
@@ -92,9 +113,7 @@ std::string links_text(const std::vector<Link>& links) {
 }
 
 std::string story_text(const PixelStory& story) {
-    std::string text;
-    for (const auto& [label, value] : story.facts.rows)
-        text += fmt::format("  {:11}{}\n", label, value);
+    std::string text = rows_text(story.facts);
     if (!story.thread)
         text += fmt::format("  colour     {}\n", vector_text(color_of(story.written)));
     if (!story.values.empty()) text += "\nValues, line by line:\n" + links_text(story.values);
@@ -142,6 +161,7 @@ std::string finding_text(const Finding& finding) {
                     ? fmt::format("  {}, such as ", counted(finding.elements, noun))
                     : fmt::format("  at {} ", noun);
         text += example_text(finding);
+        if (finding.sample) text += fmt::format(", in sample {}", *finding.sample);
         const auto& [primitive, number] = finding.primitive;
         text += number < 0 ? "\n" : fmt::format(", on {} {}\n", primitive, number);
     }
@@ -149,6 +169,7 @@ std::string finding_text(const Finding& finding) {
         text += fmt::format("  {} of the picture, such as {},{}\n",
                             counted(*finding.pixels, "pixel"), finding.pixel->x, finding.pixel->y);
     }
+    text += rows_text(finding.requests);
     std::vector<Link> chain = finding.chain;
     std::erase_if(chain, [&](const Link& link) {
         return link.stack.empty() && link.remark == finding.summary;

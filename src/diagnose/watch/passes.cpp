@@ -36,7 +36,7 @@ size_t add_watch_memory(Workload& workload, size_t element_count, bool marks_ele
     uint64_t first = 0;
     for (Launch& launch : workload.launches) {
         const std::array<uint64_t, 2> offsets{first * sizeof(ptx::Record), 0};
-        launch.variables.emplace_back(WatchMemory::variable, Value::of(offsets, pointers));
+        launch.variables.push_back({WatchMemory::variable, Value::of(offsets, pointers)});
         if (!marks_elements) first += launch.thread_count();
     }
     return records;

@@ -65,6 +65,15 @@ void relocate(Module& module, Function& function, const std::vector<uint32_t>& b
     }
 }
 
+/// For a base type or an enumeration.
+Type number_type(const Entry& entry) {
+    using enum dwarf::Encoding;
+    const bool is_signed = entry.tag == Tag::enumeration_type || entry.encoding == signed_integer ||
+                           entry.encoding == signed_char;
+    const char kind = entry.encoding == real ? 'f' : is_signed ? 's' : 'u';
+    return type_named(fmt::format("{}{}", kind, 8 * entry.size));
+}
+
 }  // namespace
 
 DebugInfo::DebugInfo(Module& module) : entries_(dwarf::read_entries(module)) {
@@ -171,6 +180,45 @@ uint64_t DebugInfo::size_of_type(uint32_t type) const {
     return 0;
 }
 
+std::vector<Scalar> DebugInfo::scalars_of(uint32_t type) const {
+    std::vector<Scalar> scalars;
+    add_scalars(type, {}, 0, scalars);
+    return scalars;
+}
+
+void DebugInfo::add_scalars(uint32_t type, Scalar at, int depth,
+                            std::vector<Scalar>& scalars) const {
+    if (type == no_index || depth > deepest_type) return;
+    const Entry& entry = entries_[type];
+    const auto add = [&](Type number, Scalar::Kind kind = Scalar::Kind::number) {
+        if (scalars.empty() || at.offset >= scalars.back().offset + size_of(scalars.back().type))
+            scalars.push_back({at.offset, number, kind, entry.type, at.is_const});
+    };
+    if (entry.name == "cudaTextureObject_t") return add(Type::u64, Scalar::Kind::texture);
+    if (entry.name == "__half") return add(Type::f16);
+    if (entry.name == "__nv_bfloat16") return add(Type::bf16);
+    if (entry.tag == Tag::pointer_type) return add(Type::u64, Scalar::Kind::pointer);
+    if (entry.encoding == dwarf::Encoding::boolean) return add(Type::u8, Scalar::Kind::boolean);
+    if (entry.tag == Tag::base_type || entry.tag == Tag::enumeration_type)
+        return add(number_type(entry));
+    if (entry.tag == Tag::array_type) {
+        const uint64_t stride = size_of_type(entry.type), end = at.offset + size_of_type(type);
+        for (; stride > 0 && at.offset < end; at.offset += stride)
+            add_scalars(entry.type, at, depth + 1, scalars);
+        return;
+    }
+    for (const uint32_t index : entry.children) {
+        const Entry& part = entries_[index];
+        if ((part.tag != Tag::member && part.tag != Tag::inheritance) || part.is_declaration)
+            continue;
+        const size_t first = scalars.size();
+        add_scalars(part.type, {at.offset + part.storage.offset}, depth + 1, scalars);
+        for (Scalar& scalar : std::span(scalars).subspan(first)) scalar.is_const = at.is_const;
+    }
+    at.is_const = at.is_const || entry.tag == Tag::const_type;
+    add_scalars(entry.type, at, depth + 1, scalars);
+}
+
 const std::vector<Declaration>& DebugInfo::declarations_in(const std::string& symbol) const {
     const auto found = in_memory_.find(symbol);
     return found == in_memory_.end() ? no_declarations : found->second;
@@ -233,6 +281,7 @@ Declaration DebugInfo::part_at(const Declaration& variable, int64_t offset) cons
                 name += fmt::format("[{}]", element);
                 offset -= element * stride;
             } else if ((part.tag == Tag::member || part.tag == Tag::inheritance) &&
+                       !part.is_declaration &&
                        static_cast<uint64_t>(offset) - part.storage.offset <
                            size_of_type(part.type)) {
                 if (!part.name.empty() && !part.name.starts_with("__")) name += "." + part.name;

@@ -14,6 +14,17 @@ struct Declaration {
     std::string scope_label{};
 };
 
+/// A number, a pointer or a texture object within a value.
+struct Scalar {
+    enum class Kind : uint8_t { number, boolean, pointer, texture };
+
+    uint64_t offset = 0;
+    Type type = Type::u64;
+    Kind kind = Kind::number;
+    uint32_t pointee = no_index;  ///< The type that a pointer points to; none for void.
+    bool is_const = false;        ///< The whole value is, so the compiler may fold it.
+};
+
 /// What a -G module says about its source. It is empty for any other module.
 class DebugInfo {
 public:
@@ -43,9 +54,13 @@ public:
     std::string pointee_name(const Declaration& variable, int64_t pointer_at,
                              uint64_t offset) const;
 
+    uint64_t size_of_type(uint32_t type) const;
+    /// By rising offset. Of a union, only its first member counts.
+    std::vector<Scalar> scalars_of(uint32_t type) const;
+
 private:
     Declaration part_at(const Declaration& variable, int64_t offset) const;
-    uint64_t size_of_type(uint32_t type) const;
+    void add_scalars(uint32_t type, Scalar at, int depth, std::vector<Scalar>& scalars) const;
     void add_declaration(const dwarf::Entry& entry, uint32_t function);
     void add_shared(const Module& module, const Variable& variable);
 

@@ -161,6 +161,8 @@ void set_attribute(const Module& module, Entry& entry, uint64_t name, AttributeV
         case 0x31: case 0x47: entry.origin = number; break;
         case 0x3a: case 0x58: entry.file = number; break;
         case 0x3b: case 0x59: entry.line = number; break;
+        case 0x3c: entry.is_declaration = true; break;
+        case 0x3e: entry.encoding = static_cast<Encoding>(number); break;
         case 0x49: entry.type = number; break;
         case 0x38: entry.storage.offset = value.storage.offset + value.number; break;
         case 0x02:

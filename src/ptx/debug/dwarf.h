@@ -8,6 +8,7 @@ namespace nancast::ptx::dwarf {
 // NOLINTBEGIN(performance-enum-size)
 enum class Tag : uint32_t {
     array_type = 0x01,
+    enumeration_type = 0x04,
     parameter = 0x05,
     member = 0x0d,
     pointer_type = 0x0f,
@@ -15,10 +16,14 @@ enum class Tag : uint32_t {
     inheritance = 0x1c,
     inlined_call = 0x1d,
     subrange = 0x21,
+    base_type = 0x24,
+    const_type = 0x26,
     subprogram = 0x2e,
     variable = 0x34,
 };
 // NOLINTEND(performance-enum-size)
+
+enum class Encoding : uint8_t { boolean = 2, real = 4, signed_integer = 5, signed_char = 6 };
 
 /// An address in a variable, or the registers that hold a value at one time or another.
 struct Storage {
@@ -39,6 +44,8 @@ struct Entry {
     uint32_t file = 0, line = 0;         ///< Of a declaration, or of an inlined call.
     uint64_t size = 0;                   ///< In bytes; for a subrange, in elements.
     Storage storage;                     ///< A member has only an offset.
+    Encoding encoding{};                 ///< Of a base type. Any that is not listed is unsigned.
+    bool is_declaration = false;         ///< As a static member is.
 };
 
 /// In the order of the file, so parents come first. A unit ends early at what this can't read.

@@ -184,6 +184,17 @@ std::span<std::byte> Program::variable(std::string_view name) {
     return index == no_index ? std::span<std::byte>() : state_->layout.storage_of(index);
 }
 
+std::vector<Buffer> Program::variables() const {
+    std::vector<Buffer> buffers;
+    for (size_t i = 0; i < module().variables.size(); ++i) {
+        const Variable& variable = module().variables[i];
+        if (variable.space == Space::shared) continue;
+        buffers.push_back(
+            {nullptr, variable.size(), false, variable.name, state_->layout.addresses[i]});
+    }
+    return buffers;
+}
+
 void Program::reset_variables() {
     state_->layout.reset_variables();
 }

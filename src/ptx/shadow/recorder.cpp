@@ -245,9 +245,13 @@ void Recorder::add_output(const Step& step, const Value& value, Extent memory) {
 void Recorder::add_handover(const Step& step) {
     if (!is_first_) return;
     const bool is_swallowed = is_nan(step.sources[0].bits, step.instruction->type);
-    if (!is_swallowed && !has_room()) return;
+    // The framework's own requests are few and part the thread's work, so they are always kept.
+    const bool is_kept =
+        has_room() || !context_of(step).blames_user ||
+        history_.handovers.size() % contexts_.conventions.handovers_in_a_request != 0;
+    if (!is_swallowed && !is_kept) return;
     const EventId event = add_operation(step, EventKind::handover);
-    if (has_room()) history_.handovers.push_back(event);
+    if (is_kept) history_.handovers.push_back(event);
     if (is_swallowed && context_of(step).blames_user) note_swallow(step, event);
 }
 

@@ -130,6 +130,7 @@ private:
     Stored& stored_at(const Extent& memory, uint64_t offset);
     EventId as_read_by_user(const Step& step, EventId value);
     EventId event_in_memory(const Step& step, uint64_t offset, uint64_t bits);
+    void note_read(const Extent& memory);
     void load(const Step& step);
     void fetch(const Step& step);
     void store(const Step& step);

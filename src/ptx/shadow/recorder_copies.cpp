@@ -165,14 +165,18 @@ EventId Recorder::event_in_memory(const Step& step, uint64_t offset, uint64_t bi
     return add(step, input);
 }
 
-void Recorder::load(const Step& step) {
-    const Extent& memory = *step.memory;
-    const Type type = step.instruction->type;
+void Recorder::note_read(const Extent& memory) {
     if (is_first_ && memory.space == Space::global &&
         history_.global_reads.size() < 4 * most_events) {
         history_.global_reads.push_back(
             {static_cast<EventId>(history_.events.size()), memory.address});
     }
+}
+
+void Recorder::load(const Step& step) {
+    const Extent& memory = *step.memory;
+    const Type type = step.instruction->type;
+    note_read(memory);
     // What a math function gets from a helper that it calls is a part of that function.
     if (step.instruction->space == Space::param && context_of(step).math &&
         memory.space == Space::local) {
@@ -196,6 +200,7 @@ void Recorder::load(const Step& step) {
 
 /// Each channel that a texture or a surface gives is an input, whatever was done to filter it.
 void Recorder::fetch(const Step& step) {
+    for (const Extent& texel : step.texels) note_read(texel);
     note_unwritten_uses(step, unknown_value);
     for (const Value& result : step.results) {
         Event input;

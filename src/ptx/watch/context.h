@@ -35,6 +35,8 @@ struct Conventions {
     /// Moves a value that passes between the user's code and the framework, for replay to list. A
     /// NaN that is handed over is swallowed.
     std::string handover_mark{};
+    /// So many of those in a row are one request to the framework, with its answer.
+    size_t handovers_in_a_request = 1;
 
     /// The one kernel that is ever launched; empty if any may be.
     std::string only_kernel{};

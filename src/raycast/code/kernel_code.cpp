@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/recent.h"
+#include "compile/nvcc.h"
 
 namespace nancast {
 
@@ -16,6 +17,8 @@ namespace {
 
 constexpr std::string_view shade_signature =
     "__device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene& scene)";
+constexpr std::string_view shade_ray_signature =
+    "__device__ nancast::Vec3 shade_ray(const nancast::Ray& ray, const nancast::Scene& scene)";
 constexpr std::string_view intersect_signature =
     "__device__ bool intersect(const nancast::Ray& ray, const nancast::Triangle& tri, "
     "nancast::Hit& hit)";
@@ -35,6 +38,7 @@ std::string switch_macros(const Job& job, Entry entry, bool pin_scratch) {
     define("ARITHMETIC_RN", int(variant.arithmetic == Arithmetic::rn));
     define("REAL", find_switch("precision")->value_in(variant));
     define("MOLLER_TRUMBORE", int(variant.triangle == TriangleTest::moller_trumbore));
+    define("SAMPLED", int(job.samples > 1));
     if (entry == Entry::passes) return text;
 
     define("ASSEMBLED", 1);
@@ -56,41 +60,88 @@ std::string switch_macros(const Job& job, Entry entry, bool pin_scratch) {
     return text;
 }
 
-/// Reads the `user::State` that kernel/entry.h leaves in a variable.
-bool defines_function(const Code& code, std::string_view name, std::string_view signature) {
-    constexpr int right = 2, wrong = 3;
+/// The `user::State` that kernel/entry.h leaves in a variable.
+enum class FunctionState { absent = 1, right, wrong };
+
+FunctionState state_of_function(const Code& code, std::string_view name) {
     const auto found = code.outline.first_bytes.find(fmt::format("nancast_{}_state", name));
-    const int state = found == code.outline.first_bytes.end() ? 0 : found->second;
-    if (state == wrong) {
+    return found == code.outline.first_bytes.end() ? FunctionState::absent
+                                                   : FunctionState(found->second);
+}
+
+bool defines_function(const Code& code, std::string_view name, std::string_view signature) {
+    if (state_of_function(code, name) == FunctionState::wrong) {
         fail("{}: {} has the wrong signature. It must be\n  {}\nIf it is a helper, rename it.",
              place_of_name(code, name), name, signature);
     }
-    return state == right;
+    return state_of_function(code, name) == FunctionState::right;
 }
 
 void find_user_functions(KernelCode& code) {
     code.user_shade = defines_function(code, "shade", shade_signature);
     code.user_intersect = defines_function(code, "intersect", intersect_signature);
-    if (!code.user_shade && !code.user_intersect) {
-        fail(
-            "{} defines neither shade nor intersect at global scope. "
-            "It needs either or both of\n  {}\n  {}",
-            code.source.name(), shade_signature, intersect_signature);
-    }
+    const bool has_shade_ray = state_of_function(code, "shade_ray") == FunctionState::right;
+    code.user_shade_ray = has_shade_ray && !code.user_shade;
+    if (has_shade_ray && code.user_shade)
+        code.notes.emplace_back("the file has shade, so shade_ray runs only if that calls it");
+    // Beside either of these, a shade_ray of another signature is a helper.
+    if (code.user_shade || code.user_intersect ||
+        defines_function(code, "shade_ray", shade_ray_signature))
+        return;
+    fail(
+        "{} defines neither shade nor intersect at global scope. "
+        "It needs one or more of\n  {}\n  {}\n  {}",
+        code.source.name(), shade_signature, shade_ray_signature, intersect_signature);
 }
 
-/// Compiles the user's file with nothing after it. An unclosed brace would swallow the epilogue,
-/// and NVRTC can crash on what it then reads. One result serves every variant.
-void require_complete_file(Job job) {
+Source source_for(Compiler compiler, const Job& job, Entry entry, bool pin_scratch) {
+    Source source{job.kernel,
+                  compiler_flags(job.variant),
+                  switch_macros(job, entry, pin_scratch),
+                  "#include <nancast/kernel/passes.h>\n",
+                  kernel_headers(),
+                  compiler};
+    if (entry == Entry::passes) return source;
+    source.prelude += "#include <nancast/kernel.h>\n#include <nancast/kernel/user_code.h>\n";
+    // The blank line ends a last line that is continued.
+    source.epilogue = "\n\n#include <nancast/kernel/entry.h>\n";
+    return source;
+}
+
+/// With nothing after it, and in the default variant, so that one result serves all.
+Code compile_alone(Compiler compiler, Job job) {
     job.variant = {};
-    Source source = kernel_source(job, Entry::user_only);
+    job.samples = 1;
+    Source source = source_for(compiler, job, Entry::user_only, false);
     source.epilogue = "\n";
-    const Code alone = compile(source, job.arch, Stage::ptx);
+    Code alone = compile(source, job.arch, Stage::ptx);
+    // An unclosed brace would swallow the epilogue, and NVRTC can crash on what it then reads.
     if (alone.log.find("At end of source: error") != std::string::npos) fail_to_compile(alone, "");
+    return alone;
+}
+
+/// If neither takes the file, the one that gets further into it, whose errors say more.
+Compiler choose_compiler(const Job& job) {
+    const std::optional<Compiler> wanted = job.kernel->compiler;
+    const Code first = compile_alone(wanted.value_or(Compiler::nvrtc), job);
+    if (first.compiled || wanted) return first.source.compiler;
+    const bool lacks_header = first.log.find("open source file") != std::string::npos;
+    if (find_nvccs().empty()) {
+        if (lacks_header)
+            fail_to_compile(first, ", and there is no nvcc, which has the host's headers");
+        return Compiler::nvrtc;
+    }
+    const Code second = compile_alone(Compiler::nvcc, job);
+    const auto error_count = [](const Code& code) {
+        return std::ranges::count(parse_diagnostics(code.log), true, &Diagnostic::is_error);
+    };
+    // The host's preprocessor words its errors otherwise, so it may seem to have none.
+    const bool gets_further =
+        error_count(second) > 0 && (lacks_header || error_count(second) < error_count(first));
+    return second.compiled || gets_further ? Compiler::nvcc : Compiler::nvrtc;
 }
 
 std::shared_ptr<const KernelCode> compile_afresh(const Job& job, Entry entry, Stage stage) {
-    if (job.kernel) require_complete_file(job);
     KernelCode code{compile(kernel_source(job, entry), job.arch, stage)};
     if (!code.compiled && job.variant.scratch == Scratch::volatile_local) {
         code = {compile(kernel_source(job, entry, true), job.arch, stage),
@@ -114,6 +165,7 @@ struct CodeKey {
     std::string arch;
     Entry entry;
     Stage stage;
+    bool is_sampled;
     SettingsWords literals{};
 
     bool operator==(const CodeKey&) const = default;
@@ -133,18 +185,15 @@ std::span<const cuda::SourceFile> kernel_headers() {
 }
 
 Source kernel_source(const Job& job, Entry entry, bool pin_scratch) {
-    Source source{job.kernel, compiler_flags(job.variant), switch_macros(job, entry, pin_scratch),
-                  "#include <nancast/kernel/passes.h>\n", kernel_headers()};
-    if (entry == Entry::passes) return source;
-    source.prelude += "#include <nancast/kernel.h>\n#include <nancast/kernel/user_code.h>\n";
-    // The blank line ends a last line that is continued.
-    source.epilogue = "\n\n#include <nancast/kernel/entry.h>\n";
-    return source;
+    static Recent<std::shared_ptr<const UserKernel>, Compiler> chosen(96);
+    const Compiler compiler =
+        job.kernel ? chosen.get(job.kernel, [&] { return choose_compiler(job); }) : Compiler::nvrtc;
+    return source_for(compiler, job, entry, pin_scratch);
 }
 
 std::shared_ptr<const KernelCode> compile_kernel(const Job& job, Entry entry, Stage stage) {
     static Recent<CodeKey, std::shared_ptr<const KernelCode>> recent(96);
-    CodeKey key{job.kernel, job.variant, job.arch, entry, Stage::cubin};
+    CodeKey key{job.kernel, job.variant, job.arch, entry, Stage::cubin, job.samples > 1};
     if (job.variant.params == ParamPassing::literal) key.literals = settings_words(job);
     // Code with a cubin has the PTX too.
     if (auto whole = recent.find(key)) return *whole;

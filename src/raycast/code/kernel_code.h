@@ -24,10 +24,11 @@ Source kernel_source(const Job& job, Entry entry, bool pin_scratch = false);
 struct KernelCode : Code {
     std::vector<std::string> notes{};  ///< What else the user should hear, a sentence each.
     bool user_shade = false;
+    bool user_shade_ray = false;  ///< Never with `user_shade`.
     bool user_intersect = false;
 };
 
-/// Fails with the compiler's errors, or if the user's file has neither function in a usable form.
+/// Fails with the compiler's errors, or if the user's file has no function in a usable form.
 /// Safe from any thread, and cheap when repeated. The user's includes are read once for each
 /// UserKernel object: make a new one to see a change in them.
 std::shared_ptr<const KernelCode> compile_kernel(const Job& job, Entry entry = Entry::plain,

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "raycast/code/kernel_code.h"
+#include "raycast/values/binding.h"
 
 namespace nancast {
 namespace {
@@ -26,13 +27,13 @@ std::string user_instructions(Job job, Variant variant) {
     return code;
 }
 
-std::string whose_functions(const UserKernel& kernel, const KernelCode& compiled) {
-    if (compiled.user_shade && compiled.user_intersect) {
-        return fmt::format("using shade and intersect from {}", kernel.name);
-    }
-    return fmt::format("using {} from {}, and the built-in {}",
-                       compiled.user_shade ? "shade" : "intersect", kernel.name,
-                       compiled.user_shade ? "intersect" : "shade");
+std::string whose_functions(const UserKernel& kernel, const KernelReport& report) {
+    const std::vector<std::string>& names = report.functions;
+    return fmt::format("using {} from {}{}{}", join(names, " and "), kernel.name,
+                       report.compiler == Compiler::nvcc ? ", compiled by nvcc" : "",
+                       names.size() > 1          ? ""
+                       : names[0] == "intersect" ? ", and the built-in shade"
+                                                 : ", and the built-in intersect");
 }
 
 /// "ftz=on", for each switch that is off its default to no effect.
@@ -72,11 +73,14 @@ KernelReport report_on_kernel(const Job& job) {
     }
     const auto compiled = compile_kernel(job, Entry::plain, Stage::ptx);
     if (compiled->user_shade) report.functions.emplace_back("shade");
+    if (compiled->user_shade_ray) report.functions.emplace_back("shade_ray");
     if (compiled->user_intersect) report.functions.emplace_back("intersect");
+    report.compiler = compiled->source.compiler;
     report.warnings = compiled->warnings;
     report.notes = compiled->notes;
-    report.notes.insert(report.notes.begin(), whose_functions(*job.kernel, *compiled));
-    if (compiled->user_shade && job.ao > 0) {
+    report.notes.insert(report.notes.begin(), whose_functions(*job.kernel, report));
+    std::ranges::move(notes_on_variables(job, *compiled), std::back_inserter(report.notes));
+    if ((compiled->user_shade || compiled->user_shade_ray) && job.ao > 0) {
         report.notes.emplace_back("--ao has no effect: it belongs to the built-in shade");
     }
     if (const std::vector<std::string> idle = idle_settings(job); !idle.empty()) {

@@ -10,10 +10,12 @@
 namespace nancast {
 
 struct KernelReport {
-    std::vector<std::string> functions;  ///< "shade", "intersect": those of the user's that run.
+    std::vector<std::string> functions;  ///< Those of the user's that run, such as "shade".
+    Compiler compiler = Compiler::nvrtc;
     std::vector<Diagnostic> warnings;
 
-    /// A sentence each: whose functions run, and which switches leave the user's code as it was.
+    /// A sentence each: whose functions run, which variables nothing sets, and which switches leave
+    /// the user's code as it was.
     std::vector<std::string> notes;
 };
 

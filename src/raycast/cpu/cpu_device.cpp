@@ -38,8 +38,8 @@ NANCAST_FN void do_block(const FrameData& data, const FrameSettings& settings, O
             const PixelHit hit = pixel_hit(cast<Code, Goal::nearest>(data.tree, ray));
             data.hits[data.output_index(pixel)] = hit;
             if (hit.triangle == no_triangle || settings.ao_rays == 0) continue;
-            data.occluded[data.output_index(pixel)] =
-                static_cast<unsigned short>(count_occluded<Code>(data, settings, ray, hit, pixel));
+            data.occluded[data.output_index(pixel)] = static_cast<unsigned short>(
+                count_occluded<Code>(data, settings, ray, hit, pixel, 0));
         }
     }
 }

@@ -29,9 +29,10 @@ constexpr size_t occlusion_buffer = 2;
 /// False where the job asks for something that only the plain kernel has.
 bool runs_in_passes(const Job& job) {
     const Variant& v = job.variant;
-    return !job.kernel && job.show != Show::cost && !v.debug && v.precision == Precision::f32 &&
-           v.params == ParamPassing::argument && v.order == ThreadOrder::tiled &&
-           v.accel == Accel::bvh && v.triangle == TriangleTest::watertight;
+    return !job.kernel && !(job.rays && job.samples > 1) && job.show != Show::cost && !v.debug &&
+           v.precision == Precision::f32 && v.params == ParamPassing::argument &&
+           v.order == ThreadOrder::tiled && v.accel == Accel::bvh &&
+           v.triangle == TriangleTest::watertight;
 }
 
 std::shared_ptr<const Code> machine_code(const Job& job) {
@@ -41,14 +42,19 @@ std::shared_ptr<const Code> machine_code(const Job& job) {
 /// The kernels of kernel/passes.h. Shading comes last.
 Workload passes_workload(const Job& job, const FrameData& inputs) {
     Workload workload = frame_outputs(job, machine_code(job));
-    const size_t bytes = job.region_size().area() * sizeof(unsigned short);
-    workload.add({"the blocked ao rays", Buffer::Kind::scratch, bytes});
     std::vector<Value> arguments = frame_arguments(job, inputs);
-    arguments[0].pointers.push_back({offsetof(FrameData, occluded), occlusion_buffer});
     const auto add = [&](const char* kernel, Order order, U32 threads) {
         workload.launches.push_back(
             {kernel, {block_count(order, job.region(), threads)}, {threads}, arguments});
     };
+    if (job.samples > 1) {
+        add(job.ao > 0 ? "nancast_occluded_samples" : "nancast_samples", Order::tiled,
+            job.ao > 0 ? occlusion_threads : primary_threads);
+        return workload;
+    }
+    const size_t bytes = job.region_size().area() * sizeof(unsigned short);
+    workload.add({"the blocked ao rays", Buffer::Kind::scratch, bytes});
+    arguments[0].pointers.push_back({offsetof(FrameData, occluded), occlusion_buffer});
     add(job.rays ? "nancast_given_rays" : "nancast_camera_rays", Order::tiled, primary_threads);
     if (job.ao > 0) add("nancast_occlusion", Order::morton, occlusion_threads);
     add("nancast_shade", Order::tiled, block_size);
@@ -147,7 +153,7 @@ public:
             workload = plain_workload(job, compile_kernel(job, Entry::plain, stage), inputs);
             workload.timeout = job.kernel ? job.timeout.value_or(gpu_timeout_seconds) : job.timeout;
         }
-        workload.owners = {model, rays};
+        workload.owners.insert(workload.owners.end(), {model, rays});
         return workload;
     }
 

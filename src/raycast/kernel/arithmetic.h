@@ -21,6 +21,7 @@ NANCAST_FN float reciprocal_rn(float a) { return NANCAST_DEVICE_OR_HOST(__frcp_r
 NANCAST_FN float root_rn(float a) { return NANCAST_DEVICE_OR_HOST(__fsqrt_rn(a), __builtin_sqrtf(a)); }
 NANCAST_FN float root(float a) { return NANCAST_DEVICE_OR_HOST(::sqrtf(a), __builtin_sqrtf(a)); }
 NANCAST_FN float magnitude(float a) { return NANCAST_DEVICE_OR_HOST(::fabsf(a), __builtin_fabsf(a)); }
+NANCAST_FN float floor(float a) { return NANCAST_DEVICE_OR_HOST(::floorf(a), __builtin_floorf(a)); }
 NANCAST_FN float fused(float a, float b, float c) { return NANCAST_DEVICE_OR_HOST(__fmaf_rn(a, b, c), __builtin_fmaf(a, b, c)); }
 
 NANCAST_FN double add_rn(double a, double b) { return NANCAST_DEVICE_OR_HOST(__dadd_rn(a, b), a + b); }

@@ -25,6 +25,9 @@ struct nancast_functions {
     NANCAST_BIND(shade, nancast_shade) {
         return ::shade(nancast_values...);
     }
+    NANCAST_BIND(shade_ray, nancast_shade_ray) {
+        return ::shade_ray(nancast_values...);
+    }
     NANCAST_BIND(intersect, nancast_intersect) {
         return ::intersect(nancast_values...);
     }
@@ -44,6 +47,7 @@ NANCAST_DEVICE_FN auto nancast::nancast_scene::trace(const nancast_ray& nancast_
 extern "C" {
 
 __device__ int nancast_shade_state = nancast_functions::nancast_shade_state;
+__device__ int nancast_shade_ray_state = nancast_functions::nancast_shade_ray_state;
 __device__ int nancast_intersect_state = nancast_functions::nancast_intersect_state;
 
 __global__ void nancast_frame(nancast_glue::nancast_data nancast_given_data,

@@ -1,17 +1,19 @@
 // What a frame's kernel is given, and what it writes.
 #pragma once
 
-#include "raycast/kernel/attribute.h"
+#include "raycast/kernel/texture.h"
 #include "raycast/kernel/tree.h"
 
 namespace nancast {
 
 constexpr int param_count = 16;
 constexpr U32 max_ao_rays = 1024;
+constexpr U32 max_pixel_samples = 65536;
 
 enum class Show : U32 { shaded, normal, depth, triangle, barycentric, cost, problems, origin };
 
-/// The bits of `Pixel::flags`. A pixel is never both `nan` and `inf`.
+/// The bits of `Pixel::flags`. A pixel is never both `nan` and `inf`. Its first sample decides
+/// `hit`.
 namespace flag {
 constexpr U32 hit = 1;
 constexpr U32 nan = 2;
@@ -54,6 +56,7 @@ struct MeshView {
     AttributeView<Vec3> colors;
     AttributeView<Vec2> uvs;
     const Vec3* face_colors;  ///< May be null.
+    mesh_texture::View textures;
 
     NANCAST_FN Triangle triangle(int id) const {
         const Corners face = faces[id];
@@ -79,6 +82,7 @@ struct FrameSettings {
     Show show;
     U32 ao_rays;
     float params[param_count];
+    U32 samples;
 };
 
 /// Always a kernel argument. The outputs cover `region`, row by row.

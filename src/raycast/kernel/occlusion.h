@@ -1,21 +1,13 @@
 // The rays of ambient occlusion: independent, and cosine-distributed about the face's normal.
 #pragma once
 
-#include "raycast/kernel/exact.h"
-#include "raycast/kernel/frame.h"
+#include "raycast/kernel/samples.h"
 
 namespace nancast {
 
 /// How far off the face a ray starts, and how long it is, as fractions of the scene's diagonal.
 constexpr float ao_lift = 1e-4F;
 constexpr float ao_reach = 0.1F;
-
-/// Each input bit flips about half of the output's.
-NANCAST_FN U32 scramble(U32 bits) {
-    bits = (bits ^ bits >> 16) * 0x7feb352dU;
-    bits = (bits ^ bits >> 15) * 0x846ca68bU;
-    return bits ^ bits >> 16;
-}
 
 /// Where a pixel's rays start.
 struct OcclusionSource {
@@ -25,7 +17,8 @@ struct OcclusionSource {
 };
 
 NANCAST_FN OcclusionSource occlusion_source(const MeshView& mesh, const FrameSettings& settings,
-                                            const Ray& primary, PixelHit hit, PixelPosition pixel) {
+                                            const Ray& primary, PixelHit hit, PixelPosition pixel,
+                                            U32 sample = 0) {
     using namespace scalar;
     const Vec3 outward = exact::face_normal(mesh.triangle(hit.triangle), primary.direction);
     const Vec3 normal = exact::dot(outward, primary.direction) <= 0 ? outward : -outward;
@@ -34,7 +27,7 @@ NANCAST_FN OcclusionSource occlusion_source(const MeshView& mesh, const FrameSet
                                                     vector::largest_magnitude(point)));
     const float lift = greater(mul_rn(ao_lift, settings.diagonal), rounding);
     return {exact::advance(point, lift, normal), normal,
-            scramble(U32(pixel.y * settings.width + pixel.x))};
+            scramble(U32(pixel.y * settings.width + pixel.x)) ^ scramble(sample)};
 }
 
 /// A uniform point of the unit sphere. Polynomials stand in for sine and cosine, whose bits differ

@@ -1,7 +1,7 @@
 // The only place where a kernel writes a pixel.
 #pragma once
 
-#include "raycast/kernel/frame.h"
+#include "raycast/kernel/samples.h"
 
 namespace nancast {
 
@@ -34,7 +34,7 @@ NANCAST_FN void mark_handover([[maybe_unused]] int value) {
 }
 
 /// Looks at bits, since an optimiser may assume that a comparison meets no NaN.
-NANCAST_FN U32 flags_of_hit(Vec3 shaded, const Hit& hit) {
+NANCAST_FN U32 flags_of_outputs(Vec3 shaded, const Hit& hit) {
     const float values[] = {shaded.x, shaded.y, shaded.z, hit.t, hit.u, hit.v};
     U32 largest = 0;
     NANCAST_UNROLL
@@ -44,20 +44,23 @@ NANCAST_FN U32 flags_of_hit(Vec3 shaded, const Hit& hit) {
         largest = size > largest ? size : largest;
     }
     constexpr U32 inf_bits = 0x7f800000U;
-    return flag::hit | (largest > inf_bits ? flag::nan : largest == inf_bits ? flag::inf : 0);
+    return largest > inf_bits ? flag::nan : largest == inf_bits ? flag::inf : 0;
 }
 
-NANCAST_FN void write_hit(const FrameData& data, PixelPosition pixel, const Intersection& found,
-                          Vec3 shaded, Vec3 shown) {
-    const U32 index = data.output_index(pixel);
-    data.pixels[index] = {shown, flags_of_hit(shaded, found.hit)};
-    data.hits[index] = {found.hit.t, found.triangle};
+NANCAST_FN pixel_samples::Result result_of_hit(const Intersection& found, Vec3 shaded, Vec3 shown) {
+    return {{shown, flag::hit | flags_of_outputs(shaded, found.hit)},
+            {found.hit.t, found.triangle}};
 }
 
-NANCAST_FN void write_miss(const FrameData& data, PixelPosition pixel, Vec3 shown) {
+NANCAST_FN pixel_samples::Result result_of_miss(Vec3 shown, U32 flags = 0) {
+    return {{shown, flags}, {scalar::infinity(), no_triangle}};
+}
+
+NANCAST_FN void write_result(const FrameData& data, PixelPosition pixel,
+                             const pixel_samples::Result& result) {
     const U32 index = data.output_index(pixel);
-    data.pixels[index] = {shown, 0};
-    data.hits[index] = {scalar::infinity(), no_triangle};
+    data.pixels[index] = result.pixel;
+    data.hits[index] = result.hit;
 }
 
 }  // namespace nancast

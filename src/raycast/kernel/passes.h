@@ -1,5 +1,6 @@
-// The built-in kernel on the GPU, as three launches: primary rays, ao rays, shading. The bits are
-// those of the plain kernel in pixel.h.
+// The built-in kernel on the GPU, as three launches: primary rays, ao rays, shading. Several
+// samples take one launch, so that their sum stays in registers. The bits are those of the plain
+// kernel in pixel.h.
 #pragma once
 
 #include "raycast/kernel/order.h"
@@ -20,12 +21,75 @@ NANCAST_DEVICE bool own_pixel(Order order, const FrameData& data, PixelPosition&
     return pixel_of_thread(order, data.region, blockIdx.x * blockDim.x + threadIdx.x, pixel);
 }
 
+/// All of a block's threads must call this.
+NANCAST_DEVICE U32 count_blocked(const FrameData& data, const FrameSettings& settings,
+                                 PixelPosition pixel, U32 sample, PixelHit hit) {
+    __shared__ SortedOcclusion occlusion;
+    const bool has_hit = hit.triangle != no_triangle;
+    OcclusionSource source{};
+    if (has_hit) {
+        source = occlusion_source(data.mesh, settings, primary_ray(data, settings, pixel, sample),
+                                  hit, pixel, sample);
+    }
+    return occlusion.count(data.tree, settings, has_hit, source);
+}
+
+NANCAST_DEVICE pixel_samples::Result shade_triangle(const FrameData& data,
+                                                    const FrameSettings& settings,
+                                                    PixelPosition pixel, U32 sample, int triangle,
+                                                    U32 occluded) {
+    if (triangle == no_triangle) return result_of_miss(miss_color(settings, background_color(), 0));
+    // Testing the one triangle again is cheaper than keeping u and v.
+    Intersection found{{}, triangle, 0};
+    const Ray ray = primary_ray(data, settings, pixel, sample);
+    const PassCode::Test test(ray);
+    test(LeafTriangle::of(data.mesh.triangle(triangle)), found.hit);
+    const Surface surface = surface_at(data.mesh, ray, found, pixel);
+    const bool sees_light =
+        faces_light(surface, settings) &&
+        !is_blocked<Reach::endless>(data.tree, surface.ray_toward(settings.light));
+    const Vec3 shaded = lit_color<float>(surface, settings, sees_light, occluded);
+    return result_of_hit(found, shaded, view_color(settings, surface, shaded, 0));
+}
+
+#if NANCAST_SAMPLED
+
+template <U32 threads>
+NANCAST_DEVICE void render_samples(const FrameData& data, const FrameSettings& settings) {
+    __shared__ TileLists lists[threads / warp::size];
+    PixelPosition pixel;
+    const bool has_pixel = own_pixel(Order::tiled, data, pixel);
+    pixel_samples::Mean mean(settings.samples);
+    NANCAST_NO_UNROLL
+    for (U32 sample = 0; sample < settings.samples; ++sample) {
+        __syncwarp();
+        PixelHit hit =
+            TileCaster(data.tree, settings, pixel, sample, lists[threadIdx.x / warp::size]).cast();
+        if (!has_pixel) hit.triangle = no_triangle;
+        U32 blocked = 0;
+        if constexpr (threads == occlusion_threads)
+            blocked = count_blocked(data, settings, pixel, sample, hit);
+        mean.add(sample, shade_triangle(data, settings, pixel, sample, hit.triangle, blocked));
+    }
+    if (has_pixel) write_result(data, pixel, mean.result());
+}
+
+NANCAST_PASS(nancast_samples, primary_threads) {
+    render_samples<primary_threads>(data, settings);
+}
+
+NANCAST_PASS(nancast_occluded_samples, occlusion_threads) {
+    render_samples<occlusion_threads>(data, settings);
+}
+
+#else
+
 NANCAST_PASS(nancast_camera_rays, primary_threads) {
     __shared__ TileLists lists[primary_threads / warp::size];
     PixelPosition pixel;
     const bool has_pixel = own_pixel(Order::tiled, data, pixel);
     const PixelHit hit =
-        TileCaster(data.tree, settings, pixel, lists[threadIdx.x / warp::size]).cast();
+        TileCaster(data.tree, settings, pixel, 0, lists[threadIdx.x / warp::size]).cast();
     if (has_pixel) data.hits[data.output_index(pixel)] = hit;
 }
 
@@ -38,16 +102,10 @@ NANCAST_PASS(nancast_given_rays, primary_threads) {
 }
 
 NANCAST_PASS(nancast_occlusion, occlusion_threads) {
-    __shared__ SortedOcclusion occlusion;
     PixelPosition pixel;
     const bool has_pixel = own_pixel(Order::morton, data, pixel);
     const PixelHit hit = has_pixel ? data.hits[data.output_index(pixel)] : PixelHit{0, no_triangle};
-    const bool has_hit = hit.triangle != no_triangle;
-    OcclusionSource source{};
-    if (has_hit)
-        source =
-            occlusion_source(data.mesh, settings, primary_ray(data, settings, pixel), hit, pixel);
-    const U32 blocked = occlusion.count(data.tree, settings, has_hit, source);
+    const U32 blocked = count_blocked(data, settings, pixel, 0, hit);
     if (has_pixel) data.occluded[data.output_index(pixel)] = static_cast<unsigned short>(blocked);
 }
 
@@ -55,22 +113,11 @@ NANCAST_PASS(nancast_shade, block_size) {
     PixelPosition pixel;
     if (!own_pixel(Order::tiled, data, pixel)) return;
     const U32 index = data.output_index(pixel);
-    Intersection found{{}, data.hits[index].triangle, 0};
-    if (!found.found()) {
-        write_miss(data, pixel, miss_color(settings, 0));
-        return;
-    }
-    // Testing the one triangle again is cheaper than storing u and v.
-    const Ray ray = primary_ray(data, settings, pixel);
-    const PassCode::Test test(ray);
-    test(LeafTriangle::of(data.mesh.triangle(found.triangle)), found.hit);
-    const Surface surface = surface_at(data.mesh, ray, found, pixel);
     const U32 occluded = settings.ao_rays > 0 ? data.occluded[index] : 0;
-    const bool sees_light =
-        faces_light(surface, settings) &&
-        !is_blocked<Reach::endless>(data.tree, surface.ray_toward(settings.light));
-    const Vec3 shaded = lit_color<float>(surface, settings, sees_light, occluded);
-    write_hit(data, pixel, found, shaded, view_color(settings, surface, shaded, 0));
+    write_result(data, pixel,
+                 shade_triangle(data, settings, pixel, 0, data.hits[index].triangle, occluded));
 }
+
+#endif
 
 }  // namespace nancast

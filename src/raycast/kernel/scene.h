@@ -39,8 +39,19 @@ struct TracedSurface : Surface {
 /// doesn't hit the face it leaves.
 class Scene {
 public:
-    NANCAST_FN Scene(const FrameData& data, const FrameSettings& settings, PixelPosition pixel)
-        : data_(data), settings_(settings), pixel_(pixel) {}
+    NANCAST_FN Scene(const FrameData& data, const FrameSettings& settings, PixelPosition pixel,
+                     U32 sample = 0)
+        : data_(data), settings_(settings), pixel_(pixel), sample_(sample) {}
+
+    NANCAST_FN PixelPosition pixel() const { return pixel_; }
+
+    /// Which of the pixel's `--samples` this is, from 0.
+    NANCAST_FN int sample() const { return int(sample_); }
+
+    /// One of the numbers in [0, 1) that this pixel and sample have, the same on every device.
+    NANCAST_FN float random(int index) const {
+        return pixel_samples::random_number(pixel_, sample_, U32(index));
+    }
 
     /// The value of `--param index=...`; 0 if it is unset, or if there is no such index.
     NANCAST_FN float param(int index) const {
@@ -60,28 +71,14 @@ public:
     NANCAST_DEVICE_FN Vec3 lit(const Surface& s) const;
 
 private:
-    /// Marks the ray's eight numbers, then the goal and the triangle.
-    template <class Code, Goal goal>
-    NANCAST_FN Intersection marked_cast(const Ray& ray) const {
-        const Vec3 from = ray.origin, along = ray.direction;
-        const float values[] = {from.x,  from.y,  from.z,    along.x,
-                                along.y, along.z, ray.t_min, ray.t_max};
-        NANCAST_UNROLL
-        for (const float value : values) mark_handover(value);
-        const Intersection found = cast<Code, goal>(data_.tree, ray);
-        mark_handover(int(goal));
-        mark_handover(found.triangle);
-        return found;
-    }
-
     template <class Code>
     NANCAST_FN bool occluded_with(const Ray& ray) const {
-        return marked_cast<Code, Goal::any>(ray).found();
+        return marked_cast<Code, CastPurpose::occluded>(data_.tree, ray).found();
     }
 
     template <class Code>
     NANCAST_FN TracedSurface trace_with(const Ray& ray) const {
-        const Intersection found = marked_cast<Code, Goal::nearest>(ray);
+        const Intersection found = marked_cast<Code, CastPurpose::trace>(data_.tree, ray);
         if (found.found()) return {surface_at(data_.mesh, ray, found, pixel_), true};
         TracedSurface miss{};
         miss.triangle = no_triangle;
@@ -92,6 +89,7 @@ private:
     const FrameData& data_;
     const FrameSettings& settings_;
     PixelPosition pixel_;
+    U32 sample_;
 };
 
 #ifndef NANCAST_USER_ONLY

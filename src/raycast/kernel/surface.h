@@ -11,7 +11,7 @@ struct Surface {
     Vec3 normal;            ///< Unit; NaN where the file has a zero or NaN normal at a corner.
     Vec3 geometric_normal;  ///< Unit, and never NaN.
     Vec3 view;              ///< Unit, toward the ray's origin.
-    Vec3 color;             ///< Linear: the vertex colour times the base colour.
+    Vec3 color;             ///< Linear: the vertex colour times the base colour and its texture.
     Vec2 uv;
     int triangle;
     Hit hit;
@@ -100,7 +100,8 @@ NANCAST_FN Surface surface_at(const MeshView& mesh, const Ray& ray, const Inters
     s.front_face = exact::dot(outward, ray.direction) <= 0;
     s.geometric_normal = s.front_face ? outward : -outward;
     s.normal = surface::smooth_normal(mesh, s.triangle, s.hit, s.geometric_normal);
-    s.color = surface::color_at(mesh, s.triangle, s.hit);
+    s.color = mesh_texture::applied(mesh.textures, s.triangle, s.hit,
+                                    surface::color_at(mesh, s.triangle, s.hit));
     s.uv = surface::uv_at(mesh, s.triangle, s.hit);
     s.clearance = surface::clearance_of(triangle, outward);
     return s;

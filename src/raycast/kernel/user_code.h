@@ -14,6 +14,7 @@ __constant__ nancast::FrameSettings nancast_settings;
 namespace nancast::user {
 
 using Shade = Vec3(const Surface&, const Scene&);
+using ShadeRay = Vec3(const Ray&, const Scene&);
 using Intersect = bool(const Ray&, const Triangle&, Hit&);
 
 /// `::shade` names these only if the user declared nothing of that name, and along with theirs if
@@ -21,6 +22,7 @@ using Intersect = bool(const Ray&, const Triangle&, Hit&);
 namespace stand_ins {
 struct Absent;
 void shade(Absent*);
+void shade_ray(Absent*);
 void intersect(Absent*);
 }  // namespace stand_ins
 
@@ -49,15 +51,28 @@ struct Casting : ChosenBuiltIn {};
 template <class Functions>
 struct Casting<Functions, right> : BuiltInCode<Real, Test<Functions>, NANCAST_ALL_PAIRS> {};
 
-template <class Functions, State = Functions::nancast_shade_state>
+/// `shade` wins over `shade_ray`, which may be only a helper of it.
+template <class Functions, bool = Functions::nancast_shade_state == right,
+          bool = Functions::nancast_shade_ray_state == right>
 struct Code : Casting<Functions> {};
 
-template <class Functions>
-struct Code<Functions, right> : Casting<Functions> {
+template <class Functions, bool has_shade_ray>
+struct Code<Functions, true, has_shade_ray> : Casting<Functions> {
     static NANCAST_DEVICE_FN Vec3 shade(const FrameData& data, const FrameSettings& settings,
-                                        const Ray&, const Surface& s) {
-        const Scene scene(data, settings, s.pixel);
+                                        const Ray&, const Surface& s, U32 sample) {
+        const Scene scene(data, settings, s.pixel, sample);
         return Functions::nancast_shade(s, scene);
+    }
+};
+
+template <class Functions>
+struct Code<Functions, false, true> : Casting<Functions> {
+    static constexpr bool shades_rays = true;
+
+    static NANCAST_DEVICE_FN Vec3 shade(const FrameData& data, const FrameSettings& settings,
+                                        const Ray& ray, PixelPosition pixel, U32 sample) {
+        const Scene scene(data, settings, pixel, sample);
+        return Functions::nancast_shade_ray(ray, scene);
     }
 };
 
@@ -93,6 +108,7 @@ namespace nancast_stand_ins = nancast::user::stand_ins;
 using nancast_data = nancast::FrameData;
 using nancast_frame_settings = nancast::FrameSettings;
 using nancast_shade_type = nancast::user::Shade;
+using nancast_shade_ray_type = nancast::user::ShadeRay;
 using nancast_intersect_type = nancast::user::Intersect;
 
 template <class Function>
@@ -130,14 +146,17 @@ NANCAST_DEVICE_FN void nancast_run(const nancast_data& data, const nancast_frame
 template <class Functions>
 NANCAST_DEVICE_FN void nancast_run(const nancast_data& data, const nancast_frame_settings& given) {
     using namespace nancast;
+    const Surface& s = *reinterpret_cast<const Surface*>(data.occluded);
+    const Ray& ray = *reinterpret_cast<const Ray*>(data.rays);
+    const FrameSettings& settings = user::settings_in_force(given);
+    const Scene scene(data, settings, s.pixel, settings.samples);
     if constexpr (Functions::nancast_shade_state == user::right) {
-        const Surface& s = *reinterpret_cast<const Surface*>(data.occluded);
-        data.pixels->color =
-            Functions::nancast_shade(s, Scene(data, user::settings_in_force(given), s.pixel));
+        data.pixels->color = Functions::nancast_shade(s, scene);
+    } else if constexpr (Functions::nancast_shade_ray_state == user::right) {
+        data.pixels->color = Functions::nancast_shade_ray(ray, scene);
     }
     if constexpr (Functions::nancast_intersect_state == user::right) {
         Hit hit;
-        const Ray& ray = *reinterpret_cast<const Ray*>(data.rays);
         if (Functions::nancast_intersect(ray, data.tree.triangles->triangle(), hit)) {
             *reinterpret_cast<Hit*>(data.hits) = hit;
         }

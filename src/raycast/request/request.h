@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "compile/source.h"
 #include "compile/variant.h"
 #include "image/image.h"
 #include "raycast/scene/camera.h"
@@ -20,13 +21,16 @@ struct Request {
     Path mesh;  ///< Empty for the example's mesh, or the demo scene.
     bool skip_bad = false;
     bool allow_outside = false;
+    bool textures = true;
     std::optional<Size> size;
     CameraRequest camera;
     Path rays;
     Path kernel;
     std::vector<Path> include_folders;
     std::vector<std::string> defines;
+    std::optional<Compiler> compiler;  ///< Unset is `auto`.
     std::map<int, float> params;
+    std::vector<std::string> values;  ///< NAME=VALUE or NAME=FILE.
     std::string example;
     Variant variant;
     std::optional<DeviceKind> device;  ///< Unset is `auto`.
@@ -34,6 +38,7 @@ struct Request {
     std::optional<double> timeout;
     Show show = Show::shaded;
     std::optional<U32> ao;
+    std::optional<U32> samples;
     bool highlight = true;
     std::optional<U32> fail_on;  ///< Bits of `flag`.
 };

@@ -27,7 +27,8 @@ std::string stamp_of_files(const std::vector<Path>& files) {
 Mesh requested_mesh(const Request& request) {
     if (request.mesh.empty())
         return request.example.empty() ? demo_mesh() : example_mesh(request.example);
-    Mesh mesh = read_mesh(request.mesh, {request.skip_bad, request.allow_outside});
+    Mesh mesh =
+        read_mesh(request.mesh, {request.skip_bad, request.allow_outside, request.textures});
     require_faces(mesh);
     return mesh;
 }
@@ -42,6 +43,7 @@ std::shared_ptr<const UserKernel> requested_kernel(const Request& request) {
         kernel = example_kernel(request.example);
     }
     if (!kernel) return nullptr;
+    kernel->compiler = request.compiler;
     kernel->include_folders = request.include_folders;
     kernel->defines.insert(kernel->defines.end(), request.defines.begin(), request.defines.end());
     return std::make_shared<const UserKernel>(std::move(*kernel));
@@ -87,10 +89,10 @@ bool needs_no_compiler(const Job& job) {
 }  // namespace
 
 std::shared_ptr<const Model> Workspace::model_for(const Request& request) {
-    const std::string key = request.mesh.empty()
-                                ? "example " + request.example
-                                : fmt::format("{} {} {}", request.skip_bad, request.allow_outside,
-                                              request.mesh.string());
+    const std::string key =
+        request.mesh.empty() ? "example " + request.example
+                             : fmt::format("{} {} {} {}", request.skip_bad, request.allow_outside,
+                                           request.textures, request.mesh.string());
     const std::optional<KeptModel> known = models_.find(key);
     if (known && known->stamp != stamp_of_files(known->model->mesh().files)) models_.forget(key);
     const auto read = [&] {
@@ -109,6 +111,11 @@ Job Workspace::job_for(const Request& given) {
     const Request request = with_example(given);
     Job job;
     job.kernel = requested_kernel(request);
+    if (!request.values.empty()) {
+        if (!job.kernel) fail("--set fills a variable of your kernel, and there is no --kernel");
+        job.values =
+            std::make_shared<const std::vector<GivenValue>>(read_given_values(request.values));
+    }
     job.model = model_for(request);
     job.notes = job.model->warnings();
     job.size = request.size.value_or(job.size);
@@ -121,6 +128,7 @@ Job Workspace::job_for(const Request& given) {
     job.timeout = request.timeout;
     job.show = request.show;
     job.ao = request.ao.value_or(0);
+    job.samples = request.samples.value_or(1);
     return job;
 }
 

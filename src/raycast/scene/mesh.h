@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/file.h"
-#include "raycast/kernel/attribute.h"
 #include "raycast/kernel/box.h"
+#include "raycast/kernel/texture.h"
 #include "raycast/scene/place.h"
 
 namespace nancast {
@@ -19,6 +19,14 @@ struct Attribute {
     PlaceTable places{};           ///< Of `values`.
 };
 
+/// The arrays of a `mesh_texture::View`; all are empty if no face has a texture.
+struct MeshTextures {
+    std::vector<mesh_texture::Face> faces;
+    std::vector<mesh_texture::Sampler> samplers;
+    std::vector<U32> texels;
+    std::vector<float> levels;
+};
+
 /// Triangles in the file's order, with every NaN, zero normal and degenerate face kept.
 struct Mesh {
     std::string name;  ///< The path as the user gave it, for messages.
@@ -28,6 +36,7 @@ struct Mesh {
     Attribute<Vec3> colors;  ///< Linear.
     Attribute<Vec2> uvs;
     std::vector<Vec3> face_colors;  ///< Linear base colours: empty, or one for each face.
+    MeshTextures textures;
 
     /// File coordinates are `origin + position`. Zero unless floats would lose the mesh's shape.
     Vec3d origin{0, 0, 0};
@@ -39,8 +48,8 @@ struct Mesh {
     PlaceTable face_places{};
     PlaceTable face_color_places{};
 
-    /// The mesh file, then the material and buffer files that it names, even the missing ones.
-    /// Empty for a generated mesh.
+    /// The mesh file, then the material, buffer and image files that it names, even the missing
+    /// ones. Empty for a generated mesh.
     std::vector<Path> files{};
 
     /// STL's facet normals aren't kept. This many of them were zero, which is ordinary there.

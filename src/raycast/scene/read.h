@@ -10,8 +10,9 @@ namespace nancast {
 struct ReadOptions {
     /// Leaves out a face with a bad index, or the cut-off end of a file, with a warning.
     bool skip_bad = false;
-    /// Lets a glTF file name buffers outside its own folder.
+    /// Lets a file name buffers and textures outside its own folder.
     bool allow_outside = false;
+    bool textures = true;
 };
 
 /// Reads OBJ, PLY, STL, glTF or GLB. Every index in the result is in range. A file with points

@@ -18,8 +18,26 @@ Tree excerpt_scene(Device& device, const Job& job, const Replay& replay);
 /// Whether the thread was stopped because it did not end.
 bool is_endless(const Replay& replay);
 
+/// What a file is made from.
+struct ReproducedPixel {
+    const Job& job;
+    PixelPosition position;
+    const Replay& replay;
+    Tree scene;
+    std::string users_text;  ///< Ready for nvcc.
+
+    /// Whether the file holds the pixel's ray, and not the camera.
+    bool has_one_ray() const { return job.samples == 1 || job.rays; }
+};
+
 /// The pixel, its ray, the settings and the triangles, in the words of text/entry.cuh.
-std::string values_source(const Job& job, PixelPosition pixel, const Tree& scene, bool has_tree);
+std::string values_source(const ReproducedPixel& pixel, bool has_tree);
+
+/// Statements that give the mesh's textures the words that the pixel read, and leave the rest zero.
+std::string textures_source(const ReproducedPixel& pixel);
+
+/// Likewise for the values of `--set`, in the words of text/set.cuh.
+std::string set_values_source(const ReproducedPixel& pixel);
 
 /// What a file does without. The pixel needs none of these, but each changes what the optimiser
 /// sees, and so may change the bits.
@@ -29,9 +47,8 @@ struct Omissions {
     bool absent_inputs = false;  ///< The code for ao, and for attributes that the mesh lacks.
 };
 
-/// All of a reproducer after its heading. `users_text` must be ready for nvcc.
-std::string reproducer_body(const Job& job, PixelPosition pixel, const Tree& scene,
-                            const std::string& users_text, Omissions omissions);
+/// All of a reproducer after its heading.
+std::string reproducer_body(const ReproducedPixel& pixel, Omissions omissions);
 
 /// What nvcc needs to make a reproducer's device code.
 std::vector<std::string> reproducer_flags(const Job& job);

@@ -4,6 +4,7 @@
 #include "diagnose/flatten/nvcc.h"
 #include "launch/executor.h"
 #include "raycast/frame_workload.h"
+#include "raycast/values/binding.h"
 #include "raydebug/reproducer/parts.h"
 
 namespace nancast {
@@ -59,6 +60,12 @@ std::optional<PixelOutcome> ReproducerTrial::run(std::shared_ptr<const Code> cod
     workload.timeout = frame.timeout;
     workload.step_limit = frame.step_limit;
     try {
+        if (job_.values) {
+            Code outlined = *workload.code;
+            outlined.outline = outline_of(*outlined.module());
+            workload.code = std::make_shared<const Code>(std::move(outlined));
+            add_bound_values(job_, workload);
+        }
         const std::unique_ptr<Run> ran = emulator().run(workload);
         if (ran->stop) return PixelOutcome{.stop = ran->stop->kind};
         return PixelOutcome{ran->values<PixelHit>(hit, 0, 1)[0],

@@ -78,33 +78,42 @@ std::string nodes_source(const Tree& scene) {
     return text;
 }
 
-std::string settings_source(const Job& job) {
+std::string camera_source(const CameraView& camera) {
+    return fmt::format("    .camera = {{{}{}}},\n", vector_source(camera.eye),
+                       corners_source(camera.forward, camera.right, camera.down));
+}
+
+std::string settings_source(const Job& job, bool has_camera) {
     const FrameSettings settings = frame_settings(job);
     std::vector<std::string> params;
     for (const float param : settings.params) params.push_back(float_source(param));
     while (!params.empty() && params.back() == float_source(0)) params.pop_back();
     // A kernel's arguments lie in constant memory too.
     return fmt::format(
-        "{} FrameSettings the_settings = {{\n    .width = {}, .height = {},\n    .light = {},\n"
-        "    .sky = {},\n    .diagonal = {}, .ao_rays = {},\n    .params = {{{}}}}};\n",
+        "{} FrameSettings the_settings = {{\n    .width = {}, .height = {},\n{}    .light = {},\n"
+        "    .sky = {},\n    .diagonal = {}, .ao_rays = {},\n    .params = {{{}}}, .samples = "
+        "{}}};\n",
         job.variant.params == ParamPassing::literal ? "__device__ constexpr" : "__constant__",
-        settings.width, settings.height, vector_source(settings.light), vector_source(settings.sky),
-        float_source(settings.diagonal), settings.ao_rays, join(params, ", "));
+        settings.width, settings.height, has_camera ? camera_source(settings.camera) : "",
+        vector_source(settings.light), vector_source(settings.sky), float_source(settings.diagonal),
+        settings.ao_rays, join(params, ", "), settings.samples);
 }
 
 }  // namespace
 
-std::string values_source(const Job& job, PixelPosition pixel, const Tree& scene, bool has_tree) {
+std::string values_source(const ReproducedPixel& reproduced, bool has_tree) {
+    const auto& [job, pixel, replay, scene, users_text] = reproduced;
     const Ray ray = primary_ray(host_frame_data(job), frame_settings(job), pixel);
     const ptx::ThreadId thread = thread_of_pixel(job, pixel);
     return fmt::format(
         "__constant__ PixelPosition the_pixel = {{{}, {}}};\n"
         "__constant__ U32 the_thread = {};\n"
         "__device__ Vec3 the_ray[] = {{\n    {},  // Its origin.\n    {}}};\n"
-        "{}\n__device__ void add_triangles() {{\n{}{}}}\n",
+        "{}\n__device__ void add_triangles() {{\n{}{}{}}}\n",
         pixel.x, pixel.y, thread.block.x * block_size + thread.thread.x, vector_source(ray.origin),
-        vector_source(ray.direction), settings_source(job),
-        triangles_source(job.model->mesh(), scene), has_tree ? nodes_source(scene) : "");
+        vector_source(ray.direction), settings_source(job, !reproduced.has_one_ray()),
+        triangles_source(job.model->mesh(), scene), has_tree ? nodes_source(scene) : "",
+        textures_source(reproduced));
 }
 
 }  // namespace nancast

@@ -1,6 +1,8 @@
-// What a kernel for nancast includes. It defines either function or both, at global scope:
+// What a kernel for nancast includes. At global scope it defines one of the first two functions,
+// the third, or both:
 //
 //   __device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene& scene);
+//   __device__ nancast::Vec3 shade_ray(const nancast::Ray& ray, const nancast::Scene& scene);
 //   __device__ bool intersect(const nancast::Ray& ray, const nancast::Triangle& tri,
 //                             nancast::Hit& hit);
 #pragma once

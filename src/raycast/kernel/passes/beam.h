@@ -2,7 +2,7 @@
 #pragma once
 
 #include "raycast/kernel/box_test.h"
-#include "raycast/kernel/exact.h"
+#include "raycast/kernel/camera_ray.h"
 #include "raycast/kernel/passes/warp.h"
 
 namespace nancast {
@@ -12,13 +12,8 @@ constexpr int tile_width = 8, tile_height = 4;
 
 class Beam {
 public:
-    NANCAST_DEVICE Beam(const FrameSettings& settings, PixelPosition corner)
-        : camera_(settings.camera) {
-        const float dx = float(2 * corner.x + 1 - settings.width) * 0.5F;
-        const float dy = float(2 * corner.y + 1 - settings.height) * 0.5F;
-        first_ =
-            exact::advance(exact::advance(camera_.forward, dy, camera_.down), dx, camera_.right);
-
+    NANCAST_DEVICE Beam(const FrameSettings& settings, PixelPosition corner, U32 sample)
+        : camera_(settings.camera), first_(camera_direction(settings, corner, sample)) {
         const Vec3 across = camera_.right * (0.5F * (tile_width - 1)),
                    down = camera_.down * (0.5F * (tile_height - 1));
         const Vec3 middle = first_ + across + down;

@@ -3,7 +3,6 @@
 // pixel and runs the watertight test on those triangles alone.
 #pragma once
 
-#include "raycast/kernel/camera_ray.h"
 #include "raycast/kernel/passes/beam.h"
 #include "raycast/kernel/traversal.h"
 #include "raycast/kernel/watertight.h"
@@ -21,13 +20,16 @@ struct TileLists {
 class TileCaster {
 public:
     NANCAST_DEVICE TileCaster(const TreeView& tree, const FrameSettings& settings,
-                              PixelPosition pixel, TileLists& lists)
+                              PixelPosition pixel, U32 sample, TileLists& lists)
         : tree_(tree),
           settings_(settings),
           pixel_(pixel),
+          sample_(sample),
           lists_(lists),
-          beam_(settings, {pixel.x - int(warp::lane() % tile_width),
-                           pixel.y - int(warp::lane() / tile_width)}) {}
+          beam_(
+              settings,
+              {pixel.x - int(warp::lane() % tile_width), pixel.y - int(warp::lane() / tile_width)},
+              sample) {}
 
     /// The hit of this lane's pixel.
     NANCAST_DEVICE PixelHit cast() {
@@ -37,10 +39,10 @@ public:
         gather_triangles(1);
         if (node_count_ == 0 && triangle_count_ == 0) return {scalar::infinity(), no_triangle};
 
-        PixelSearch search(camera_ray(settings_, pixel_));
+        PixelSearch search(camera_ray(settings_, pixel_, sample_));
         for (gather_triangles(least_batch); triangle_count_ > 0; gather_triangles(least_batch))
             visit_triangles(search);
-        if (node_count_ > 0) search_tree(tree_, camera_ray(settings_, pixel_), search);
+        if (node_count_ > 0) search_tree(tree_, camera_ray(settings_, pixel_, sample_), search);
         return pixel_hit(search.result());
     }
 
@@ -122,6 +124,7 @@ private:
     const TreeView& tree_;
     const FrameSettings& settings_;
     PixelPosition pixel_;
+    U32 sample_;
     TileLists& lists_;
     Beam beam_;
     U32 node_count_ = 0, triangle_count_ = 0, steps_ = 0;

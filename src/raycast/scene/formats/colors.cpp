@@ -8,10 +8,6 @@
 namespace nancast {
 namespace {
 
-float decode_srgb(float value) {
-    return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
-}
-
 bool is_byte_value(float value) {
     return value >= 0 && value <= 255 && value == static_cast<float>(static_cast<int>(value));
 }
@@ -24,6 +20,10 @@ void fill_face_colors(Mesh& mesh, size_t end, Vec3 color, Place place) {
 }
 
 }  // namespace
+
+float decode_srgb(float value) {
+    return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
+}
 
 void pad_face_colors(Mesh& mesh, size_t end) {
     fill_face_colors(mesh, end, plain_color, {});

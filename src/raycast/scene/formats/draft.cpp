@@ -170,6 +170,18 @@ void MeshDraft::cut_concave_polygons() {
     });
 }
 
+void MeshDraft::apply_textures() {
+    for (const auto& [first, end, use] : textured_) {
+        mesh.textures.faces.resize(mesh.faces.size(), untextured_face);
+        for (size_t face = first; face < end; ++face)
+            mesh.textures.faces[face] =
+                use.on_face(mesh.uvs.values, mesh.corners_of(mesh.uvs, face));
+        if (first < end && mesh.corners_of(mesh.uvs, first).index[0] == no_index)
+            omit("the texture of this material", mesh.face_places.at(first), "a face has no uvs");
+    }
+    complete_textures(mesh);
+}
+
 Mesh MeshDraft::finish() {
     if (!precise_positions.empty()) {
         round_positions(precise_positions, mesh);
@@ -187,6 +199,7 @@ Mesh MeshDraft::finish() {
     if (!mesh.face_colors.empty()) pad_face_colors(mesh, mesh.faces.size());
     cut_concave_polygons();
     drop_unread_values();
+    apply_textures();
     report_faults();
     return std::move(mesh);
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "raycast/scene/mesh.h"
+#include "raycast/scene/formats/textures.h"
 #include "raycast/scene/read.h"
 
 namespace nancast {
@@ -51,6 +51,8 @@ void color_faces(Mesh& mesh, size_t first, size_t end, Vec3 color, Place place);
 /// numbers and some exceed 1, else 1.
 float guess_full_scale(const std::vector<Vec3>& colors);
 
+float decode_srgb(float value);
+
 /// From sRGB, as scanners and modellers write vertex colours. NaN and Inf stay.
 void linearize_colors(std::vector<Vec3>& colors, float full_scale);
 
@@ -79,6 +81,13 @@ public:
 
     /// Takes the place of `mesh.positions` where the file holds more than floats do.
     std::vector<Vec3d> precise_positions;
+
+    TextureLoader textures{mesh.textures};
+
+    /// Gives the faces from `first` up to `end` a texture at their own uvs, once polygons are cut.
+    void texture_faces(size_t first, size_t end, const TextureUse& use) {
+        textured_.push_back({first, end, use});
+    }
 
     /// Adds n - 2 triangles. A concave polygon is cut properly in `finish`. Fewer than three
     /// corners have no surface, and are left out with a note.
@@ -144,14 +153,21 @@ private:
         U32 first_face, triangles;
     };
 
+    struct TexturedFaces {
+        size_t first, end;
+        TextureUse use;
+    };
+
     std::string message(Place place, std::string_view text) const;
     void reject(Place place, const std::string& cause);
     Faults& omissions_of(std::string_view what);
     void drop_unread_values();
     void report_faults();
     void cut_concave_polygons();
+    void apply_textures();
 
     std::vector<Polygon> polygons_;
+    std::vector<TexturedFaces> textured_;
     Faults rejected_faces_;
     std::vector<std::pair<std::string_view, Faults>> omissions_;
     std::array<std::vector<U32>, 4> unread_values_;  // By `Detail`.

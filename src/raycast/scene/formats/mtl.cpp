@@ -13,7 +13,7 @@ bool is_plain_file(const Path& path) {
     return std::filesystem::is_regular_file(path, ignored);
 }
 
-Path library_path(std::string_view name, const Path& folder) {
+Path named_path(std::string_view name, const Path& folder) {
     if (name.size() >= 2 && name.front() == '"' && name.back() == '"') {
         name = name.substr(1, name.size() - 2);
     }
@@ -23,7 +23,7 @@ Path library_path(std::string_view name, const Path& folder) {
 }
 
 /// Allows for what exporters write: another machine's folders, another case, or _ for a space.
-std::optional<Path> find_library(const Path& named, const Path& folder) {
+std::optional<Path> find_named_file(const Path& named, const Path& folder) {
     if (is_plain_file(named)) return named;
     const auto key_of = [](const Path& path) {
         std::string key = to_lower(path.filename().string());
@@ -51,13 +51,39 @@ bool note_file(const Path& path, Mesh& mesh) {
 std::vector<Path> find_libraries(std::string_view names, const Path& obj) {
     const Path folder = obj.parent_path();
     // The format allows several names on the line, but exporters write one name with spaces in it.
-    if (const auto whole = find_library(library_path(names, folder), folder)) return {*whole};
+    if (const auto whole = find_named_file(named_path(names, folder), folder)) return {*whole};
     std::vector<Path> found;
     for (const std::string_view name : split(names, ' ')) {
-        if (const auto path = find_library(library_path(name, folder), folder))
+        if (const auto path = find_named_file(named_path(name, folder), folder))
             found.push_back(*path);
     }
     return found;
+}
+
+/// Takes the options off the front of a map_Kd statement, and leaves the file's name.
+void read_map_options(std::string_view& text, UvTransform& transform,
+                      mesh_texture::Sampler& sampler) {
+    const auto first_word = [&] { return text.substr(0, text.find(' ')); };
+    const auto take_word = [&] {
+        const std::string_view word = first_word();
+        text = trim(text.substr(word.size()));
+        return word;
+    };
+    while (text.starts_with('-') && text != first_word()) {
+        const std::string_view option = take_word();
+        std::vector<double> numbers;
+        while (text != first_word() && text_as<double>(first_word()))
+            numbers.push_back(text_as<double>(take_word()).value_or(0));
+        const std::string_view word = numbers.empty() ? take_word() : "";
+        if (option == "-clamp" && word == "on")
+            sampler.wrap_u = sampler.wrap_v = mesh_texture::Wrap::clamp;
+        numbers.resize(2, option == "-s" ? 1 : 0);
+        if (option == "-o") transform.offset = {numbers[0], 1 - numbers[1], 0};
+        if (option == "-s") {
+            transform.along_u.x = numbers[0];
+            transform.along_v.y = -numbers[1];
+        }
+    }
 }
 
 }  // namespace
@@ -81,11 +107,14 @@ void parse_mtl(std::string_view text, uint32_t file, MeshDraft& draft, ObjMateri
             if (first != "spectral" && first != "xyz") {
                 const double red = scanner.to_number(first);
                 const std::string_view green = scanner.word();
-                *material = {green.empty() ? Vec3{red, red, red}
-                                           : Vec3{red, scanner.to_number(green),
-                                                  scanner.to_number(scanner.word())},
-                             place};
+                material->color = green.empty() ? Vec3{red, red, red}
+                                                : Vec3{red, scanner.to_number(green),
+                                                       scanner.to_number(scanner.word())};
+                material->place = place;
             }
+        } else if (is_keyword(keyword, "map_kd") && material != nullptr) {
+            material->texture_place = scanner.place();
+            material->texture = read_obj_name(scanner);
         }
         scanner.rest_of_line();
     }
@@ -95,9 +124,9 @@ void load_mtl(std::string_view names, Place statement, MeshDraft& draft, ObjMate
     const Path obj = draft.mesh.files[0];
     std::vector<Path> libraries = find_libraries(names, obj);
     if (libraries.empty()) {
-        if (!note_file(library_path(names, obj.parent_path()), draft.mesh)) return;
+        if (!note_file(named_path(names, obj.parent_path()), draft.mesh)) return;
         // If the mesh and its library were renamed together, the mesh still names the old library.
-        const auto twin = find_library(Path(obj).replace_extension(".mtl"), obj.parent_path());
+        const auto twin = find_named_file(Path(obj).replace_extension(".mtl"), obj.parent_path());
         if (twin) libraries.push_back(*twin);
         draft.warn(statement, "the material file {} is missing; {}", quoted_excerpt(names),
                    twin ? "using " + twin->string() : "its faces are grey");
@@ -112,6 +141,34 @@ void load_mtl(std::string_view names, Place statement, MeshDraft& draft, ObjMate
                 fmt::format("{}; the colours from there on are grey", error.what()));
         }
     }
+}
+
+std::optional<TextureUse> load_texture(const ObjMaterial& material, MeshDraft& draft) {
+    if (material.texture.empty() || !draft.options.textures) return std::nullopt;
+    // In OBJ, v runs from the bottom of the image up.
+    UvTransform transform{{0, 1, 0}, {1, 0, 0}, {0, -1, 0}};
+    mesh_texture::Sampler sampler{};
+    std::string_view name = material.texture;
+    read_map_options(name, transform, sampler);
+
+    const Place place = material.texture_place;
+    const Path folder = draft.mesh.files[place.file].parent_path();
+    const std::optional<Path> found = find_named_file(named_path(name, folder), folder);
+    const Path file = found.value_or(named_path(name, folder)).lexically_normal();
+    std::optional<TextureUse> use;
+    draft.omit_on_error("this texture", [&] {
+        if (found && !draft.options.allow_outside &&
+            !lies_within(file, draft.mesh.files[0].parent_path())) {
+            draft.refuse(place, "{} is outside the mesh's folder (--allow-outside reads it)",
+                         quoted_excerpt(name));
+        }
+        note_file(file, draft.mesh);
+        if (!found) draft.refuse(place, "the image {} is missing", quoted_excerpt(name));
+        use = {draft.textures.add(
+                   file, [&] { return read_file(file); }, sampler),
+               transform};
+    });
+    return use;
 }
 
 }  // namespace nancast

@@ -229,13 +229,21 @@ private:
 
     /// Runs at the end, since `mtllib` may follow `usemtl`.
     void apply_materials() {
+        std::map<std::string, std::optional<TextureUse>> textures;
         for (size_t i = 0; i < material_uses_.size(); ++i) {
-            const auto found = materials_.find(material_uses_[i].second);
+            const auto& [first, name] = material_uses_[i];
+            const auto found = materials_.find(name);
             if (found == materials_.end()) continue;
+            const ObjMaterial& material = found->second;
             const bool is_last = i + 1 == material_uses_.size();
-            color_faces(mesh_, material_uses_[i].first,
-                        is_last ? mesh_.faces.size() : material_uses_[i + 1].first,
-                        found->second.color, found->second.place);
+            const size_t end = is_last ? mesh_.faces.size() : material_uses_[i + 1].first;
+            if (!textures.contains(name)) textures[name] = load_texture(material, draft_);
+            const std::optional<TextureUse>& texture = textures[name];
+            if (texture) draft_.texture_faces(first, end, *texture);
+            // With no Kd, the texture alone gives the colour.
+            const bool is_white = texture && material.place == Place{};
+            color_faces(mesh_, first, end, is_white ? Vec3{1, 1, 1} : material.color,
+                        material.place);
         }
     }
 

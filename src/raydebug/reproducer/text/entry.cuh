@@ -12,6 +12,10 @@ struct nancast_functions {
     static NANCAST_DEVICE_FN nancast_color nancast_shade(const nancast_surface&,
                                                          const nancast_scene&);
 #endif
+#if NANCAST_USERS_SHADE_RAY
+    static NANCAST_DEVICE_FN nancast_color nancast_shade_ray(const nancast_ray&,
+                                                             const nancast_scene&);
+#endif
 #if NANCAST_USERS_INTERSECT
     static NANCAST_DEVICE_FN bool nancast_intersect(const nancast_ray&, const nancast_triangle&,
                                                     nancast_hit&);
@@ -31,10 +35,19 @@ using ChosenTest = WatertightTest<Real>;
 #if NANCAST_USERS_SHADE
 struct ChosenCode {
     using Test = ChosenTest;
-    static constexpr bool all_pairs = NANCAST_ALL_PAIRS;
+    static constexpr bool all_pairs = NANCAST_ALL_PAIRS, shades_rays = false;
     static NANCAST_DEVICE_FN Vec3 shade(const FrameData& data, const FrameSettings& settings,
-                                        const Ray&, const Surface& s) {
-        return nancast_functions::nancast_shade(s, Scene(data, settings, s.pixel));
+                                        const Ray&, const Surface& s, U32 sample) {
+        return nancast_functions::nancast_shade(s, Scene(data, settings, s.pixel, sample));
+    }
+};
+#elif NANCAST_USERS_SHADE_RAY
+struct ChosenCode {
+    using Test = ChosenTest;
+    static constexpr bool all_pairs = NANCAST_ALL_PAIRS, shades_rays = true;
+    static NANCAST_DEVICE_FN Vec3 shade(const FrameData& data, const FrameSettings& settings,
+                                        const Ray& ray, PixelPosition pixel, U32 sample) {
+        return nancast_functions::nancast_shade_ray(ray, Scene(data, settings, pixel, sample));
     }
 };
 #else
@@ -88,7 +101,9 @@ __device__ void set_base_color(int id, Vec3 color) {
 
 // A launch of its own fills the scene, so that the optimiser knows no more of it than in a frame.
 extern "C" __global__ void nancast_set_up(Pixel* color, PixelHit* hit) {
+#if NANCAST_ONE_RAY
     frame_data.rays = &the_ray[0].x;
+#endif
     frame_data.region = {the_pixel.x, the_pixel.y, 1, 1};
     frame_data.pixels = color;
     frame_data.hits = hit;
@@ -117,11 +132,12 @@ NANCAST_DEVICE_FN nancast::TracedSurface nancast::Scene::trace(const Ray& ray) c
 #include <cstdio>
 #pragma nv_diag_suppress 177, 20037  // Unused names, and __device__ on a declaration alone.
 
+#if NANCAST_BY_NVRTC
 // Names that shaders like, and that the host's C library has taken.
 #define drand48 nancast_drand48
 #define gamma nancast_gamma
-#define random nancast_random
 #define time nancast_time
+#endif
 
 #define NANCAST_THE_KERNEL
 #include __FILE__  // The kernel, from the top of this file.
@@ -131,6 +147,12 @@ NANCAST_DEVICE_FN nancast::TracedSurface nancast::Scene::trace(const Ray& ray) c
 NANCAST_DEVICE_FN auto nancast_functions::nancast_shade(
     const nancast_surface& nancast_a, const nancast_scene& nancast_b) -> nancast_color {
     return ::shade(nancast_a, nancast_b);
+}
+#endif
+#if NANCAST_USERS_SHADE_RAY
+NANCAST_DEVICE_FN auto nancast_functions::nancast_shade_ray(
+    const nancast_ray& nancast_a, const nancast_scene& nancast_b) -> nancast_color {
+    return ::shade_ray(nancast_a, nancast_b);
 }
 #endif
 #if NANCAST_USERS_INTERSECT

@@ -2,28 +2,31 @@
 // only the long forms used then drops out of the file.
 namespace nancast {
 
-NANCAST_FN Ray primary_ray(const FrameData& data, const FrameSettings&, PixelPosition) {
+#if NANCAST_ONE_RAY
+NANCAST_FN Ray primary_ray(const FrameData& data, const FrameSettings&, PixelPosition, U32) {
     const float* ray = data.rays;
     return {{ray[0], ray[1], ray[2]}, {ray[3], ray[4], ray[5]}};
 }
+#endif
 
 #if NANCAST_NO_VIEWS
 template <class Code>
 NANCAST_FN void render_pixel(const FrameData& data, const FrameSettings& settings,
                              PixelPosition pixel) {
-    const Ray ray = primary_ray(data, settings, pixel);
+    const Ray ray = primary_ray(data, settings, pixel, 0);
     const Intersection found = cast<Code, Goal::nearest>(data.tree, ray);
     *data.hits = pixel_hit(found);
     *data.pixels = {background_color(), 0};
     if (!found.found()) return;
-    *data.pixels = {Code::shade(data, settings, ray, surface_at(data.mesh, ray, found, pixel)), 0};
+    const Surface surface = surface_at(data.mesh, ray, found, pixel);
+    *data.pixels = {Code::shade(data, settings, ray, surface, 0), 0};
 }
 #endif
 
 #if NANCAST_NO_AO
 template <class Code>
 NANCAST_FN U32 count_occluded(const FrameData&, const FrameSettings&, const Ray&, PixelHit,
-                              PixelPosition) {
+                              PixelPosition, U32) {
     return 0;
 }
 #endif
@@ -62,4 +65,13 @@ NANCAST_FN Vec2 uv_at(const MeshView&, int, const Hit& hit) {
 #endif
 
 }  // namespace surface
+
+#if NANCAST_NO_TEXTURES
+namespace mesh_texture {
+NANCAST_FN Vec3 applied(const View&, int, const Hit&, Vec3 color) {
+    return color;
+}
+}  // namespace mesh_texture
+#endif
+
 }  // namespace nancast

@@ -39,14 +39,6 @@ std::string decode_base64(std::string text, const GltfValue& uri) {
     return bytes;
 }
 
-bool lies_within(const Path& file, const Path& folder) {
-    std::error_code file_error, folder_error;
-    const Path real_file = std::filesystem::weakly_canonical(file, file_error);
-    const Path real_folder = std::filesystem::canonical(folder, folder_error);
-    return !file_error && !folder_error &&
-           std::ranges::mismatch(real_folder, real_file).in1 == real_folder.end();
-}
-
 bool is_data_uri(const GltfValue& uri) {
     return to_lower(std::string_view(uri.text()).substr(0, 5)) == "data:";
 }
@@ -68,10 +60,9 @@ Path resolve_uri(const GltfValue& uri, const Path& gltf_file, bool allow_outside
         uri.refuse("is {}; only files and data URIs are read", quoted_excerpt(text));
     }
     const Path folder = gltf_file.parent_path();
-    const Path base = folder.empty() ? "." : folder;
     std::string name = decode_percents(text);
     std::ranges::replace(name, '\\', '/');
-    if (!allow_outside && !lies_within(base / name, base)) {
+    if (!allow_outside && !lies_within(folder / name, folder)) {
         uri.refuse("is {}, outside the file's folder (--allow-outside reads it)",
                    quoted_excerpt(text));
     }
@@ -169,6 +160,15 @@ GltfBytes GltfBuffers::load_buffer(const GltfValue& reference, std::string& owne
         draft_.warn(end, "{}; left out what lies past them", cause);
     }
     return bytes;
+}
+
+std::string GltfBuffers::image(const GltfValue& image) {
+    const GltfValue uri = image["uri"];
+    if (!uri) return std::string(view(image["bufferView"]).data);
+    if (is_data_uri(uri)) return decode_data_uri(uri);
+    std::vector<Path>& files = draft_.mesh.files;
+    files.push_back(resolve_uri(uri, files[0], draft_.options.allow_outside));
+    return read_file(files.back());
 }
 
 GltfBytes GltfBuffers::slice(const GltfValue& view) {

@@ -41,6 +41,9 @@ public:
     /// `reference` is the index of a buffer view. Undoes meshopt compression.
     GltfBytes view(const GltfValue& reference);
 
+    /// The bytes of an element of `images`, which are an image file's.
+    std::string image(const GltfValue& image);
+
 private:
     struct Stored {
         std::string owned;

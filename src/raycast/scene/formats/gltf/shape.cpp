@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "raycast/scene/formats/gltf/material.h"
 #include "raycast/scene/formats/gltf/primitive.h"
 #include "raycast/scene/formats/scalar.h"
 
@@ -85,7 +86,16 @@ public:
         }
         if (!description["material"]) return;
         draft_.omit_on_error("the material of this primitive", [&] {
-            color_from(first_face, description["material"].refers_to("materials"));
+            const GltfValue material = description["material"].refers_to("materials");
+            color_from(first_face, material);
+            const GltfValue texture = base_color_texture(material);
+            if (!texture || !draft_.options.textures) return;
+            if (material["alphaMode"] && material["alphaMode"].text() != "OPAQUE")
+                draft_.omit("the transparency of this primitive", material.place(),
+                            "all faces are drawn opaque");
+            draft_.omit_on_error("this texture", [&] {
+                texture_from(first_face, positions, texture, primitive, attributes);
+            });
         });
     }
 
@@ -166,6 +176,24 @@ private:
             factor.numbers_or(std::vector<double>(factor.size() == 3 ? 3 : 4, 1));
         color_faces(shape.mesh, first_face, shape.mesh.faces.size(), {rgba[0], rgba[1], rgba[2]},
                     factor.place());
+    }
+
+    void texture_from(size_t first_face, const Range& positions, const GltfValue& texture,
+                      const GltfPrimitive& primitive, const GltfValue& attributes) {
+        const std::string name = uv_attribute_of(texture);
+        if (!attributes[name]) attributes.refuse("has no {} for its texture", name);
+        const GltfArray array = primitive.attribute(name, 2, 2);
+        if (array.size() < positions.size) attributes[name].refuse("is shorter than the positions");
+        std::vector<Vec2> uvs;
+        for (size_t i = 0; i < array.size(); ++i)
+            uvs.push_back({float(array.at(i)[0]), float(array.at(i)[1])});
+        const TextureUse use = load_gltf_texture(texture, buffers_, draft_);
+        std::vector<mesh_texture::Face>& faces = shape.mesh.textures.faces;
+        faces.resize(first_face, untextured_face);
+        for (Corners corners : std::span(shape.mesh.faces).subspan(first_face)) {
+            for (U32& index : corners.index) index -= static_cast<U32>(positions.first);
+            faces.push_back(use.on_face(uvs, corners));
+        }
     }
 
     const GltfPose& pose_;
@@ -255,6 +283,12 @@ void place_gltf_shape(const GltfShape& shape, const Transform& transform, MeshDr
         mesh.face_colors.insert(mesh.face_colors.end(), added.face_colors.begin(),
                                 added.face_colors.end());
         mesh.face_color_places.append(added.face_color_places);
+    }
+
+    if (!added.textures.faces.empty()) mesh.textures.faces.resize(first_face, untextured_face);
+    for (mesh_texture::Face face : added.textures.faces) {
+        if (mirrors) std::swap(face.uvs[1], face.uvs[2]);
+        mesh.textures.faces.push_back(face);
     }
 
     // The identity is not applied, since multiplying by it would turn Inf into NaN, and -0 into 0.
