@@ -1,4 +1,5 @@
 #include "base/demangle.h"
+#include "base/text.h"
 
 #include <cxxabi.h>
 
@@ -21,6 +22,8 @@ std::string plain_function_name(const std::string& name) {
     int depth = 0;
     for (const char c : full) {
         const bool is_operator = depth == 0 && plain.starts_with("operator");
+        const bool opens_arguments = c == '<' && plain != "operator" && plain != "operator<";
+        if (is_operator && opens_arguments) return std::string(trim(plain));
         if (is_operator && c == '(') return plain == "operator" ? "operator()" : plain;
         if (!is_operator && (c == '<' || c == '(' || c == '{')) ++depth;
         if (depth == 0 && c == ':') plain.clear();

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/inputs.h"
 #include "raycast/code/kernel_report.h"
+#include "raycast/request/option_values.h"
 #include "raycast/request/options.h"
 #include "raycast/request/workspace.h"
 #include "raydebug/frames.h"
@@ -96,6 +97,22 @@ inline std::vector<Command>& registered_commands() {
 struct CommandRegistration {
     explicit CommandRegistration(const Command& added) { registered_commands().push_back(added); }
 };
+
+constexpr CommandOption tolerance_option{
+    "tolerance", 0, "SHARE", "How far an output may be from higher precision's; 1% by default"};
+
+/// Takes `--tolerance` into the request: "0.001" or "0.1%".
+inline void read_tolerance(Invocation& call) {
+    const auto parse = [](std::string_view text) {
+        const bool is_percent = text.ends_with('%');
+        const double share =
+            option_value::number(text.substr(0, text.size() - size_t{is_percent})) /
+            (is_percent ? 100 : 1);
+        if (share <= 0) fail("'{}' is not a share above 0, such as 0.01 or 1%", text);
+        return share;
+    };
+    call.request.tolerance = call.parsed("tolerance", parse).value_or(call.request.tolerance);
+}
 
 /// The files that the request itself names. Those that they name in turn are noted when read.
 inline void note_inputs_of(const Request& request) {

@@ -27,7 +27,13 @@ void check_reproducer_file(const Path& path) {
     require_writable(path);
 }
 
+void read_precision(Invocation& call) {
+    call.request.precision = call.has("precision") || call.has("tolerance");
+    read_tolerance(call);
+}
+
 int run_explain(Invocation& call) {
+    read_precision(call);
     std::optional<PixelPosition> pixel = call.parsed("pixel", parse_pixel);
     const std::optional<Variant> other = call.parsed("against", parse_variant);
     const std::optional<std::string> reproducer = call.value("repro");
@@ -99,6 +105,7 @@ Thread first_thread(const Explanation& explanation) {
 }
 
 int explain_program(Invocation& call) {
+    read_precision(call);
     const std::optional<Variant> other = call.parsed("against", parse_variant);
     const std::optional<std::string> reproducer = call.value("repro");
     if (reproducer) check_reproducer_file(*reproducer);
@@ -164,12 +171,15 @@ const CommandRegistration explain_command(
      subject_operand,
      SharedOptions::all,
      {{"pixel", 0, "X,Y", "Tell this pixel's whole story"},
+      {"precision", 0, "", "Also find outputs that are wrong and finite"},
+      tolerance_option,
       {"against", 0, "SPEC", "Find the first line at which this variant's values differ"},
       {"repro", 0, "FILE.cu",
        "Write the pixel, or a program's block, as one file that needs only nvcc"}},
      "nancast explain tracer.cu -- --samples 4\n"
      "nancast explain --capture bad.nancap -- python train.py\n"
      "nancast explain --example unwritten-cross\n"
+     "nancast explain --example far-sphere --precision\n"
      "nancast explain bunny.ply --kernel mine.cu --pixel 31,7 --against debug\n"
      "nancast explain bunny.ply --kernel mine.cu --repro bug.cu",
      run_explain,

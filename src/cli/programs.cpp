@@ -150,6 +150,7 @@ program::Program requested_program(const Invocation& call) {
         request.variant};
     using Form = program::Program::Form;
     program.form = form_of(call);
+    program.tolerance = request.precision_tolerance();
     if (program.form == Form::capture) {
         refuse_options(call,
                        {"include", "define", "nvcc-flag", "variant", "arch", "only", "timeout"},

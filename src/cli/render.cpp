@@ -24,6 +24,24 @@ std::future<double> start_driver(const Invocation& call) {
     });
 }
 
+std::string error_legend_text() {
+    std::string text = "Digits lost:";
+    for (int digits = 0; digits <= float_digits; ++digits) {
+        const Rgb8 color = display_color({digits_lost_color(digits), 0}, {Show::error});
+        text += fmt::format("  {} #{:02x}{:02x}{:02x}", digits, color.r, color.g, color.b);
+    }
+    return text + "\n";
+}
+
+Json error_legend_json() {
+    Json legend = Json::array();
+    for (int digits = 0; digits <= float_digits; ++digits) {
+        const Rgb8 color = display_color({digits_lost_color(digits), 0}, {Show::error});
+        legend.push_back({{"color", {color.r, color.g, color.b}}, {"digits_lost", digits}});
+    }
+    return legend;
+}
+
 void print_summary(const WatchedFrame& watched, const Job& job, const Device& device,
                    Request request) {
     const Frame& frame = watched.frame;
@@ -38,9 +56,13 @@ void print_summary(const WatchedFrame& watched, const Job& job, const Device& de
     if (counts.uninitialised > 0)
         fmt::print("{} read an unwritten value\n", counted(counts.uninitialised, "pixel"));
     if (job.show == Show::origin) fmt::print("{}", legend_text(watched.findings));
-    if ((flags_of(counts) & flag::trouble) == 0) return;
+    if (job.show == Show::error) fmt::print("{}", error_legend_text());
+    const bool is_imprecise = (flags_of(watched.findings) & flag::precision) != 0;
+    if (is_imprecise) fmt::print("Some pixels are wrong and finite\n");
+    if ((flags_of(counts) & flag::trouble) == 0 && !is_imprecise) return;
     request.fail_on.reset();
-    fmt::print("To see why: {}\n", command_line("explain", request));
+    fmt::print("To see why: {}{}\n", command_line("explain", request),
+               is_imprecise ? fmt::format(" --tolerance {}", request.tolerance) : "");
 }
 
 Json legend_json(const std::vector<Finding>& findings) {
@@ -64,6 +86,7 @@ Path requested_output(const Invocation& call) {
 }
 
 int run_render(Invocation& call) {
+    read_tolerance(call);
     const Path output = requested_output(call);
 
     const Stopwatch whole;
@@ -99,6 +122,7 @@ int run_render(Invocation& call) {
         if (!options.unwritten) json["pixels"].erase("uninitialised");
         if (job.kernel) json["kernel"] = kernel_json(kernel);
         if (job.show == Show::origin) json["legend"] = legend_json(watched.findings);
+        if (job.show == Show::error) json["legend"] = error_legend_json();
         json["time_ms"] = {{"driver", driver_time.get()},    {"read", read_time},
                            {"compile", preparation.compile}, {"upload", preparation.upload},
                            {"tree", preparation.tree},       {"kernel", frame.milliseconds},
@@ -108,10 +132,11 @@ int run_render(Invocation& call) {
     } else {
         print_summary(watched, job, device, call.request);
     }
-    return fail_on_status(call.request, flags_of(frame.counts));
+    return fail_on_status(call.request, flags_of(frame.counts) | flags_of(watched.findings));
 }
 
 int render_program(Invocation& call) {
+    read_tolerance(call);
     const Path output = requested_output(call);
     const program::PictureRequest wanted = requested_picture(call);
     program::DebuggedProgram debugged = debug_program(call);
@@ -155,7 +180,7 @@ const CommandRegistration render_command(
      "Write one image, with no display",
      subject_operand,
      SharedOptions::all,
-     {{"output", 'o', "FILE", "A .png, or raw floats as .exr or .npy"}},
+     {{"output", 'o', "FILE", "A .png, or raw floats as .exr or .npy"}, tolerance_option},
      "nancast render tracer.cu -o out.png\n"
      "nancast render bunny.ply --size 1920x1080 --ao 8 -o bunny.png\n"
      "nancast render bunny.ply --kernel mine.cu --variant fast-math --fail-on nan -o out.png\n"

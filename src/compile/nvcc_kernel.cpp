@@ -1,5 +1,6 @@
 #include "compile/nvcc_kernel.h"
 
+#include <algorithm>
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -64,7 +65,9 @@ CompilerOutput compile_with_nvcc(const Source& source, const std::string& arch, 
     if (std::optional<CompilerOutput> whole = cache.find_current(key)) return std::move(*whole);
 
     const auto step = [&](const Path& scratch, CompilerOutput& output) {
-        const SlowNotice notice(fmt::format("compiling {} with nvcc", source.name()));
+        const bool is_debug = std::ranges::count(flags, "-G") > 0;
+        const SlowNotice notice(
+            fmt::format("compiling {} with nvcc{}", source.name(), is_debug ? " -G" : ""));
         for (const auto& [name, text] : files) {
             make_folder((scratch / name).parent_path());
             write_file(scratch / name, text);

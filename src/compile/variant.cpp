@@ -151,6 +151,7 @@ std::vector<std::string> compiler_flags(const Variant& variant) {
     flags.push_back(fmt::format("--ftz={}", variant.ftz));
     flags.push_back(fmt::format("--prec-div={}", variant.prec_div));
     flags.push_back(fmt::format("--prec-sqrt={}", variant.prec_sqrt));
+    if (variant.is_shadowed) flags.emplace_back("-DNANCAST_SHADOWED=1");
     return flags;
 }
 

@@ -31,6 +31,8 @@ struct Variant {
     ThreadOrder order = ThreadOrder::tiled;
     Accel accel = Accel::bvh;
     TriangleTest triangle = TriangleTest::watertight;
+    /// No switch: the build that `ptx::watch_precision` patches. Its math calls are marked.
+    bool is_shadowed = false;
 
     bool operator==(const Variant&) const = default;
 };

@@ -111,7 +111,8 @@ std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
         return shown < 0 || replay.primitive_at(id).number == shown;
     };
     const auto is_first_bad = [&](EventId id) {
-        return !std::isfinite(replay.value(id).value()) && is_shown(id);
+        return !std::isfinite(replay.value(id).value()) &&
+               (is_shown(id) || replay.subject.sample_of(replay, id) > 0U);
     };
     std::vector<Link> links;
     for (const LineValues& line : line_values(replay)) {
@@ -133,6 +134,7 @@ std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
                 counterparts(replay, id, replayer.debug(replay.element)).empty())
                 continue;
             Link link = replayer.link(replay, id);
+            link.sample = replay.subject.sample_of(replay, id);
             // Several events of an optimised call may stand for it.
             const bool repeats = replay.is_call(id) && !links.empty() &&
                                  formula(links.back()) == formula(link) &&
@@ -165,8 +167,11 @@ Explanation explain(const Subject& subject, const Scope& scope, Executor& execut
 }
 
 Explanation explain_pixel(const Subject& subject, const Scope& scope, Executor& executor,
-                          Point pixel) {
-    return explain_anywhere(executor, subject, scope_around(subject, scope, pixel), pixel, {});
+                          Point pixel, const WatchOptions& options) {
+    Scope part = scope_around(subject, scope, pixel);
+    // Only its neighbours tell a pixel that lost precision from one on a silhouette.
+    if (options.tolerance) part.part.reset();
+    return explain_anywhere(executor, subject, part, pixel, options);
 }
 
 }  // namespace nancast

@@ -66,7 +66,7 @@ Explanation explain(const Subject& subject, const Scope& scope, Executor& execut
 
 /// The findings of that pixel alone, and its story. Fails if it lies outside the picture.
 Explanation explain_pixel(const Subject& subject, const Scope& scope, Executor& executor,
-                          Point pixel);
+                          Point pixel, const WatchOptions& options = {});
 
 struct ElementOf {
     const Subject& subject;

@@ -16,7 +16,15 @@ enum class Cause {
     endless_loop,
     race,
     unexplained,
+    lost_precision,
+    self_intersection,
+    hole,
 };
+
+/// One of the causes of an output that is wrong and finite.
+constexpr bool is_of_precision(Cause cause) {
+    return cause >= Cause::lost_precision;
+}
 
 /// As in JSON: "invalid-operation".
 std::string_view name_of(Cause cause);
@@ -53,10 +61,12 @@ struct Link {
     std::vector<CodeLine> stack;        ///< Innermost first. Empty for an input.
     std::vector<CodeLine> library{};    ///< A library's frames inside the stack's first; likewise.
     std::vector<LoopTurn> turns{};      ///< Outermost first. Empty where they are not known.
+    std::optional<uint32_t> sample{};   ///< Only in a story, where a pixel has several.
     std::optional<ptx::Dim3> thread{};  ///< If another thread of the block ran it.
     std::optional<Thread> earlier{};    ///< If a thread of an earlier launch ran it.
     std::optional<uint64_t> address{};  ///< Of a value in global memory that it reads or leaves.
-    bool reads_special_value = false;   ///< It reads a NaN or an Inf there.
+    std::vector<double> shadows{};  ///< In higher precision: its result, or a decision's operands.
+    bool reads_special_value = false;  ///< It reads a NaN or an Inf there.
 };
 
 struct Finding {
@@ -65,7 +75,8 @@ struct Finding {
     std::string operation;
     std::vector<Number> operands;
     std::string variable;  ///< "h[2]", for an unwritten value or an overrun, where it is known.
-    std::optional<FileValue> input;  ///< The value of a data file that is to blame.
+    std::optional<double> digits_lost;  ///< Decimal ones, by the operation.
+    std::optional<FileValue> input;     ///< The value of a data file that is to blame.
 
     bool hidden = false;    ///< It left no NaN or Inf among the outputs.
     bool inferred = false;  ///< Its line or its cause is from another build or a rule.

@@ -8,6 +8,11 @@
 
 namespace nancast {
 
+class Replayer;
+
+/// Tells what an element has, by replaying it; nothing if it turns out to be sound.
+using ElementJudge = std::function<std::optional<Finding>(Replayer&, size_t element)>;
+
 struct WatchOptions {
     /// Also looks for unwritten values and races in the user's code, and checks lines against its
     /// -G build. That is many times slower than the rest.
@@ -15,6 +20,11 @@ struct WatchOptions {
 
     /// Once this is set, the work ends early, with an Error.
     std::stop_token abandon{};
+
+    /// Also looks for outputs that are further than this share from what higher precision gives.
+    std::optional<double> tolerance{};
+    /// For an element that then ran the subject's alarm mark.
+    ElementJudge judge_alarm{};
 };
 
 struct Diagnosis {
@@ -23,7 +33,8 @@ struct Diagnosis {
 
     /// Elements of the main output that the watch changed; any NaN equals any NaN.
     uint64_t differing = 0;
-    double watch_milliseconds = 0;  ///< The watched kernels alone.
+    double watch_milliseconds = 0;   ///< The watched kernels alone.
+    double shadow_milliseconds = 0;  ///< Likewise for those with a shadow in higher precision.
 };
 
 struct Survey : Diagnosis {
@@ -36,9 +47,10 @@ struct Survey : Diagnosis {
 
     std::vector<Stretch> stretches;  ///< Those with a finding.
     uint64_t hidden = 0, uninitialised = 0;
+    /// With a tolerance, for each element: the share by which its outputs are off. It is 1 where a
+    /// decision of a finding went the other way.
+    std::vector<float> errors;
 };
-
-class Replayer;
 
 /// Compiles ahead all that `survey` needs, and on the GPU the untouched code.
 void prepare_passes(const Subject& subject, const Scope& scope, Executor& executor,

@@ -60,7 +60,8 @@ Counts picture_counts(const Frame& frame, const Explanation& explanation) {
 /// For the findings that `judge` can't see in the picture's counts, such as another launch's.
 void forbid_other_findings(const TestCase& test, const Explanation& explanation,
                            TestResult& result) {
-    const U32 forbidden = watched_failures(test) | (test.request.fail_on.value_or(0) & flag::race) |
+    const U32 forbidden = watched_failures(test) |
+                          (test.request.fail_on.value_or(0) & (flag::race | flag::precision)) |
                           (test.expect_nan ? 0 : flag::nan | flag::inf);
     const U32 found = flags_of(explanation) & forbidden & ~flags_of(result.counts);
     const std::pair<U32, const char*> kinds[] = {
@@ -68,7 +69,8 @@ void forbid_other_findings(const TestCase& test, const Explanation& explanation,
         {flag::inf, "a kernel leaves an Inf in memory, and expect_nan is not set"},
         {flag::hidden, "a kernel swallows a NaN"},
         {flag::uninitialised, "a kernel reads an unwritten value"},
-        {flag::race, "a kernel has a race"}};
+        {flag::race, "a kernel has a race"},
+        {flag::precision, "a kernel loses precision"}};
     for (const auto& [kind, reason] : kinds) {
         if ((found & kind) != 0) result.reasons.emplace_back(reason);
     }
@@ -103,6 +105,7 @@ ProgramTrial::ProgramTrial(const TestCase& test, std::optional<DeviceKind> devic
 }
 
 std::optional<Snapshot> ProgramTrial::run() {
+    program_.tolerance = test_.request.precision_tolerance();
     const TemporaryFolder folder;
     const program::RunOptions options{.streams = ChildStreams::none,
                                       .output_file = folder.path() / "output",

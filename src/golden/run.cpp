@@ -147,7 +147,14 @@ private:
             // turn.
             if (error.kind() == ErrorKind::input) throw;
         }
-        const Frame frame = with_device([&] { return render_checked(device, job, watch).frame; });
+        const WatchedFrame watched =
+            with_device([&] { return render_checked(device, job, watch); });
+        const Frame& frame = watched.frame;
+        for (const Finding& finding : watched.findings) {
+            if ((test.request.fail_on.value_or(0) & flag::precision) != 0 &&
+                is_of_precision(finding.cause))
+                result.reasons.push_back(headline(finding));
+        }
 
         if (job.kernel) {
             const auto compiled = compile_kernel(job, Entry::plain, Stage::ptx);

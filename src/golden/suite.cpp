@@ -80,6 +80,8 @@ std::vector<std::string> option_texts(const RequestOption& option, const toml::n
     std::vector<std::string> texts;
     if (const toml::table* table = node.as_table(); table != nullptr && option.repeats) {
         for (const auto& [key, value] : *table) {
+            if (value.is_table())
+                fail("{} is a table; put a name that has a dot in quotes", key.str());
             texts.push_back(fmt::format("{}={}", key.str(), join(list_texts(value), ",")));
         }
         return texts;

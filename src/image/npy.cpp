@@ -88,7 +88,8 @@ NpyArray parse_npy(std::string_view bytes, std::string_view name) {
         return trim(header.substr(colon + 1));
     };
     return {parse_npy_type(value_of("descr"), name), parse_npy_shape(value_of("shape"), name),
-            parse_npy_order(value_of("fortran_order"), name), bytes.substr(start + length)};
+            parse_npy_order(value_of("fortran_order"), name), bytes.substr(start + length),
+            value_of("descr")};
 }
 
 std::string NpyNumbers::type_name() const {
@@ -131,6 +132,31 @@ NpyNumbers numbers_of(const NpyArray& array, std::string_view name) {
     for (size_t at = 0; array.type[0] == '>' && at < numbers.bytes.size(); at += width)
         std::ranges::reverse(std::span(numbers.bytes).subspan(at, width));
     return numbers;
+}
+
+std::map<size_t, std::string> fields_of(const NpyArray& array, size_t record_size) {
+    std::map<size_t, std::string> fields;
+    size_t offset = 0;
+    // Each field is ('name', '<f4') or ('name', '<f4', (3, 2)), so odd pieces are what is in
+    // quotes.
+    const std::vector<std::string_view> pieces = split(array.fields, '\'');
+    for (size_t i = 1; i + 1 < pieces.size() && offset < record_size; i += 2) {
+        const std::string_view type = pieces[i];
+        if (type.size() < 3 || type.find_first_of("<>|") != 0) continue;
+        const NpyNumbers numbers{
+            type[1], text_as<size_t>(type.substr(2)).value_or(record_size), {}, {}};
+        size_t count = 1;
+        if (pieces[i + 1].starts_with(", (")) {
+            for (const uint64_t length : parse_npy_shape(pieces[i + 1].substr(2), "a record"))
+                count *= length;
+        }
+        for (; count > 0 && offset < record_size && numbers.width > 0;
+             --count, offset += numbers.width) {
+            if (numbers.kind != 'V')
+                fields[offset] = (type[0] == '>' ? "big-endian " : "") + numbers.type_name();
+        }
+    }
+    return offset == record_size ? fields : std::map<size_t, std::string>();
 }
 
 }  // namespace nancast

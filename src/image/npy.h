@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,9 @@ std::string encode_npy(const Samples& samples);
 struct NpyArray {
     std::string_view type;  ///< As NumPy spells it, such as "<f4"; "records" for a structured type.
     std::vector<uint64_t> shape;
-    bool fortran_order;     ///< Whether the first axis varies fastest.
-    std::string_view data;  ///< All that follows the header. The caller checks its length.
+    bool fortran_order;         ///< Whether the first axis varies fastest.
+    std::string_view data;      ///< All that follows the header. The caller checks its length.
+    std::string_view fields{};  ///< For records, the header's text from their list on.
 };
 
 /// `name` is for messages.
@@ -38,5 +40,9 @@ struct NpyNumbers {
 
 /// Fails on any other type, and unless the data is as long as the header says.
 NpyNumbers numbers_of(const NpyArray& array, std::string_view name);
+
+/// The `type_name` of each number in a record of that size, by its offset. Empty where the fields
+/// don't add up to it, as those of an array of records within it don't.
+std::map<size_t, std::string> fields_of(const NpyArray& array, size_t record_size);
 
 }  // namespace nancast

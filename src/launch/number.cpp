@@ -24,6 +24,13 @@ Number Number::of(uint64_t bits, ptx::Type type) {
     return {ptx::low_bits(bits, 8 * size_of(type)), type};
 }
 
+Number Number::nearest(double value, ptx::Type type) {
+    if (type == ptx::Type::f32) return of(static_cast<float>(value));
+    if (!is_narrow_float(type)) return of(std::bit_cast<uint64_t>(value), ptx::Type::f64);
+    return of(ptx::narrow_bits(ptx::Opcode(fmt::format("cvt.rn.{}.f64", name_of(type))), value),
+              type);
+}
+
 double Number::value() const {
     if (is_float(type)) return ptx::real_value({}, type, bits);
     return is_signed(type) ? double(int64_t(ptx::extend(bits, type))) : double(bits);

@@ -14,6 +14,9 @@ struct Number {
     /// Drops any bits that the type has no room for. Untyped bits become an unsigned integer.
     static Number of(uint64_t bits, ptx::Type type);
 
+    /// The number of that real type which is nearest to `value`.
+    static Number nearest(double value, ptx::Type type);
+
     double value() const;
     bool is_nan() const { return std::isnan(value()); }
     bool is_inf() const { return std::isinf(value()); }

@@ -120,7 +120,11 @@ const KernelCode& ProgramCode::of(const SavedCapture& capture) {
     if (code.debug || !code.no_debug_reason.empty() || !has_users_lines(*code.own)) return code;
     try {
         add_debug(code, capture, run_.program.variant);
+        Variant shadowed = run_.program.variant;
+        shadowed.is_shadowed = true;
+        if (run_.program.tolerance && !run_.saved) code.shadowed = bound_as(shadowed, capture);
     } catch (const Error& error) {
+        if (code.debug) return code;
         const std::string_view message = error.what();
         code.no_debug_reason = message.substr(0, message.find('\n'));
     }
@@ -131,12 +135,17 @@ KernelCode ProgramCode::rebuilt(const SavedCapture& capture, const Variant& vari
     KernelCode code = of(capture);
     if (code.debug) add_debug(code, capture, variant);
     if (variant.debug && code.debug) return code;
+    code.own = bound_as(variant, capture);
+    return code;
+}
+
+std::shared_ptr<const Code> ProgramCode::bound_as(const Variant& variant,
+                                                  const SavedCapture& capture) {
     const Linked& linked = unit_for(variant, capture);
     ptx::Module module = linked.module;
     if (!module.is_debug()) ptx::keep_only(module, capture.kernel);
     ptx::bind(module, capture.bindings);
-    code.own = linked.identity.rewrite(std::move(module), label_of(capture));
-    return code;
+    return linked.identity.rewrite(std::move(module), label_of(capture));
 }
 
 ProgramCode::Linked& ProgramCode::unit_for(const Variant& variant, const SavedCapture& capture) {

@@ -11,6 +11,8 @@ struct KernelCode {
     /// Under -G. Null if the kernel has none of the user's code, or `no_debug_reason` says why.
     std::shared_ptr<const Code> debug;
     std::string no_debug_reason;
+    /// Only for a program with a tolerance. Null if it can't be built again, as a capture can't.
+    std::shared_ptr<const Code> shadowed;
     std::vector<Code> debug_units;       ///< What `debug` was made of.
     bool has_lines = false;              ///< Anyone's.
     std::vector<std::string> constants;  ///< Those that it names.
@@ -44,6 +46,7 @@ private:
     Linked& link(const std::vector<Code>& units);
     Linked& own_unit(const SavedCapture& capture);
     Linked& unit_for(const Variant& variant, const SavedCapture& capture);
+    std::shared_ptr<const Code> bound_as(const Variant& variant, const SavedCapture& capture);
     void add_debug(KernelCode& code, const SavedCapture& capture, const Variant& variant);
 
     const ProgramRun& run_;

@@ -25,6 +25,7 @@ struct Program {
     bool checks_all = false;          ///< Every block of every launch, and not a sample.
     Path folder{};                    ///< Its working folder, if not this process's.
     Form form = Form::sources;
+    std::optional<double> tolerance{};  ///< Set to look for lost precision too.
 };
 
 struct RunOptions {

@@ -131,6 +131,7 @@ Thread CaptureSubject::thread(size_t number) const {
 }
 
 std::shared_ptr<const Code> CaptureSubject::code(const Scope& scope) const {
+    if (scope.variant.is_shadowed && code_.shadowed) return code_.shadowed;
     return scope.variant.debug && code_.debug ? code_.debug : code_.own;
 }
 

@@ -114,7 +114,7 @@ Survey LaunchCheck::survey(std::optional<ElementRange> only) {
         }
         return found;
     }
-    found = nancast::survey(*replayer_, {}, {}, only);
+    found = nancast::survey(*replayer_, {}, {.tolerance = subject->run.program.tolerance}, only);
     if (!subject->has_results) return found;
     faithful = replayer_->faithful;
     unfaithful = replayer_->unfaithful;
@@ -126,7 +126,8 @@ Survey LaunchCheck::survey(std::optional<ElementRange> only) {
 Survey LaunchCheck::survey_without_results(const Survey& first, std::optional<ElementRange> only) {
     subject->has_results = false;
     replayer_.emplace(*subject, scope_, Untouched{emulator(), *run_});
-    Survey found = nancast::survey(*replayer_, {}, {}, only);
+    Survey found =
+        nancast::survey(*replayer_, {}, {.tolerance = subject->run.program.tolerance}, only);
     std::vector<bool> needs_device(found.findings.size());
     for (size_t i = 0; i < found.findings.size(); ++i) {
         Finding& finding = found.findings[i];

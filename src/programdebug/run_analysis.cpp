@@ -43,6 +43,12 @@ void RunAnalysis::check(uint64_t launch) {
     const std::map<SuspectKey, std::vector<uint32_t>> suspects = new_suspects(capture);
     note_unset_constants(capture);
     if (!subject->has_users_code()) note_no_debug_build(capture);
+    if (captures.run.program.tolerance && subject->has_users_code() &&
+        !captures.code.of(capture).shadowed)
+        note(
+            fmt::format("{} can't be built again here, so lost precision is not followed through "
+                        "its math calls.",
+                        kernel));
 
     std::set<uint32_t> examples;
     for (const auto& [key, threads] : suspects)
@@ -130,8 +136,10 @@ void RunAnalysis::note_no_debug_build(const SavedCapture& capture) {
 void RunAnalysis::note_coverage() {
     for (const auto& [reason, kernels] : without_debug_build_) {
         note(fmt::format(
-            "{} {} not checked for unwritten values{}: {}.",
+            "{} {} not checked for {}unwritten values{}: {}.",
             join({kernels.begin(), kernels.end()}, ", "), kernels.size() == 1 ? "was" : "were",
+            std::string(reason.starts_with("there are no lines") ? "swallowed NaNs, " : "") +
+                (captures.run.program.tolerance ? "lost precision, " : ""),
             captures.run.program.on_gpu ? ", races or reads out of bounds" : " or races", reason));
     }
     uint64_t launches = 0;
@@ -147,9 +155,10 @@ void RunAnalysis::note_coverage() {
             : fmt::format(", in {} of their {} blocks", with_commas(checked_blocks_),
                           with_commas(blocks_in_checked_));
     note(fmt::format(
-        "Every thread was watched for NaNs and Infs. Unwritten values, races{} were sought in {} "
+        "Every thread was watched for NaNs and Infs. Unwritten values, {}races{} were sought in {} "
         "of {}{}, "
         "and are counted there. --check-all checks all.",
+        captures.run.program.tolerance ? "lost precision, " : "",
         captures.run.program.on_gpu ? " and reads out of bounds" : " and overruns of local arrays",
         with_commas(checked_launches_),
         counted(launches, "launch", "launches") +

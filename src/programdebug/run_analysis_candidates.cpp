@@ -109,7 +109,9 @@ void RunAnalysis::sum_up() {
         if (candidate.is_origin && !candidate.is_absorbed && !is_meant) order.push_back(i);
     }
     // What follows a stop or a race may be only their effect.
-    const auto is_grave = [](const Finding& finding) { return finding.symptom == Symptom::none; };
+    const auto is_grave = [](const Finding& finding) {
+        return finding.symptom == Symptom::none && !is_of_precision(finding.cause);
+    };
     std::ranges::stable_sort(order, [&](size_t a, size_t b) {
         const Finding &first = candidates_[a].finding, &second = candidates_[b].finding;
         return is_grave(first) != is_grave(second) ? is_grave(first) : comes_first(first, second);

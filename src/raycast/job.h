@@ -30,6 +30,8 @@ struct Job {
     Show show = Show::shaded;
     U32 ao = 0;
     U32 samples = 1;
+    /// Set to look for lost precision too: the share by which a colour may be off.
+    std::optional<double> tolerance;
 
     /// What the user should hear, a sentence each: a changed up, faces left out.
     std::vector<std::string> notes;

@@ -36,12 +36,9 @@ PixelHit written_hit(std::span<const Written> written) {
     return written_as(written, hit_output, PixelHit{scalar::infinity(), no_triangle});
 }
 
-/// `marked_cast` marks the purpose, the ray's eight numbers, and the triangle.
-constexpr size_t marks_for_a_ray = 10;
-
 /// The text lists only the first few.
 void add_cast_rays(Facts& facts, std::span<const Number> marks, size_t most_rows) {
-    constexpr const char* purposes[] = {"trace", "occluded", "camera"};
+    constexpr const char* purposes[] = {"trace", "occluded", "camera", "secondary", "camera"};
     nlohmann::ordered_json& rays = facts.json["rays"] = nlohmann::ordered_json::array();
     for (; marks.size() >= marks_for_a_ray; marks = marks.subspan(marks_for_a_ray)) {
         const std::vector<Number> origin(&marks[1], &marks[4]), direction(&marks[4], &marks[7]);
@@ -138,6 +135,7 @@ ptx::Conventions FrameSubject::conventions(const Code& code) const {
     conventions.element_mark = "nancast_pixel";
     conventions.output_mark = "nancast_output";
     conventions.handover_mark = "nancast_handover";
+    conventions.alarm_mark = "nancast_alarm";
     conventions.handovers_in_a_request = marks_for_a_ray;
     conventions.only_kernel = frame_kernel_name;
     // The user's code fills a Hit or a Ray, and never anything as large as a traversal's stack.

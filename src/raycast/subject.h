@@ -6,6 +6,9 @@
 
 namespace nancast {
 
+/// A ray's handovers are its purpose, its eight numbers, and its triangle.
+constexpr size_t marks_for_a_ray = 10;
+
 /// What a pixel's ray was, and what became of it.
 struct PixelFacts {
     Ray ray{};

@@ -75,6 +75,7 @@ private:
     Job with_variant(const Variant& variant) const {
         Job job = job_;
         job.variant = variant;
+        job.tolerance.reset();
         return job;
     }
 

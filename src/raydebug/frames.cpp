@@ -1,13 +1,21 @@
 #include "raydebug/frames.h"
 
 #include "diagnose/replay/replayer.h"
+#include "raycast/kernel/views.h"
 #include "raycast/picture.h"
+#include "raydebug/ray_faults.h"
 
 namespace nancast {
 namespace {
 
 bool needs_watching(const Job& job) {
     return job.kernel != nullptr || job.show == Show::origin;
+}
+
+WatchOptions options_for(const Job& job, WatchOptions options) {
+    options.tolerance = job.tolerance;
+    options.judge_alarm = judge_ray_alarm;
+    return options;
 }
 
 /// Renders the frame, and gives the run that the watched one is compared with.
@@ -46,7 +54,7 @@ WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& opt
     Scope scope = subject.scope();
     scope.variant = frame.variant;
     Replayer replayer(subject, scope, {device.executor(), *run}, options.unwritten);
-    Survey found = survey(replayer, frame.counts, options);
+    Survey found = survey(replayer, frame.counts, options_for(job, options));
 
     watched.origins = Image<uint16_t>(frame.pixels.size);
     for (const Survey::Stretch& stretch : found.stretches) {
@@ -57,6 +65,7 @@ WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& opt
             if (flags != 0) frame.pixels.pixels[i].flags |= flags;
         }
     }
+    watched.errors = std::move(found.errors);
     frame.counts.hidden = found.hidden;
     frame.counts.uninitialised = found.uninitialised;
     static_cast<Diagnosis&>(watched) = std::move(found);
@@ -72,6 +81,20 @@ void paint_origins(WatchedFrame& watched) {
     }
 }
 
+Vec3 digits_lost_color(double digits) {
+    const auto heat = static_cast<float>(digits / float_digits);
+    return heat_color(heat) + Vec3{0.02F, 0.05F, 0.22F} * unit_range(1 - 2 * heat);
+}
+
+void paint_errors(WatchedFrame& watched) {
+    for (size_t i = 0; i < watched.errors.size(); ++i) {
+        Pixel& pixel = watched.frame.pixels.pixels[i];
+        if (watched.errors[i] == 0 && (pixel.flags & flag::hit) == 0) continue;
+        pixel.color =
+            digits_lost_color(std::max(0.0, float_digits + std::log10(double{watched.errors[i]})));
+    }
+}
+
 WatchedFrame render_checked(Device& device, const Job& job, const WatchOptions& options) {
     WatchedFrame watched;
     if (needs_watching(job)) {
@@ -80,6 +103,7 @@ WatchedFrame render_checked(Device& device, const Job& job, const WatchOptions& 
         watched.frame = device.render(job);
     }
     if (job.show == Show::origin) paint_origins(watched);
+    if (job.show == Show::error) paint_errors(watched);
     if (job.show == Show::problems) paint_problems(*job.model, watched.frame);
     return watched;
 }
@@ -91,18 +115,28 @@ FrameSubject shaded_subject(Device& device, Job job) {
 
 Explanation explain_frame(Device& device, const Job& job, const WatchOptions& options) {
     const FrameSubject subject = shaded_subject(device, job);
-    return explain(subject, subject.scope(), device.executor(), options);
+    return explain(subject, subject.scope(), device.executor(), options_for(job, options));
 }
 
 Explanation explain_pixel(Device& device, const Job& job, PixelPosition pixel) {
     const FrameSubject subject = shaded_subject(device, job);
-    return explain_pixel(subject, subject.scope(), device.executor(), {pixel.x, pixel.y});
+    return explain_pixel(subject, subject.scope(), device.executor(), {pixel.x, pixel.y},
+                         options_for(job, {}));
 }
 
 Divergence find_divergence(Device& device, const Job& job, PixelPosition pixel,
                            const Variant& other) {
     const FrameSubject subject = shaded_subject(device, job);
     return find_divergence(subject, subject.scope(), device.executor(), {pixel.x, pixel.y}, other);
+}
+
+U32 flags_of(const std::vector<Finding>& findings) {
+    U32 flags = 0;
+    for (const Finding& finding : findings) {
+        if (finding.cause == Cause::race) flags |= flag::race;
+        if (is_of_precision(finding.cause)) flags |= flag::precision;
+    }
+    return flags;
 }
 
 U32 flag_of(Symptom symptom) {

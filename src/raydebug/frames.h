@@ -1,8 +1,6 @@
 // The debugger, applied to a job's frame. Any device will do: what it can't run, the emulator does.
 #pragma once
 
-#include <algorithm>
-
 #include "diagnose/explain.h"
 #include "raycast/subject.h"
 
@@ -13,6 +11,7 @@ struct WatchedFrame : Diagnosis {
     Frame frame;
     /// For each pixel, 1 + the index of its first finding, or 0. Empty if nothing was watched.
     Image<uint16_t> origins;
+    std::vector<float> errors;  ///< As a Survey's.
 };
 
 /// Compiles ahead all that `render_checked` needs.
@@ -27,8 +26,17 @@ WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& opt
 /// Gives each pixel that has a finding that finding's colour.
 void paint_origins(WatchedFrame& watched);
 
+/// A float has about this many decimal digits, and the `error` view shows how many of them are
+/// lost.
+constexpr int float_digits = 7;
+Vec3 digits_lost_color(double digits);
+
+/// Gives each pixel that has an error the colour of the digits that it lost.
+void paint_errors(WatchedFrame& watched);
+
 /// The frame to show for a job: watched if it has user code or shows `origin`, and with the
-/// `origin` or `problems` view painted. Show `origin` without the highlight, which would cover it.
+/// `origin`, `error` or `problems` view painted. Show `origin` without the highlight, which would
+/// cover it.
 WatchedFrame render_checked(Device& device, const Job& job, const WatchOptions& options = {});
 
 /// The job as a subject whose pixels are shaded, whatever the job shows.
@@ -46,13 +54,14 @@ inline PixelPosition position_of(Point pixel) {
     return {pixel.x, pixel.y};
 }
 
+/// The bits of `flag` that only a finding's cause gives.
+U32 flags_of(const std::vector<Finding>& findings);
+
 /// The bits of `flag` that an explanation has. A kernel that stopped can't be said to be free of
 /// anything.
 inline U32 flags_of(const Explanation& explanation) {
-    const bool has_race =
-        std::ranges::count(explanation.findings, Cause::race, &Finding::cause) > 0;
     return explanation.has_stopped ? ~0U
-                                   : flags_of(explanation.counts) | (has_race ? flag::race : 0);
+                                   : flags_of(explanation.counts) | flags_of(explanation.findings);
 }
 
 }  // namespace nancast

@@ -6,24 +6,67 @@
 #ifndef NANCAST_NO_WRAPPERS
 
 // clang-format off
+#ifdef NANCAST_SHADOWED
+// Each call is also made for doubles. These marks let ptx/watch/precision_pass.cpp give that call
+// the shadows of the arguments, and take its result for the shadow of the real one.
+template <class T> __device__ __forceinline__ double nancast_shadow_of(T x) {
+    double shadow;
+    asm volatile("{ .reg .f64 nancast_call_given; mov.f64 nancast_call_given, %1; mov.f64 %0, nancast_call_given; }"
+                 : "=d"(shadow) : "d"(double(x)));
+    return shadow;
+}
+template <class T> __device__ __forceinline__ T nancast_with_shadow(T real, double shadow, T x, T y) {
+    double result;
+    asm volatile("{ .reg .f64 nancast_call_x, nancast_call_y, nancast_call_shadow, nancast_call_result;"
+                 " mov.f64 nancast_call_x, %3; mov.f64 nancast_call_y, %4; mov.f64 nancast_call_shadow, %2;"
+                 " mov.f64 nancast_call_result, %1; mov.f64 %0, nancast_call_result; }"
+                 : "=d"(result) : "d"(double(real)), "d"(shadow), "d"(double(x)), "d"(double(y)));
+    return T(result);
+}
+#define NANCAST_X_CALL(f, wide, arguments) \
+    nancast_with_shadow(f(x), wide(nancast_shadow_of(x)), x, decltype(x)(0))
+#define NANCAST_XY_CALL(f, wide, arguments) \
+    nancast_with_shadow(f(x, y), wide(nancast_shadow_of(x), nancast_shadow_of(y)), x, y)
+#define NANCAST_XSC_CALL(f, wide, arguments) [&] {                     \
+    double sine, cosine;                                               \
+    f(x, s, c), wide(nancast_shadow_of(x), &sine, &cosine);            \
+    *s = nancast_with_shadow(*s, sine, x, decltype(x)(0));             \
+    *c = nancast_with_shadow(*c, cosine, x, decltype(x)(0)); }()
+#else
+#define NANCAST_X_CALL NANCAST_CALL
+#define NANCAST_XY_CALL NANCAST_CALL
+#define NANCAST_XSC_CALL NANCAST_CALL
+#endif
+#define NANCAST_CALL(f, wide, arguments) f arguments
+#define NANCAST_XYZ_CALL NANCAST_CALL
+#define NANCAST_XYZW_CALL NANCAST_CALL
+#define NANCAST_XN_CALL NANCAST_CALL
+#define NANCAST_NX_CALL NANCAST_CALL
+#define NANCAST_NP_CALL NANCAST_CALL
+#define NANCAST_XP_CALL NANCAST_CALL
+#define NANCAST_XE_CALL NANCAST_CALL
+#define NANCAST_XYQ_CALL NANCAST_CALL
+
 #ifdef __CUDACC_RTC__
-#define NANCAST_WRAP(result, name, callee, parameters, arguments) \
-    extern "C" result callee parameters;                          \
-    extern "C" __forceinline__ result name parameters { return callee arguments; }
+#define NANCAST_WRAP(result, name, callee, parameters, arguments, call) \
+    extern "C" result callee parameters;                                \
+    extern "C" __forceinline__ result name parameters { return call; }
 #define NANCAST_FOR_FLOAT(result, name, parameters, arguments) \
     __forceinline__ result name parameters { return name##f arguments; }
 #else
 // Under nvcc each function has been declared, and it depends on the C library which are noexcept.
-#define NANCAST_WRAP(result, name, callee, parameters, arguments)         \
+#define NANCAST_WRAP(result, name, callee, parameters, arguments, call)   \
     extern "C" __device__ result callee parameters;                       \
     extern "C" __host__ __device__ __forceinline__ result name parameters \
-        noexcept(noexcept(name arguments)) { return callee arguments; }
+        noexcept(noexcept(name arguments)) { return call; }
 // The overloads for floats are the C++ library's own, and line tables name them already.
 #define NANCAST_FOR_FLOAT(...)
 #endif
 #define NANCAST_PAIR(name, callee, result, parameters, arguments)               \
-    NANCAST_WRAP(result(float), name##f, callee, parameters(float), arguments)  \
-    NANCAST_WRAP(result(double), name, __nv_##name, parameters(double), arguments)
+    NANCAST_WRAP(result(double), name, __nv_##name, parameters(double), arguments, \
+                 parameters##_CALL(__nv_##name, __nv_##name, arguments))        \
+    NANCAST_WRAP(result(float), name##f, callee, parameters(float), arguments,  \
+                 parameters##_CALL(callee, __nv_##name, arguments))
 #define NANCAST_TRIO(name, callee, result, parameters, arguments) \
     NANCAST_PAIR(name, callee, result, parameters, arguments)     \
     NANCAST_FOR_FLOAT(result(float), name, parameters(float), arguments)
@@ -104,7 +147,8 @@ NANCAST_SWITCHED(sincos, NANCAST_VOID, NANCAST_XSC, (x, s, c))
 
 // Intrinsics of two or three instructions.
 #ifdef __CUDACC_RTC__
-#define NANCAST_FAST(name, ...) NANCAST_WRAP(float, __##name, __nv_fast_##name, __VA_ARGS__)
+#define NANCAST_FAST(name, parameters, arguments) \
+    NANCAST_WRAP(float, __##name, __nv_fast_##name, parameters, arguments, __nv_fast_##name arguments)
 #else
 // nvcc keeps these as built-ins, so the wrappers need other names.
 #define NANCAST_FAST(name, parameters, arguments) \

@@ -2,8 +2,9 @@
 // wrappers to optimised device code. Host code sees only the real header.
 #pragma GCC system_header
 
-#if defined(__CUDACC__) && defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__) && \
-    __cplusplus >= 201103L && !defined(__CUDA_RUNTIME_H__)
+#if defined(__CUDACC__) && defined(__CUDA_ARCH__) &&                                       \
+    (!defined(__CUDACC_DEBUG__) || defined(NANCAST_SHADOWED)) && __cplusplus >= 201103L && \
+    !defined(__CUDA_RUNTIME_H__)
 
 // nvcc drops the body of a function that was declared as a built-in, so the math functions are
 // declared without that mark. Those that get no wrapper still compile as before.

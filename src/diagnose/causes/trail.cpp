@@ -18,7 +18,9 @@ Conclusion from_input(const Trail& trail, const NamedInput& input) {
     blame_input(finding, input);
     finding.chain[0].address = input.address;
     finding.chain[0].reads_special_value = true;
-    if (finding.input) finding.chain[0].stack.clear();
+    // Where the built-in code read it, the line would mean nothing to the user.
+    if (finding.input && replay.context(trail.origin).kind != ptx::FileKind::user)
+        finding.chain[0].stack.clear();
     return {finding, true};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "ptx/watch/precision.h"
 #include "ptx/watch/unwritten_rules.h"
 
 namespace nancast {
@@ -66,7 +67,8 @@ Build::Build(const Subject& subject, const Code& compiled, bool unfolds) {
 
 std::shared_ptr<const Build::Patched> Build::patched(WatchPass pass) {
     return patched_.get(pass, [&] {
-        constexpr std::array passes{ptx::watch_nans, ptx::watch_origins, ptx::watch_unwritten};
+        constexpr std::array passes{ptx::watch_nans, ptx::watch_origins, ptx::watch_unwritten,
+                                    ptx::watch_precision, ptx::trace_precision};
         const auto number = static_cast<size_t>(pass);
         ptx::Module copy = module();
         ptx::Suspects suspects = passes[number]({copy, contexts, debug});

@@ -11,7 +11,7 @@
 
 namespace nancast {
 
-enum class WatchPass { nans, origins, unwritten };
+enum class WatchPass { nans, origins, unwritten, precision, precision_trace };
 
 /// The scope under -G, where unwritten values survive and variables have names.
 Scope debug_scope(Scope scope);
@@ -43,7 +43,7 @@ public:
     std::shared_ptr<const Code> untouched;
 
 private:
-    Recent<WatchPass, std::shared_ptr<const Patched>> patched_{3};
+    Recent<WatchPass, std::shared_ptr<const Patched>> patched_{5};
 };
 
 /// The lines of a source's files.

@@ -93,7 +93,8 @@ Number with_value(Number number, double value) {
 
 /// What the optimised build passed for an argument that the -G build has as `given`.
 std::optional<Number> own_argument(const Replay& own, std::vector<Input> inputs,
-                                   const Replay& debug, const Input& given) {
+                                   const Replay& debug, const Input& given,
+                                   const std::vector<Input>& all_given) {
     const Input* const near = nearest(inputs, given.value);
     if (near == nullptr || given.event == ptx::plain_literal ||
         distance(near->value, given.value) == 0) {
@@ -106,7 +107,9 @@ std::optional<Number> own_argument(const Replay& own, std::vector<Input> inputs,
     const ptx::Op op = debug.instruction(given.event).op;
     if (op == ptx::Op::neg || op == ptx::Op::abs) return std::nullopt;
     std::erase_if(inputs, [&](const Input& input) {
-        return !own.same_line(input.event, debug, given.event);
+        const bool is_another_argument =
+            distance(nearest(all_given, input.value)->value, input.value) <= rounding_distance;
+        return is_another_argument || !own.same_line(input.event, debug, given.event);
     });
     if (inputs.size() != 1) return std::nullopt;
     return with_value(given.value, inputs[0].value.value());
@@ -123,7 +126,7 @@ void take_call(Link& link, const Replay& own, EventId id, const Replay& debug, E
     auto next = given.begin();
     for (Number& argument : link.operands) {
         if (!is_float(argument.type)) continue;
-        const std::optional<Number> number = own_argument(own, inputs, debug, *next++);
+        const std::optional<Number> number = own_argument(own, inputs, debug, *next++, given);
         if (!number && !results_agree) return link.operands.clear();
         if (number) argument.bits = number->bits;
     }

@@ -40,10 +40,14 @@ Json link_json(const Link& link) {
               {"result", link.result ? Json(*link.result) : Json()},
               {"remark", link.remark},
               {"stack", array_of(link.stack, line_json)}};
+    for (const double shadow : link.shadows)
+        json["higher_precision"].push_back(
+            Number::of(std::bit_cast<uint64_t>(shadow), ptx::Type::f64));
     if (!link.library.empty()) json["library"] = array_of(link.library, line_json);
     for (const LoopTurn& turn : link.turns) {
         json["turns"].push_back({{"line", turn.line}, {"turn", turn.number}});
     }
+    if (link.sample) json["sample"] = *link.sample;
     if (link.thread) json["thread"] = position_json(*link.thread);
     if (link.earlier) json.update(thread_json(*link.earlier));
     return json;
@@ -65,6 +69,7 @@ Json finding_json(const Finding& finding) {
         json["example"] = finding.pixel ? Json{finding.pixel->x, finding.pixel->y} : Json();
     }
     if (!finding.primitive.noun.empty()) json[finding.primitive.noun] = finding.primitive.number;
+    if (finding.digits_lost) json["digits_lost"] = *finding.digits_lost;
     if (finding.sample) json["sample"] = *finding.sample;
     json.update(finding.requests.json);
     if (!finding.variable.empty()) json["variable"] = finding.variable;

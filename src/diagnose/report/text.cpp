@@ -1,5 +1,5 @@
 // Reports that read like a compiler's.
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -221,8 +221,9 @@ std::string heading_text(const Explanation& explanation) {
 
 std::string_view name_of(Cause cause) {
     constexpr std::string_view names[] = {
-        "invalid-operation", "uninitialised", "bad-input",    "overflow", "divide-by-zero",
-        "out-of-bounds",     "assertion",     "endless-loop", "race",     "unexplained"};
+        "invalid-operation", "uninitialised",     "bad-input",    "overflow", "divide-by-zero",
+        "out-of-bounds",     "assertion",         "endless-loop", "race",     "unexplained",
+        "lost-precision",    "self-intersection", "hole"};
     return names[static_cast<int>(cause)];
 }
 
@@ -244,7 +245,11 @@ std::string circumstances(const Link& link) {
         const std::string text = fmt::format("{} = {}", operand.name, decimals({&operand, 1}));
         if (!operand.name.empty() && std::ranges::count(named, text) == 0) named.push_back(text);
     }
+    if (!link.shadows.empty())
+        parts.push_back(
+            fmt::format("in higher precision {:.10g}", fmt::join(link.shadows, " and ")));
     if (!named.empty()) parts.push_back("with " + join(named, " and "));
+    if (link.sample) parts.push_back(fmt::format("in sample {}", *link.sample));
     for (const auto& [line, number] : link.turns) {
         parts.push_back(fmt::format("in turn {} of the loop at line {}", number, line));
     }

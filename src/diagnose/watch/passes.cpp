@@ -22,7 +22,23 @@ int band_height(Rect whole, double slowest_milliseconds) {
     return std::max(int(share * whole.height), (least_band_pixels - 1) / whole.width + 1);
 }
 
-/// Gives each launch the memory that a patched kernel writes. Returns the buffer of records.
+void fill_unwritten_words(Workload& workload) {
+    for (Buffer& buffer : workload.buffers) {
+        if (buffer.word_writers.empty()) continue;
+        const auto words = std::make_shared<std::vector<uint32_t>>(buffer.word_writers.size());
+        std::memcpy(words->data(), buffer.data, buffer.size);
+        for (size_t i = 0; i < words->size(); ++i) {
+            if (buffer.word_writers[i] != Buffer::written)
+                (*words)[i] = static_cast<uint32_t>(ptx::unwritten_pattern);
+        }
+        buffer.kind = Buffer::Kind::lent;
+        buffer.data = words->data();
+        workload.owners.push_back(words);
+    }
+}
+
+}  // namespace
+
 size_t add_watch_memory(Workload& workload, size_t element_count, bool marks_elements) {
     using ptx::WatchMemory;
     const size_t records =
@@ -41,23 +57,6 @@ size_t add_watch_memory(Workload& workload, size_t element_count, bool marks_ele
     }
     return records;
 }
-
-void fill_unwritten_words(Workload& workload) {
-    for (Buffer& buffer : workload.buffers) {
-        if (buffer.word_writers.empty()) continue;
-        const auto words = std::make_shared<std::vector<uint32_t>>(buffer.word_writers.size());
-        std::memcpy(words->data(), buffer.data, buffer.size);
-        for (size_t i = 0; i < words->size(); ++i) {
-            if (buffer.word_writers[i] != Buffer::written)
-                (*words)[i] = static_cast<uint32_t>(ptx::unwritten_pattern);
-        }
-        buffer.kind = Buffer::Kind::lent;
-        buffer.data = words->data();
-        workload.owners.push_back(words);
-    }
-}
-
-}  // namespace
 
 BandedRecords run_in_bands(const BandPlan& plan,
                            const std::function<PassRecords(Rect, double)>& run) {

@@ -29,6 +29,9 @@ struct BandPlan {
 BandedRecords run_in_bands(const BandPlan& plan,
                            const std::function<PassRecords(Rect band, double seconds)>& run);
 
+/// Gives each launch the memory that a patched kernel writes. Returns the buffer of records.
+size_t add_watch_memory(Workload& workload, size_t element_count, bool marks_elements);
+
 /// For each launch, the element after its last.
 std::vector<uint32_t> launch_ends(const Subject& subject, const Scope& scope);
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include "base/error.h"
 #include "base/text.h"
+#include "diagnose/precision/check.h"
 #include "diagnose/watch.h"
 #include "diagnose/watch/attribution.h"
 #include "diagnose/watch/passes.h"
@@ -95,7 +96,8 @@ Rgb8 origin_color(size_t index) {
 
 bool comes_first(const Finding& a, const Finding& b) {
     const auto key = [](const Finding& finding) {
-        return std::tuple(!finding.hidden, finding.cause != Cause::race, finding.elements,
+        return std::tuple(!finding.hidden, !is_of_precision(finding.cause),
+                          finding.cause != Cause::race, finding.elements,
                           finding.symptom == Symptom::nan, finding.cause == Cause::uninitialised);
     };
     return key(a) > key(b);
@@ -137,6 +139,8 @@ Survey survey(Replayer& replayer, const Counts& counts, const WatchOptions& opti
             attribution.attribute_unwritten(group, debug->patched(WatchPass::unwritten)->suspects);
         attribute_races(replayer, attribution, only, groups, survey.notes);
     }
+    if (options.tolerance && subject.has_users_code())
+        attribute_lost_precision(replayer, attribution, options, groups, survey);
     add_up(survey, std::move(attribution.findings), groups);
 
     if (survey.differing > 0) {

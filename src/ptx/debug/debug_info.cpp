@@ -68,8 +68,9 @@ void relocate(Module& module, Function& function, const std::vector<uint32_t>& b
 /// For a base type or an enumeration.
 Type number_type(const Entry& entry) {
     using enum dwarf::Encoding;
-    const bool is_signed = entry.tag == Tag::enumeration_type || entry.encoding == signed_integer ||
-                           entry.encoding == signed_char;
+    // DWARF 2 gives an enumeration no underlying type. A narrow one is nearly always unsigned.
+    const bool is_signed = (entry.tag == Tag::enumeration_type && entry.size >= 4) ||
+                           entry.encoding == signed_integer || entry.encoding == signed_char;
     const char kind = entry.encoding == real ? 'f' : is_signed ? 's' : 'u';
     return type_named(fmt::format("{}{}", kind, 8 * entry.size));
 }

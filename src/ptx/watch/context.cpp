@@ -46,11 +46,6 @@ void enter_library(Context& context, const Location& frame) {
     }
 }
 
-bool moves_to(const Function& function, const Instruction& instruction, std::string_view stem) {
-    return instruction.op == Op::mov && !stem.empty() && instruction.operands[0].is_reg() &&
-           function.registers[instruction.operands[0].index].name.starts_with(stem);
-}
-
 std::string conversion_name(const Instruction& cvt) {
     if (cvt.type != cvt.source_type) return "cast";
     constexpr const char* by_rounding[] = {"use", "rint", "trunc", "floor", "ceil"};
@@ -105,15 +100,25 @@ bool Contexts::marks_handover(const Function& function, const Instruction& instr
     return moves_to(function, instruction, conventions.handover_mark);
 }
 
+bool Contexts::marks_alarm(const Function& function, const Instruction& instruction) const {
+    return moves_to(function, instruction, conventions.alarm_mark);
+}
+
 bool Contexts::is_mark(const Function& function, const Instruction& instruction) const {
     return marks_element(function, instruction) || marks_output(function, instruction) ||
-           marks_handover(function, instruction);
+           marks_handover(function, instruction) || marks_alarm(function, instruction) ||
+           moves_to(function, instruction, call_mark_stem);
 }
 
 bool Contexts::may_store_output(const Function& function, const Instruction& instruction) const {
     return conventions.output_mark.empty() && is_real(instruction.type) &&
            of(instruction).is_watched() &&
            (instruction.op == Op::sust || may_write_global(function, instruction));
+}
+
+bool moves_to(const Function& function, const Instruction& instruction, std::string_view stem) {
+    return instruction.op == Op::mov && !stem.empty() && instruction.operands[0].is_reg() &&
+           function.registers[instruction.operands[0].index].name.starts_with(stem);
 }
 
 bool may_write_global(const Function& function, const Instruction& instruction) {

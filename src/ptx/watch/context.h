@@ -38,6 +38,9 @@ struct Conventions {
     /// So many of those in a row are one request to the framework, with its answer.
     size_t handovers_in_a_request = 1;
 
+    /// Runs where the framework has seen the user's code go wrong, for `watch_precision` to list.
+    std::string alarm_mark{};
+
     /// The one kernel that is ever launched; empty if any may be.
     std::string only_kernel{};
     /// In bytes, of the variables that other code leaves for the user's to write.
@@ -84,6 +87,7 @@ public:
     bool marks_element(const Function& function, const Instruction& instruction) const;
     bool marks_output(const Function& function, const Instruction& instruction) const;
     bool marks_handover(const Function& function, const Instruction& instruction) const;
+    bool marks_alarm(const Function& function, const Instruction& instruction) const;
     bool is_mark(const Function& function, const Instruction& instruction) const;
     /// Whether the instruction's values are outputs, should its address prove to be a global one.
     bool may_store_output(const Function& function, const Instruction& instruction) const;
@@ -98,6 +102,12 @@ private:
     std::vector<Context> by_location_;
     Context unknown_;
 };
+
+/// Starts the names of the marks in a math call of a shadowed build; see math_wrappers.h.
+constexpr std::string_view call_mark_stem = "nancast_call_";
+
+/// Whether it is a move to a register whose name starts so.
+bool moves_to(const Function& function, const Instruction& instruction, std::string_view stem);
 
 /// False for a write that can only go to local, shared or parameter memory.
 bool may_write_global(const Function& function, const Instruction& instruction);

@@ -138,11 +138,16 @@ Operand Patcher::point_at_entry(size_t member, uint64_t size) {
     return cursor_.at();
 }
 
-void Patcher::point_at_record() {
+Operand Patcher::read_element_number() {
     read_thread_number();
     if (!target.contexts.conventions.element_mark.empty()) {
         emit("ld.global.u32", {index_, point_at_entry(offsetof(WatchMemory, elements), 4)});
     }
+    return index_;
+}
+
+void Patcher::point_at_record() {
+    read_element_number();
     point_at_entry(offsetof(WatchMemory, records), sizeof(Record));
 }
 

@@ -47,6 +47,8 @@ public:
 
     /// As `thread_number` gives it. The register is one that `record` changes.
     Operand read_thread_number();
+    /// Likewise for the number of the thread's element.
+    Operand read_element_number();
     /// The address of the member of WatchMemory at that offset.
     Operand watch_memory(size_t member) const;
 

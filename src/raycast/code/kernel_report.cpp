@@ -69,6 +69,9 @@ KernelReport report_on_kernel(const Job& job) {
             report.notes.emplace_back(
                 "scratch changes nothing: the built-in kernel has no NANCAST_SCRATCH array");
         }
+        if (job.tolerance)
+            report.notes.emplace_back(
+                "precision is checked only in your own code, and there is no --kernel");
         return report;
     }
     const auto compiled = compile_kernel(job, Entry::plain, Stage::ptx);

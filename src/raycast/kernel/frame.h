@@ -10,7 +10,17 @@ constexpr int param_count = 16;
 constexpr U32 max_ao_rays = 1024;
 constexpr U32 max_pixel_samples = 65536;
 
-enum class Show : U32 { shaded, normal, depth, triangle, barycentric, cost, problems, origin };
+enum class Show : U32 {
+    shaded,
+    normal,
+    depth,
+    triangle,
+    barycentric,
+    cost,
+    problems,
+    origin,
+    error
+};
 
 /// The bits of `Pixel::flags`. A pixel is never both `nan` and `inf`. Its first sample decides
 /// `hit`.
@@ -21,7 +31,8 @@ constexpr U32 inf = 4;
 constexpr U32 hidden = 8;          ///< Only in a watched frame.
 constexpr U32 uninitialised = 16;  ///< Only in a watched frame.
 constexpr U32 trouble = nan | inf | hidden | uninitialised;
-constexpr U32 race = 32;  ///< Only for `--fail-on`.
+constexpr U32 race = 32;       ///< Only for `--fail-on`.
+constexpr U32 precision = 64;  ///< Likewise.
 }  // namespace flag
 
 /// The colour is linear in the `shaded` view, and ready for display in the others.

@@ -33,13 +33,25 @@ NANCAST_FN void mark_handover([[maybe_unused]] int value) {
 #endif
 }
 
+NANCAST_FN void mark_alarm() {
+#ifdef __CUDA_ARCH__
+    asm volatile("{ .reg .b32 nancast_alarm; mov.b32 nancast_alarm, 1; }");
+#endif
+}
+
 /// Looks at bits, since an optimiser may assume that a comparison meets no NaN.
 NANCAST_FN U32 flags_of_outputs(Vec3 shaded, const Hit& hit) {
     const float values[] = {shaded.x, shaded.y, shaded.z, hit.t, hit.u, hit.v};
     U32 largest = 0;
+#ifdef NANCAST_SHADOWED
+    // The precision of a hit matters only where it moves the colour.
+    mark_output(shaded.x), mark_output(shaded.y), mark_output(shaded.z);
+#endif
     NANCAST_UNROLL
     for (const float value : values) {
+#ifndef NANCAST_SHADOWED
         mark_output(value);
+#endif
         const U32 size = scalar::bits_of(value) & 0x7fffffffU;
         largest = size > largest ? size : largest;
     }

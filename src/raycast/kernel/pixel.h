@@ -10,19 +10,29 @@
 
 namespace nancast {
 
-/// Why a ray was cast.
-enum class CastPurpose { trace, occluded, camera };
+/// Why a ray was cast; or, for the last two, what was wrong with the one just cast.
+enum class CastPurpose { trace, occluded, camera, self_intersection, hole };
 
-/// A cast that a replay lists. It marks the purpose, the ray's eight numbers, and the triangle.
-template <class Code, CastPurpose purpose>
-NANCAST_FN Intersection marked_cast(const TreeView& tree, const Ray& ray) {
+/// A replay lists a ray by these marks, and one more for its triangle.
+NANCAST_FN void mark_ray(CastPurpose purpose, const Ray& ray) {
     const Vec3 from = ray.origin, along = ray.direction;
     const float values[] = {from.x,  from.y,  from.z,    along.x,
                             along.y, along.z, ray.t_min, ray.t_max};
     mark_handover(int(purpose));
     NANCAST_UNROLL
     for (const float value : values) mark_handover(value);
+}
+
+NANCAST_FN void raise_alarm(CastPurpose fault, const Ray& ray, int triangle) {
+    mark_alarm();
+    mark_ray(fault, ray);
+    mark_handover(triangle);
+}
+
+template <class Code, CastPurpose purpose>
+NANCAST_FN Intersection marked_cast(const TreeView& tree, const Ray& ray) {
     constexpr Goal goal = purpose == CastPurpose::occluded ? Goal::any : Goal::nearest;
+    mark_ray(purpose, ray);
     const Intersection found = cast<Code, goal>(tree, ray);
     mark_handover(found.triangle);
     return found;
@@ -64,6 +74,15 @@ struct BuiltInCode {
     }
 };
 
+/// Raises an alarm if the watertight test hits a face well before what the user's test `found`.
+NANCAST_FN void check_for_hole(const TreeView& tree, const Ray& ray, const Intersection& found) {
+    const Intersection right =
+        cast<BuiltInCode<float, WatertightTest<float>, false>, Goal::nearest>(tree, ray);
+    if (right.found() && right.triangle != found.triangle &&
+        (!found.found() || found.hit.t > 1.0001F * right.hit.t))
+        raise_alarm(CastPurpose::hole, ray, right.triangle);
+}
+
 /// Shades in every view, since a pixel is NaN or not whatever is shown.
 template <class Code>
 NANCAST_FN pixel_samples::Result render_sample(const FrameData& data, const FrameSettings& settings,
@@ -74,6 +93,9 @@ NANCAST_FN pixel_samples::Result render_sample(const FrameData& data, const Fram
     const Intersection found = marked_cast<Code, CastPurpose::camera>(data.tree, ray);
 #else
     const Intersection found = cast<Code, Goal::nearest>(data.tree, ray);
+#endif
+#ifdef NANCAST_SHADOWED
+    if constexpr (Code::Test::may_accept_nan) check_for_hole(data.tree, ray, found);
 #endif
     Vec3 shaded = background_color();
     if constexpr (Code::shades_rays) shaded = Code::shade(data, settings, ray, pixel, sample);

@@ -70,16 +70,54 @@ public:
     /// The colour that the built-in shading gives a surface, with its shadow and no `--ao`.
     NANCAST_DEVICE_FN Vec3 lit(const Surface& s) const;
 
+#ifdef NANCAST_SHADOWED
+    /// Later rays may start from this surface, which lay `distance` along its own ray.
+    NANCAST_FN void note_surface(const Surface& s, float distance) const {
+        latest_ = {s.triangle, s.position, 1e-3F * distance + 64 * s.clearance};
+        if (first_.triangle == no_triangle) first_ = latest_;
+    }
+#endif
+
 private:
+#ifdef NANCAST_SHADOWED
+    struct Departure {
+        int triangle = no_triangle;
+        Vec3 point{0, 0, 0};
+        float reach = 0;  ///< A ray that starts this near the point has left the face.
+
+        NANCAST_FN bool is_hit_again(const Ray& ray, const Intersection& found) const {
+            return found.found() && found.triangle == triangle &&
+                   vector::largest_magnitude(ray.origin - point) <= reach;
+        }
+    };
+    mutable Departure first_, latest_;
+#endif
+
+    template <class Code, CastPurpose purpose>
+    NANCAST_FN Intersection checked_cast(const Ray& ray) const {
+        const Intersection found = marked_cast<Code, purpose>(data_.tree, ray);
+#ifdef NANCAST_SHADOWED
+        if (first_.is_hit_again(ray, found) || latest_.is_hit_again(ray, found))
+            raise_alarm(CastPurpose::self_intersection, ray, found.triangle);
+#endif
+        return found;
+    }
+
     template <class Code>
     NANCAST_FN bool occluded_with(const Ray& ray) const {
-        return marked_cast<Code, CastPurpose::occluded>(data_.tree, ray).found();
+        return checked_cast<Code, CastPurpose::occluded>(ray).found();
     }
 
     template <class Code>
     NANCAST_FN TracedSurface trace_with(const Ray& ray) const {
-        const Intersection found = marked_cast<Code, CastPurpose::trace>(data_.tree, ray);
-        if (found.found()) return {surface_at(data_.mesh, ray, found, pixel_), true};
+        const Intersection found = checked_cast<Code, CastPurpose::trace>(ray);
+        if (found.found()) {
+            const TracedSurface seen{surface_at(data_.mesh, ray, found, pixel_), true};
+#ifdef NANCAST_SHADOWED
+            note_surface(seen, found.hit.t * vector::largest_magnitude(ray.direction));
+#endif
+            return seen;
+        }
         TracedSurface miss{};
         miss.triangle = no_triangle;
         miss.hit.t = scalar::infinity();

@@ -61,6 +61,9 @@ struct Code<Functions, true, has_shade_ray> : Casting<Functions> {
     static NANCAST_DEVICE_FN Vec3 shade(const FrameData& data, const FrameSettings& settings,
                                         const Ray&, const Surface& s, U32 sample) {
         const Scene scene(data, settings, s.pixel, sample);
+#ifdef NANCAST_SHADOWED
+        scene.note_surface(s, s.hit.t);
+#endif
         return Functions::nancast_shade(s, scene);
     }
 };

@@ -52,7 +52,7 @@ NANCAST_FN Vec3 view_color(const FrameSettings& settings, const Surface& s, Vec3
         case Show::cost:
             return heat_color(float(cost) / hottest_cost);
         default: {
-            // A dim model, over which the host paints problems or origins.
+            // A dim model, over which the host paints problems, origins or errors.
             const float grey = 0.2F + 0.35F * math::dot(s.geometric_normal, s.view);
             return {grey, grey, grey};
         }

@@ -201,6 +201,12 @@ constexpr Fault known_faults[] = {
     {"nan-hit", example_scene::collapsed_faces, "default",
      "A face that is one point gives NaN, which no comparison rejects",
      "A face with no area is a miss"},
+    {"far-sphere", example_scene::framed_quad, "default",
+     "A ball that is seen from afar loses its shape to a cancellation, with no NaN",
+     "The discriminant is taken from the ray's distance to the centre"},
+    {"acne", example_scene::balls, "default",
+     "Shadow rays start on their own face and hit it, with no NaN",
+     "The ray starts just off the face"},
 };
 
 const Fault& fault_of(std::string_view name) {

@@ -13,12 +13,12 @@ namespace value = option_value;
 using Texts = std::vector<std::string>;
 using Text = std::string_view;
 
-constexpr Text view_names[] = {"shaded",      "normal", "depth",    "triangle",
-                               "barycentric", "cost",   "problems", "origin"};
+constexpr Text view_names[] = {"shaded", "normal",   "depth",  "triangle", "barycentric",
+                               "cost",   "problems", "origin", "error"};
 constexpr Text compiler_names[] = {"nvrtc", "nvcc", "auto"};
 constexpr Text device_names[] = {"gpu", "cpu", "emulator", "auto"};
 /// In the order of their bits, from `flag::nan` up.
-constexpr Text finding_names[] = {"nan", "inf", "hidden", "uninitialised", "race"};
+constexpr Text finding_names[] = {"nan", "inf", "hidden", "uninitialised", "race", "precision"};
 
 Texts text_if(bool is_set, Text text) {
     return is_set ? Texts{std::string(text)} : Texts{};
@@ -173,8 +173,9 @@ constexpr RequestOption option_table[] = {
      set_arch, [](const Request& r) { return text_if_any(r.arch); }},
     {"timeout", 0, "SECONDS", "How long one frame of your kernel may run", false, nullptr,
      set_timeout, [](const Request& r) { return number_text(r.timeout); }},
-    {"show", 0, "VIEW", "shaded, normal, depth, triangle, barycentric, cost, problems or origin",
-     false, nullptr, [](Request& r, Text text) { r.show = Show(value::choice(text, view_names)); },
+    {"show", 0, "VIEW",
+     "shaded, normal, depth, triangle, barycentric, cost, problems, origin or error", false,
+     nullptr, [](Request& r, Text text) { r.show = Show(value::choice(text, view_names)); },
      [](const Request& r) { return text_if(r.show != Show::shaded, show_name(r.show)); }},
     {"ao", 0, "N", "Ambient-occlusion rays per pixel in the built-in shading; 0 by default", false,
      nullptr, [](Request& r, Text text) { r.ao = U32(value::whole_number(text, 0, max_ao_rays)); },
@@ -188,8 +189,8 @@ constexpr RequestOption option_table[] = {
     flag_option<&Request::textures, false>("no-textures",
                                            "Leave the mesh's base-colour textures out"),
     flag_option<&Request::highlight, false>("no-highlight", "Don't paint NaN magenta and Inf cyan"),
-    {"fail-on", 0, "LIST", "Exit 1 on finding any of these: nan,inf,hidden,uninitialised,race",
-     false, nullptr, set_fail_on, fail_on_texts},
+    {"fail-on", 0, "LIST", "Exit 1 on any of: nan,inf,hidden,uninitialised,race,precision", false,
+     nullptr, set_fail_on, fail_on_texts},
     flag_option<&Request::skip_bad>("skip-bad", "Draw what is sound in a damaged mesh file"),
     flag_option<&Request::allow_outside>("allow-outside",
                                          "Let a mesh read buffers and textures outside its folder"),

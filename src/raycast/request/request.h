@@ -41,6 +41,15 @@ struct Request {
     std::optional<U32> samples;
     bool highlight = true;
     std::optional<U32> fail_on;  ///< Bits of `flag`.
+    bool precision = false;      ///< These two are no shared options.
+    double tolerance = 0.01;
+
+    /// Set if anything asks for the causes of outputs that are wrong and finite.
+    std::optional<double> precision_tolerance() const {
+        const bool is_wanted =
+            precision || show == Show::error || (fail_on.value_or(0) & flag::precision) != 0;
+        return is_wanted ? std::optional(tolerance) : std::nullopt;
+    }
 };
 
 }  // namespace nancast

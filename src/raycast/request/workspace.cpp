@@ -128,6 +128,7 @@ Job Workspace::job_for(const Request& given) {
     job.timeout = request.timeout;
     job.show = request.show;
     job.ao = request.ao.value_or(0);
+    job.tolerance = request.precision_tolerance();
     job.samples = request.samples.value_or(1);
     return job;
 }
@@ -136,7 +137,7 @@ Device& Workspace::device_for(const Request& request, Job& job, bool needs_ptx) 
     Device* chosen = request.device ? &device(*request.device) : find_device(DeviceKind::gpu);
     std::vector<std::string> notes;
     if (chosen == nullptr) {
-        const bool on_cpu = needs_no_compiler(job) && !needs_ptx && job.show != Show::origin;
+        const bool on_cpu = needs_no_compiler(job) && !needs_ptx && job.show < Show::origin;
         chosen = &device(on_cpu ? DeviceKind::cpu : DeviceKind::emulator);
         notes = notes_on_gpu();
     } else if (!request.device && !chosen->executor().can_run(request.arch)) {

@@ -140,6 +140,18 @@ std::shared_ptr<const BoundValues> bind_afresh(Job job) {
     return bound;
 }
 
+bool gives_floats(const ptx::Texture& texture) {
+    return texture.normalised_reads || texture.format == ptx::Texture::Format::floating;
+}
+
+bool has_fetch_for(const ptx::Module& module, const ptx::Texture& texture) {
+    return std::ranges::any_of(module.functions, [&](const ptx::Function& function) {
+        return std::ranges::any_of(function.body, [&](const ptx::Instruction& fetch) {
+            return ptx::uses_texture(fetch.op) && is_float(fetch.type) == gives_floats(texture);
+        });
+    });
+}
+
 /// `offset` is into the value's bytes.
 NamedInput named_part(const BoundValues& all, const BoundValue& bound, size_t offset,
                       const Number& value) {
@@ -163,8 +175,7 @@ NamedInput named_part(const BoundValues& all, const BoundValue& bound, size_t of
     }
     NamedInput input{fmt::format("{} is {}", name, value.decimal()), {value}};
     if (bound.given->file.empty()) return input;
-    input.description += fmt::format(", from {} {} of {}", bound.texture ? "pixel" : "element",
-                                     element, bound.given->file.string());
+    if (!bound.texture) input.description += fmt::format(", from element {} of the file", element);
     input.origin = {
         bound.given->name, bound.given->file, 0, std::nullopt, {"element", int64_t(element)}};
     input.fix = "Correct the value in the file. Other pixels may have read other bad ones.";
@@ -217,6 +228,13 @@ std::vector<std::string> notes_on_variables(const Job& job, const Code& code) {
         for (const BoundValue& bound : bind_values(job)->values) {
             const std::string symbol = symbol_of(code, bound.variable);
             std::erase(unset, symbol);
+            if (bound.texture && used.contains(symbol) && !has_fetch_for(module, *bound.texture)) {
+                notes.push_back(fmt::format(
+                    "the kernel reads its textures as {}, so give {} {} the word integer",
+                    gives_floats(*bound.texture) ? "integers" : "floats", bound.given->name,
+                    gives_floats(*bound.texture) ? "an image of bytes, with"
+                                                 : "its image without"));
+            }
             if (!used.contains(symbol))
                 notes.push_back(
                     fmt::format("--set {} changes nothing: the compiled code never reads it",

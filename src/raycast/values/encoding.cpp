@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "image/decode.h"
 #include "image/npy.h"
-#include "ptx/semantics/numbers.h"
+#include "launch/number.h"
 #include "raycast/request/option_values.h"
 
 namespace nancast {
@@ -31,8 +31,10 @@ uint64_t bits_of_word(std::string_view word, const ptx::Scalar& scalar) {
     if (is_float(type)) {
         const std::optional<double> exact = text_as<double>(word);
         const double value = exact ? *exact : option_value::any_float(word);
-        if (type == ptx::Type::f64) return std::bit_cast<uint64_t>(value);
-        return ptx::narrow_bits(ptx::Opcode(fmt::format("cvt.rn.{}.f64", name_of(type))), value);
+        const Number narrow = Number::nearest(value, type);
+        if (narrow.is_inf() && std::isfinite(value))
+            fail("{} is too large for {}", word, numpy_name(scalar));
+        return narrow.bits;
     }
     const uint32_t spare = 64 - 8 * size_of(type);
     if (const std::optional<uint64_t> large = text_as<uint64_t>(word);
@@ -63,6 +65,17 @@ std::string scattered(size_t count, const ElementType& type, bool is_array, cons
     return bytes;
 }
 
+void require_same_fields(const NpyArray& array, const ElementType& type, std::string_view name) {
+    const std::map<size_t, std::string> fields = fields_of(array, type.size);
+    for (const ptx::Scalar& scalar : type.scalars) {
+        const auto field = fields.find(scalar.offset);
+        if (fields.empty() || (field != fields.end() && field->second == numpy_name(scalar)))
+            continue;
+        fail("it needs {} at byte {} of each record, and {} has {} there", numpy_name(scalar),
+             scalar.offset, name, field == fields.end() ? "none" : field->second);
+    }
+}
+
 std::string encode_array(const GivenValue& given, const ElementType& type, bool is_array) {
     const std::string name = given.file;
     if (extension_of(name) != ".npy")
@@ -78,6 +91,7 @@ std::string encode_array(const GivenValue& given, const ElementType& type, bool 
         if (!fits || array.data.empty())
             fail("it needs records of {} bytes, and {} has {:.0f} in {} bytes", type.size, name,
                  count, array.data.size());
+        require_same_fields(array, type, name);
         return std::string(array.data);
     }
     const NpyNumbers numbers = numbers_of(array, name);

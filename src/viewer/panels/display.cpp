@@ -92,6 +92,9 @@ void view_legend(const Session& session) {
             return problems_legend(job.model->inspection());
         case Show::origin:
             return origin_legend(session.analyser.last());
+        case Show::error:
+            return ramp([](float share) { return digits_lost_color(share * float_digits); },
+                        "no digit lost", fmt::format("all {}", float_digits));
     }
 }
 
