@@ -11,12 +11,12 @@ uniform samplerBuffer overlay;  // Drawn over A where it is opaque.
 uniform samplerBuffer steps;    // Texel n holds the least values that show as bytes n and n + 1.
 
 uniform ivec2 size;     // Of the picture.
-uniform vec2 corner;    // Where the picture's top left lies in the framebuffer.
+uniform vec2 corner;    // The top left of what is drawn, in the framebuffer.
+uniform vec2 first;     // The same point in the picture.
 uniform vec2 scale;     // Picture pixels for each of the screen's.
 uniform float split;    // The framebuffer's x where B starts.
-uniform float exposure;
-uniform bool encode_srgb;
-uniform bool highlight;
+uniform float low, gain, outlier_above;
+uniform bool encode_srgb, marks_nan, marks_negative;
 
 out vec4 color;
 
@@ -36,16 +36,35 @@ uvec4 fetch(usamplerBuffer pixels, usamplerBuffer preview, ivec3 progress, ivec2
 
 // `pow` is only near enough to guess the byte; the table settles it.
 float byte_of(uint bits) {
-    float value = bits > 0x7f800000u ? 0.0 : min(uintBitsToFloat(bits) * exposure, 1.0);
+    bool is_nan = (bits & 0x7fffffffu) > 0x7f800000u;
+    float value = is_nan ? 0.0 : clamp((uintBitsToFloat(bits) - low) * gain, 0.0, 1.0);
     float curved = value < 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1.0 / 2.4) - 0.055;
     int guess = int((encode_srgb ? curved : value) * 255.0 + 0.5);
     vec2 range = texelFetch(steps, guess).xy;
     return float(guess - int(value < range.x) + int(value >= range.y)) / 255.0;
 }
 
+uvec4 chosen_channels(uvec4 pixel) {
+#if CHANNEL
+    return uvec4(uvec3(pixel[CHANNEL - 1]), pixel.w);
+#else
+    return pixel;
+#endif
+}
+
 vec3 shown(uvec4 pixel) {
-    if (highlight && (pixel.w & FLAG_NAN) != 0u) return NAN_COLOR;
-    if (highlight && (pixel.w & FLAG_INF) != 0u) return INF_COLOR;
+    if (marks_nan && (pixel.w & FLAG_NAN) != 0u) return NAN_COLOR;
+    if (marks_nan && (pixel.w & FLAG_INF) != 0u) return INF_COLOR;
+#if MARKS_VALUES
+    for (int i = 0; i < 3; ++i) {
+        uint size = pixel[i] & 0x7fffffffu;
+        if (size > floatBitsToUint(outlier_above) && size < 0x7f800000u) return OUTLIER_COLOR;
+    }
+    for (int i = 0; i < 3; ++i) {
+        if (marks_negative && pixel[i] > 0x80000000u && pixel[i] < 0xff800000u)
+            return NEGATIVE_COLOR;
+    }
+#endif
     return vec3(byte_of(pixel.x), byte_of(pixel.y), byte_of(pixel.z));
 }
 
@@ -62,14 +81,15 @@ vec3 difference(uvec4 a, uvec4 b) {
 }
 
 vec3 color_at(ivec2 at) {
-    uvec4 a = fetch(pixels_a, preview_a, progress_a, at);
+    uvec4 a = chosen_channels(fetch(pixels_a, preview_a, progress_a, at));
 #if MODE == DIFFERENCE
     // Previews differ from everything.
     bool has_both = at.y < min(progress_a.z, progress_b.z);
-    return difference(a, has_both ? texelFetch(pixels_b, index_of(at)) : a);
+    return difference(a, has_both ? chosen_channels(texelFetch(pixels_b, index_of(at))) : a);
 #else
 #if MODE == SPLIT
-    if (gl_FragCoord.x >= split) return shown(fetch(pixels_b, preview_b, progress_b, at));
+    if (gl_FragCoord.x >= split)
+        return shown(chosen_channels(fetch(pixels_b, preview_b, progress_b, at)));
 #endif
 #if OVERLAY
     vec4 mark = texelFetch(overlay, index_of(at));
@@ -79,17 +99,25 @@ vec3 color_at(ivec2 at) {
 #endif
 }
 
+int rank_of(vec3 shade) {
+#if MARKS_VALUES
+    if (shade == NEGATIVE_COLOR) return 1;
+    if (shade == OUTLIER_COLOR) return 2;
+#endif
+    return shade == NAN_COLOR ? 4 : shade == INF_COLOR ? 3 : 0;
+}
+
 void main() {
-    vec2 centre = vec2(gl_FragCoord.x - corner.x, corner.y - gl_FragCoord.y) * scale;
+    vec2 centre = first + vec2(gl_FragCoord.x - corner.x, corner.y - gl_FragCoord.y) * scale;
     vec3 result = color_at(clamp(ivec2(centre), ivec2(0), size - 1));
 #if SHRUNK
     // A screen pixel stands for several of the picture's, and a highlight among them wins.
-    ivec2 first = max(ivec2(centre - 0.5 * scale), ivec2(0));
+    ivec2 from = max(ivec2(centre - 0.5 * scale), ivec2(0));
     ivec2 last = min(ivec2(centre + 0.5 * scale), size - 1);
-    for (int y = first.y; y <= last.y; ++y) {
-        for (int x = first.x; x <= last.x; ++x) {
+    for (int y = from.y; y <= last.y; ++y) {
+        for (int x = from.x; x <= last.x; ++x) {
             vec3 other = color_at(ivec2(x, y));
-            if (other == NAN_COLOR || (other == INF_COLOR && result != NAN_COLOR)) result = other;
+            if (rank_of(other) > rank_of(result)) result = other;
         }
     }
 #endif

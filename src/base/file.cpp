@@ -153,6 +153,14 @@ bool lies_in(const Path& file, std::span<const Path> folders) {
     });
 }
 
+Path folder_from_environment(std::initializer_list<std::pair<const char*, const char*>> places) {
+    for (const auto& [variable, below] : places) {
+        const char* value = std::getenv(variable);
+        if (value != nullptr && *value != '\0') return std::string(value) + below;
+    }
+    return {};
+}
+
 std::string extension_of(const Path& path) {
     return to_lower(path.extension().string());
 }

@@ -29,6 +29,9 @@ void require_writable(const Path& path);
 /// Creates the folder and its parents.
 void make_folder(const Path& path);
 
+/// The first of these variables that is set, with its text after it; empty if none is.
+Path folder_from_environment(std::initializer_list<std::pair<const char*, const char*>> places);
+
 /// With its dot, in lower case: ".ply".
 std::string extension_of(const Path& path);
 

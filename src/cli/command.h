@@ -86,6 +86,7 @@ struct Command {
     /// For a command that takes a program too: the options that only a program has, and its `run`.
     std::vector<CommandOption> program_options{};
     int (*run_program)(Invocation&) = nullptr;
+    bool takes_images = false;  ///< `run` then finds them in `Invocation::sources`.
 };
 
 inline std::vector<Command>& registered_commands() {

@@ -86,16 +86,6 @@ ptx::Dim3 parse_position(std::string_view text) {
     return {numbers[0], numbers[1], numbers[2]};
 }
 
-Thread writer_of(const program::Picture& picture, PixelPosition pixel) {
-    if (pixel.x >= picture.size.width || pixel.y >= picture.size.height)
-        fail("pixel {},{} lies outside {}", pixel.x, pixel.y, picture.description());
-    const std::optional<uint32_t> thread = picture.writer({pixel.x, pixel.y});
-    if (!thread)
-        fail("no thread of this launch wrote pixel {},{} of {}", pixel.x, pixel.y,
-             picture.description());
-    return picture.subject->thread(*thread);
-}
-
 /// For --against and --repro with no thread.
 Thread first_thread(const Explanation& explanation) {
     for (const Finding& finding : explanation.findings) {
@@ -127,7 +117,7 @@ int explain_program(Invocation& call) {
     const std::optional<program::MarkedPicture> marked =
         debugged.picture(wanted, pixel.has_value());
     std::optional<Thread> thread;
-    if (pixel && marked) thread = writer_of(marked->picture, *pixel);
+    if (pixel && marked) thread = marked->picture.thread_at({pixel->x, pixel->y});
     if (inside || block) {
         const ptx::Dim3 first{0, 0, 0};
         thread = {debugged.shown_launch(), {block.value_or(first), inside.value_or(first)}};

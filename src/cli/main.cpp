@@ -14,6 +14,7 @@
 #include "cli/command.h"
 #include "cli/programs.h"
 #include "cli/streams.h"
+#include "image/decode.h"
 #include "raycast/device.h"
 #include "raycast/request/options.h"
 
@@ -97,6 +98,10 @@ int run_command(const Command& command, const CLI::App& app,
         } catch (const Error& error) {
             fail("--{}: {}", option->name, error.what());
         }
+    }
+    if (command.takes_images && std::ranges::any_of(operands, is_image_file)) {
+        invocation.sources.assign(operands.begin(), operands.end());
+        return command.run(invocation);
     }
     if (command.run_program) sort_operands(invocation, operands, after_dashes);
     if (invocation.is_program) return command.run_program(invocation);

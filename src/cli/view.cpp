@@ -3,7 +3,9 @@
 
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/programs.h"
 #include "compile/includes.h"
+#include "golden/program_request.h"
 #include "raycast/request/option_values.h"
 #include "raycast/request/options.h"
 #include "viewer/viewer.h"
@@ -40,7 +42,8 @@ void read_inputs_ahead(const Invocation& call) {
     }
 }
 
-int run_view(Invocation& call) {
+ViewerOptions viewer_options(Invocation& call) {
+    read_tolerance(call);
     ViewerOptions options;
     options.request = call.request;
     options.against = call.parsed("against", parse_variant);
@@ -49,6 +52,45 @@ int run_view(Invocation& call) {
     options.ui_scale = call.parsed("ui-scale", number_between(0.5F, 4));
     options.exposure = call.parsed("exposure", number_between(-most_stops, most_stops)).value_or(0);
     options.state_file = call.value("state").value_or("");
+    if (call.has("measure") && (call.is_program || !call.sources.empty()))
+        fail("--measure turns the camera, and so needs a mesh");
+    return options;
+}
+
+int show(Invocation& call, const ViewerOptions& options) {
+    const ViewerOutcome outcome = run_viewer(call.workspace, options);
+    if (call.json) print_json(Json::parse(outcome.state));
+    return fail_on_status(call.request, outcome.found);
+}
+
+int view_images(Invocation& call) {
+    if (call.sources.size() > 2 || !std::ranges::all_of(call.sources, is_image_file))
+        fail("give one image or two, and nothing else; rays for a mesh go after --rays");
+    for (const RequestOption& option : request_options()) {
+        if (call.has(option.name) && option.name != "fail-on" && option.name != "no-highlight")
+            fail("--{}: an image has no use for it", option.name);
+    }
+    if (call.has("against")) fail("--against: an image has no variants; give a second image");
+    ViewerOptions options = viewer_options(call);
+    options.images = call.sources;
+    std::ranges::for_each(options.images, note_input);
+    return show(call, options);
+}
+
+int view_program(Invocation& call) {
+    ViewerOptions options = viewer_options(call);
+    options.program = {requested_program(call), requested_picture(call),
+                       call.parsed("launch", parse_launch)};
+    options.program->program.checks_all = call.has("check-all");
+    if (options.against && form_of(call) == program::Program::Form::capture)
+        fail("--against: a capture holds one build of its program");
+    if (call.has("capture")) fail("--capture: in the viewer, Ctrl+T saves the launch on show");
+    return show(call, options);
+}
+
+int run_view(Invocation& call) {
+    if (!call.sources.empty()) return view_images(call);
+    const ViewerOptions options = viewer_options(call);
     if (std::filesystem::is_regular_file(options.state_file)) read_inputs_ahead(call);
 
     // On another thread, so that the window doesn't wait for the driver.
@@ -66,9 +108,7 @@ int run_view(Invocation& call) {
         }
         return 0;
     }
-    const ViewerOutcome outcome = run_viewer(call.workspace, options);
-    if (call.json) print_json(Json::parse(outcome.state));
-    return fail_on_status(call.request, outcome.found);
+    return show(call, options);
 }
 
 #else
@@ -77,30 +117,34 @@ int run_view(Invocation&) {
     fail_device("this build has no viewer; `nancast render -o picture.png` needs none");
 }
 
-#endif
+constexpr auto view_program = run_view;
 
-int refuse_program(Invocation& /*call*/) {
-    fail("the viewer shows meshes, not whole programs; `nancast render` draws a program's picture");
-}
+#endif
 
 const CommandRegistration view_command(
     {"view",
-     "Look at a mesh, switch variants, and click a NaN for its line",
-     mesh_operand,
+     "Look at a mesh, a program or an image, and click a NaN for its line",
+     {"MESH",
+      "OBJ, PLY, STL, glTF or GLB; a CUDA program's sources, with its arguments after --; "
+      "-- COMMAND; a .nancap; or one or two of .exr, .hdr, .npy and .png"},
      SharedOptions::all,
      {{"against", 0, "SPEC", "Compare with a second variant"},
       {"pixel", 0, "X,Y", "Open this pixel's explanation"},
       {"exposure", 0, "STOPS", "Brighten the shaded view"},
+      tolerance_option,
       {"window", 0, "WxH", "The window's size. Without --size, the picture fills the room in it"},
       {"ui-scale", 0, "FACTOR", "The size of text and widgets; the monitor's own by default"},
       {"state", 0, "FILE", "Keep the viewer's state and its widgets' places there, as JSON"},
       {"measure", 0, "FRAMES",
        "Orbit, switch a variant and reload a kernel; print the times, and quit"}},
      "nancast view bunny.ply --kernel mine.cu\n"
-     "nancast view --example fused-root --against strict",
+     "nancast view --example fused-root --against strict\n"
+     "nancast view tracer.cu -- --spp 4\n"
+     "nancast view before.exr after.exr",
      run_view,
-     {},
-     refuse_program});
+     options_for_programs(),
+     view_program,
+     true});
 
 }  // namespace
 }  // namespace nancast

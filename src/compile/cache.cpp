@@ -46,13 +46,8 @@ std::string checksum(const std::string& key, std::string_view body) {
 }  // namespace
 
 Path DiskCache::usual_folder() {
-    const std::pair<const char*, const char*> places[] = {
-        {"NANCAST_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/nancast"}, {"HOME", "/.cache/nancast"}};
-    for (const auto& [variable, below] : places) {
-        const char* value = std::getenv(variable);
-        if (value != nullptr && *value != '\0') return std::string(value) + below;
-    }
-    return {};
+    return folder_from_environment(
+        {{"NANCAST_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/nancast"}, {"HOME", "/.cache/nancast"}});
 }
 
 Path DiskCache::path_of(const std::string& key) const {

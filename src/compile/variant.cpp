@@ -169,4 +169,10 @@ std::string variant_name(const Variant& variant) {
     return join(nearest, ",");
 }
 
+bool sets_only_compiler_flags(const Variant& variant) {
+    return std::ranges::all_of(switches(), [&](const Switch& row) {
+        return row.is_compiler_flag || row.get(variant) == 0;
+    });
+}
+
 }  // namespace nancast

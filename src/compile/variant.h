@@ -57,6 +57,9 @@ struct Switch {
     std::vector<Variant> flips_of(const Variant& variant) const;
 };
 
+/// Whether each switch that chooses among sources is at its default.
+bool sets_only_compiler_flags(const Variant& variant);
+
 struct Preset {
     std::string_view name;
     std::string_view help;

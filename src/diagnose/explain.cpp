@@ -13,17 +13,17 @@ namespace {
 
 PixelStory story_of(Replayer& replayer, const Workload& workload, const Run& run, Point pixel) {
     const Replay& replay = replayer.own(replayer.subject.element_at(replayer.scope, pixel));
-    PixelStory story{pixel, run.stop ? replay.written : read_element(workload, run, replay.element),
-                     {},    {},
-                     {},    {}};
-    std::vector<Number> handovers;
+    PixelStory story{};
+    story.pixel = pixel;
+    story.written = run.stop ? replay.written : read_element(workload, run, replay.element);
     if (replay.is_faithful) {
         story.printed = replay.history.printed;
         story.values = values_by_line(replayer, replay);
         for (const EventId id : replay.history.outputs) story.outputs.push_back(replay.value(id));
-        for (const EventId id : replay.history.handovers) handovers.push_back(replay.value(id));
+        for (const EventId id : replay.history.handovers)
+            story.handovers.push_back(replay.value(id));
     }
-    story.facts = replayer.subject.facts(pixel, story.written, story.outputs, handovers);
+    story.facts = replayer.subject.facts(pixel, story.written, story.outputs, story.handovers);
     return story;
 }
 

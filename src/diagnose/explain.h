@@ -8,8 +8,9 @@ namespace nancast {
 /// One pixel, or one thread of a program, replayed.
 struct PixelStory {
     Point pixel;
-    std::vector<Written> written;  ///< As the device gave it.
-    std::vector<Number> outputs;   ///< The replay's marked outputs.
+    std::vector<Written> written;   ///< As the device gave it.
+    std::vector<Number> outputs;    ///< The replay's marked outputs.
+    std::vector<Number> handovers;  ///< Likewise.
     Facts facts;
     std::string printed;  ///< By the user's printf.
 

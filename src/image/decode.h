@@ -22,7 +22,13 @@ struct FloatImage : Image<Rgba> {
 /// Whether the extension is .exr, .hdr or .npy.
 bool holds_floats(const Path& file);
 
-/// Takes those three, by the name's extension; an array of shape (H,W) or (H,W,C) for C up to 4.
+/// Whether the extension is one of those, or .png.
+inline bool is_image_file(const Path& file) {
+    return holds_floats(file) || extension_of(file) == ".png";
+}
+
+/// Takes .exr, .hdr and .npy, by the name's extension; an array of shape (H,W) or (H,W,C) for C up
+/// to 4.
 FloatImage decode_floats(std::string_view bytes, const Path& name);
 
 }  // namespace nancast

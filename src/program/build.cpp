@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "compile/includes.h"
 #include "compile/nvcc.h"
 #include "program/flags.h"
 #include "program/steps.h"
@@ -74,6 +75,20 @@ ProgramFiles program_files(std::vector<Path> files) {
     std::vector<Path> libraries = library_folders();
     libraries.emplace_back(BuildSettings::wrapper_folder_name);
     return {std::move(files), std::move(libraries), std::filesystem::current_path()};
+}
+
+std::vector<Path> headers_of(const Sources& sources) {
+    std::vector<Path> headers;
+    for (const Path& file : sources.files) {
+        try {
+            const UserKernel unit{file, read_text(file), true, sources.include_folders, {}};
+            std::ranges::copy(find_includes(unit).files, std::back_inserter(headers));
+        } catch (const Error&) {
+            // The build reports it.
+            continue;
+        }
+    }
+    return headers;
 }
 
 Source program_source(ProgramFiles files) {

@@ -22,6 +22,9 @@ struct BuiltProgram {
 /// These files, in this process's working folder, on this machine.
 ProgramFiles program_files(std::vector<Path> files);
 
+/// The user's headers that the files include. What can't be read is left out.
+std::vector<Path> headers_of(const Sources& sources);
+
 /// Tells the user's files from the libraries', and gives their text. Its name is the first file's.
 Source program_source(ProgramFiles files);
 

@@ -36,24 +36,28 @@ uint64_t Picture::offset_of(Point pixel) const {
     return uint64_t(pixel.y) * row_stride + uint64_t(pixel.x) * texel_stride;
 }
 
+bool Picture::has_texel(Point pixel) const {
+    return !is_grid() && offset_of(pixel) + format.size() <= memory->before.size;
+}
+
 std::vector<Number> Picture::channels(Point pixel) const {
-    std::vector<Number> numbers(is_grid() ? 0 : format.channels, {0, format.type});
+    std::vector<Number> numbers(has_texel(pixel) ? format.channels : 0, {0, format.type});
     for (size_t i = 0; i < numbers.size(); ++i) {
         const size_t at = offset_of(pixel) + i * size_of(format.type);
-        std::memcpy(&numbers[i].bits, &subject->capture->view(memory->after)[at],
+        std::memcpy(&numbers[i].bits,
+                    &subject->capture->view(is_before ? memory->before : memory->after)[at],
                     size_of(format.type));
     }
     return numbers;
 }
 
-Rgb Picture::color(Point pixel) const {
+Rgb texel_color(std::span<const Number> channels) {
     constexpr float grey = 0.25F;
-    if (is_grid()) return {grey, grey, grey};
-    const std::vector<Number> numbers = channels(pixel);
+    if (channels.empty()) return {grey, grey, grey};
     const auto channel = [&](size_t i) {
-        if (numbers.size() == 1) i = 0;
-        const double scale = format.type == ptx::Type::u8 ? 255 : 1;
-        return i < numbers.size() ? static_cast<float>(numbers[i].value() / scale) : 0;
+        if (channels.size() == 1) i = 0;
+        const double scale = channels[0].type == ptx::Type::u8 ? 255 : 1;
+        return i < channels.size() ? static_cast<float>(channels[i].value() / scale) : 0;
     };
     return {channel(0), channel(1), channel(2)};
 }
@@ -69,11 +73,20 @@ std::optional<uint32_t> Picture::writer(Point pixel) const {
                linear_index({x % block.x, row % block.y, layer % block.z}, block);
     }
     const uint64_t offset = offset_of(pixel);
-    if (memory->stamps_after.size == 0) return std::nullopt;
+    if (memory->stamps_after.size == 0 || !has_texel(pixel)) return std::nullopt;
     const std::optional<uint32_t> stamped =
         capture.thread_with(capture.view<uint32_t>(memory->stamps_after)[offset / 4]);
     // Texels that share a word share its stamp.
     return stamped && texel_stride % 4 != 0 ? writer_by_steps(offset) : stamped;
+}
+
+Thread Picture::thread_at(Point pixel) const {
+    if (pixel.x >= size.width || pixel.y >= size.height)
+        fail("pixel {},{} lies outside {}", pixel.x, pixel.y, description());
+    const std::optional<uint32_t> thread = writer(pixel);
+    if (!thread)
+        fail("no thread of this launch wrote pixel {},{} of {}", pixel.x, pixel.y, description());
+    return subject->thread(*thread);
 }
 
 std::optional<uint32_t> Picture::writer_by_steps(uint64_t offset) const {
@@ -108,8 +121,8 @@ std::string Picture::description() const {
     const std::string launch =
         fmt::format("launch {} ({})", capture.launch, plain_function_name(capture.kernel));
     if (is_grid()) return fmt::format("the {}x{} threads of {}", size.width, size.height, launch);
-    return fmt::format("{}, {}x{} {}, as {} left it", subject->name_of(*memory), size.width,
-                       size.height, format.name(), launch);
+    return fmt::format("{}, {}x{} {}, as {} {} it", subject->name_of(*memory), size.width,
+                       size.height, format.name(), launch, is_before ? "found" : "left");
 }
 
 }  // namespace nancast::program

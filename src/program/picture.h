@@ -27,19 +27,28 @@ struct Rgb {
     float r = 0, g = 0, b = 0;
 };
 
+/// Bytes are scaled to 0..1, one channel is grey, and none is dark grey.
+Rgb texel_color(std::span<const Number> channels);
+
 /// Rows lie in the order of the memory. With no buffer, it is the launch's grid of threads.
 class Picture {
 public:
     /// Gives nothing if the launch writes no picture. Fails if the request doesn't fit its buffer.
     static std::optional<Picture> find(const std::shared_ptr<const CaptureSubject>& subject,
                                        const PictureRequest& request);
+    /// Any of a launch's buffers. One that is no picture is cut into rows, and is taken for bytes
+    /// unless the launch is seen to load or store reals there.
+    static Picture of_buffer(std::shared_ptr<const CaptureSubject> subject,
+                             const CapturedMemory& memory);
     static Picture of_threads(std::shared_ptr<const CaptureSubject> subject);
 
-    /// Bytes are scaled to 0..1, and one channel is grey.
-    Rgb color(Point pixel) const;
+    Rgb color(Point pixel) const { return texel_color(channels(pixel)); }
+    /// None past the buffer's end.
     std::vector<Number> channels(Point pixel) const;
     /// The number of the launch's thread that wrote the pixel, if one did.
     std::optional<uint32_t> writer(Point pixel) const;
+    /// That thread. Fails if there is none.
+    Thread thread_at(Point pixel) const;
 
     bool is_grid() const { return memory == nullptr; }
     /// "fb, 160x100 f32x3, as launch 2 (render) left it"
@@ -47,6 +56,7 @@ public:
 
     std::shared_ptr<const CaptureSubject> subject;
     const CapturedMemory* memory = nullptr;
+    bool is_before = false;  ///< It shows the memory as the launch found it.
     TexelFormat format;
     Size size;
     uint64_t texel_stride = 0, row_stride = 0;  ///< In bytes.
@@ -60,6 +70,7 @@ public:
 
 private:
     uint64_t offset_of(Point pixel) const;
+    bool has_texel(Point pixel) const;
     std::optional<uint32_t> writer_by_steps(uint64_t offset) const;
 };
 

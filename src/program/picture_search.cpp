@@ -1,5 +1,6 @@
-// A few threads run again, and their stores give a buffer's texels and its rows.
+// A few threads run again, and their stores or loads give a buffer's texels and its rows.
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "base/demangle.h"
@@ -11,36 +12,36 @@
 namespace nancast::program {
 namespace {
 
-/// A thread's first stores into one buffer that lie side by side.
+/// A thread's first accesses to one buffer that lie side by side.
 struct Texel {
     int64_t offset = -1;
     uint64_t size = 0;
     ptx::Type type = ptx::Type::none;  ///< `none` if they differ in size.
 };
 
-class StoreFinder final : public ptx::BlockObserver {
+class TexelFinder final : public ptx::BlockObserver, ptx::Observer {
 public:
-    StoreFinder(const CapturedMemory& memory, uint32_t thread) : memory_(memory), thread_(thread) {}
+    TexelFinder(const CapturedMemory& memory, uint32_t thread, bool by_loads)
+        : memory_(memory), thread_(thread), by_loads_(by_loads) {}
 
+    Observer* observer_of(uint32_t thread) override {
+        return by_loads_ && thread == thread_ ? this : nullptr;
+    }
+    void after(const ptx::Step& step) override {
+        if (step.memory) add(*step.memory, step.instruction->type);
+    }
     void access(const ptx::Access& access) override {
-        const uint64_t offset = access.memory.address - memory_.address;
-        if (access.thread != thread_ || access.memory.space != ptx::Space::global ||
-            offset >= memory_.before.size)
-            return;
-        if (stores_.empty()) first_ = offset;
-        auto& [size, type] = stores_[offset];
-        if (!ptx::is_real(type))
-            std::tie(size, type) = std::tie(access.memory.size, access.instruction->type);
+        if (!by_loads_ && access.thread == thread_) add(access.memory, access.instruction->type);
     }
 
     Texel texel() const {
-        if (stores_.empty()) return {};
-        auto store = stores_.find(first_);
-        while (store != stores_.begin() && end_of(*std::prev(store)) == store->first) --store;
-        Texel texel{int64_t(store->first), 0, store->second.second};
-        for (; store != stores_.end() && store->first == uint64_t(texel.offset) + texel.size;
-             ++store) {
-            const auto [size, type] = store->second;
+        if (accesses_.empty()) return {};
+        auto each = accesses_.find(first_);
+        while (each != accesses_.begin() && end_of(*std::prev(each)) == each->first) --each;
+        Texel texel{int64_t(each->first), 0, each->second.second};
+        for (; each != accesses_.end() && each->first == uint64_t(texel.offset) + texel.size;
+             ++each) {
+            const auto [size, type] = each->second;
             texel.size += size;
             // A constant, such as an alpha of 1, is stored as an integer.
             if (size_of(type) != size_of(texel.type)) texel.type = ptx::Type::none;
@@ -50,21 +51,30 @@ public:
     }
 
 private:
-    using Stores = std::map<uint64_t, std::pair<uint64_t, ptx::Type>>;
-    static uint64_t end_of(const Stores::value_type& store) {
-        return store.first + store.second.first;
+    using Accesses = std::map<uint64_t, std::pair<uint64_t, ptx::Type>>;
+    static uint64_t end_of(const Accesses::value_type& each) {
+        return each.first + each.second.first;
+    }
+
+    void add(const ptx::Extent& extent, ptx::Type used_as) {
+        const uint64_t offset = extent.address - memory_.address;
+        if (extent.space != ptx::Space::global || offset >= memory_.before.size) return;
+        if (accesses_.empty()) first_ = offset;
+        auto& [size, type] = accesses_[offset];
+        if (!ptx::is_real(type)) std::tie(size, type) = std::tie(extent.size, used_as);
     }
 
     const CapturedMemory& memory_;
     uint32_t thread_;
+    bool by_loads_;
     uint64_t first_ = 0;
-    Stores stores_;
+    Accesses accesses_;
 };
 
 std::optional<TexelFormat> format_of(const Texel& texel) {
     if (texel.type == ptx::Type::none) return std::nullopt;
     const auto channels = static_cast<uint32_t>(texel.size / size_of(texel.type));
-    if (channels > 4) return std::nullopt;
+    if (channels == 0 || channels > 4) return std::nullopt;
     if (ptx::is_real(texel.type)) return TexelFormat{texel.type, channels};
     // Up to four bytes are a colour, packed or not.
     if (texel.size <= 4) return TexelFormat{ptx::Type::u8, uint32_t(texel.size)};
@@ -115,25 +125,30 @@ std::optional<int> width_of(const Picture& row) {
 
 class PictureSearch {
 public:
-    PictureSearch(std::shared_ptr<const CaptureSubject> subject, const CapturedMemory& memory)
-        : capture_(*subject->capture), memory_(memory) {
+    PictureSearch(std::shared_ptr<const CaptureSubject> subject, const CapturedMemory& memory,
+                  bool by_loads = false)
+        : capture_(*subject->capture), memory_(memory), by_loads_(by_loads) {
         picture_.subject = std::move(subject);
         picture_.memory = &memory;
     }
 
     std::optional<Picture> run(const PictureRequest& request) {
-        const std::optional<uint32_t> thread = middle_writer();
-        const Texel texel = thread ? texel_of(*thread) : Texel{};
+        const std::optional<uint32_t> thread = by_loads_ ? middle_reader() : middle_writer();
+        Texel texel = thread ? texel_of(*thread) : Texel{};
+        if (texel.offset >= 0) {
+            picture_.steps = {*thread, texel.offset, step(*thread, texel, &ptx::Dim3::x),
+                              step(*thread, texel, &ptx::Dim3::y)};
+        }
+        // A filter loads its neighbours' texels too.
+        if (by_loads_ && picture_.steps.x != 0)
+            texel.size = std::min(texel.size, uint64_t(std::abs(picture_.steps.x)));
+        type_ = texel.type;
         const std::optional<TexelFormat> format =
             request.format ? request.format : format_of(texel);
         if (!format || (!request.format && texel.size == 4 && size_of(texel.type) == 4 &&
                         !ptx::is_real(texel.type) && holds_small_integers()))
             return std::nullopt;
         picture_.format = *format;
-        if (texel.offset >= 0) {
-            picture_.steps = {*thread, texel.offset, step(*thread, texel, &ptx::Dim3::x),
-                              step(*thread, texel, &ptx::Dim3::y)};
-        }
         const auto [shorter, longer] = std::minmax(
             {uint64_t(std::abs(picture_.steps.x)), uint64_t(std::abs(picture_.steps.y))});
         // A texel may be padded to four channels.
@@ -147,7 +162,26 @@ public:
         return picture_;
     }
 
+    /// After `run`: the whole buffer, in rows that mean nothing.
+    Picture in_rows() {
+        picture_.format =
+            ptx::is_real(type_) ? TexelFormat{type_, 1} : TexelFormat{ptx::Type::u8, 4};
+        picture_.texel_stride = picture_.format.size();
+        picture_.steps = {};
+        const uint64_t count = std::max<uint64_t>(memory_.before.size / picture_.texel_stride, 1);
+        const uint64_t width = std::bit_ceil(uint64_t(std::ceil(std::sqrt(double(count)))));
+        return with_size({int(width), int((count + width - 1) / width)}, 0);
+    }
+
 private:
+    /// The last threads of a grid often lie outside its data.
+    std::optional<uint32_t> middle_reader() const {
+        for (const uint64_t thread : {capture_.thread_count() * 41 / 97, uint64_t{0}}) {
+            if (texel_of(thread).offset >= 0) return uint32_t(thread);
+        }
+        return std::nullopt;
+    }
+
     std::span<const uint32_t> stamps() const {
         return capture_.view<uint32_t>(memory_.stamps_after);
     }
@@ -160,7 +194,7 @@ private:
 
     std::optional<uint32_t> middle_writer() const {
         const std::span<const uint32_t> all = stamps();
-        if (memory_.stamps_after.offset == memory_.stamps_before.offset) return std::nullopt;
+        if (!memory_.is_written()) return std::nullopt;
         for (size_t i = 0; i < all.size(); ++i) {
             // Not quite the middle, which is the start of a row.
             const size_t word = (i + all.size() * 53 / 97) % all.size();
@@ -172,7 +206,7 @@ private:
 
     Texel texel_of(uint64_t number) const {
         const CaptureSubject& subject = *picture_.subject;
-        StoreFinder finder(memory_, uint32_t(number % volume(capture_.block)));
+        TexelFinder finder(memory_, uint32_t(number % volume(capture_.block)), by_loads_);
         trace(subject.workload(subject.scope(), emulator()), {0, subject.thread(number).id},
               finder);
         return finder.texel();
@@ -203,7 +237,7 @@ private:
         const auto is_padding = [&](int x) {
             for (uint64_t y = 0; y < uint64_t(picture_.size.height); ++y) {
                 const uint64_t word = (y * pitch + uint64_t(x) * picture_.texel_stride) / 4;
-                if (stamps()[word] != stamp::unwritten) return false;
+                if (word >= stamps().size() || stamps()[word] != stamp::unwritten) return false;
             }
             return true;
         };
@@ -229,6 +263,8 @@ private:
 
     const SavedCapture& capture_;
     const CapturedMemory& memory_;
+    bool by_loads_;
+    ptx::Type type_ = ptx::Type::none;
     Picture picture_;
 };
 
@@ -246,6 +282,13 @@ bool is_named(const CaptureSubject& subject, const CapturedMemory& memory,
 
 }  // namespace
 
+Picture Picture::of_buffer(std::shared_ptr<const CaptureSubject> subject,
+                           const CapturedMemory& memory) {
+    PictureSearch search(std::move(subject), memory, !memory.is_written());
+    const std::optional<Picture> found = search.run({});
+    return found ? *found : search.in_rows();
+}
+
 std::optional<Picture> Picture::find(const std::shared_ptr<const CaptureSubject>& subject,
                                      const PictureRequest& request) {
     const std::string kernel = plain_function_name(subject->capture->kernel);
@@ -261,13 +304,10 @@ std::optional<Picture> Picture::find(const std::shared_ptr<const CaptureSubject>
             (!request.argument.empty() && !is_named(*subject, memory, request.argument)))
             continue;
         is_known = true;
-        const bool is_written = memory.stamps_after.offset != memory.stamps_before.offset;
-        if (!is_written && request.argument.empty()) continue;
+        if (!memory.is_written() && request.argument.empty()) continue;
         const std::optional<Picture> picture = PictureSearch(subject, memory).run(request);
         const bool fits =
-            picture && picture->offset_of({picture->size.width - 1, picture->size.height - 1}) +
-                               picture->format.size() <=
-                           memory.before.size;
+            picture && picture->has_texel({picture->size.width - 1, picture->size.height - 1});
         if (fits && (!best || merit(*picture) > merit(*best))) best = picture;
         if (fits || request.argument.empty()) continue;
         fail("{} has {} bytes, and {}", subject->name_of(memory), with_commas(memory.before.size),

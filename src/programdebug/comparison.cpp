@@ -222,10 +222,7 @@ std::vector<NamedVariant> program_variants(const Program& program,
     if (std::ranges::count(presets(), program.variant, &Preset::variant) == 0)
         asked.push_back({variant_name(program.variant), program.variant});
     for (const Preset& preset : presets()) {
-        const auto suits = [&](const Switch& row) {
-            return row.is_compiler_flag || row.get(preset.variant) == 0;
-        };
-        if (std::ranges::all_of(switches(), suits))
+        if (sets_only_compiler_flags(preset.variant))
             asked.push_back({std::string(preset.name), preset.variant});
     }
     return asked;
@@ -233,10 +230,12 @@ std::vector<NamedVariant> program_variants(const Program& program,
 
 std::optional<Comparison> compare_runs(const ProgramRun& first,
                                        const std::vector<NamedVariant>& variants,
-                                       const std::optional<SheetRequest>& sheet) {
+                                       const std::optional<SheetRequest>& sheet,
+                                       const std::stop_token& abandon) {
     if (first.end.kind == ChildEnd::Kind::interrupted) return std::nullopt;
     const std::vector<std::string> fixed = kernels_with_fixed_flags(first);
     ProgramRunner runner(first, sheet);
+    const std::stop_callback on_abandon(abandon, [&] { runner.interruption.request_stop(); });
     try {
         Comparison comparison = compare_variants(runner, first.program.variant, variants,
                                                  runner.interruption.get_token());

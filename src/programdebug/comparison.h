@@ -10,9 +10,10 @@ namespace nancast::program {
 std::vector<NamedVariant> program_variants(const Program& program, std::vector<NamedVariant> asked);
 
 /// `first` is a run of the baseline, which shows what to capture. The runs get no input, and show
-/// no output. Gives nothing after Ctrl-C.
+/// no output. Gives nothing after Ctrl-C, for which `abandon` may stand.
 std::optional<Comparison> compare_runs(const ProgramRun& first,
                                        const std::vector<NamedVariant>& variants,
-                                       const std::optional<SheetRequest>& sheet);
+                                       const std::optional<SheetRequest>& sheet,
+                                       const std::stop_token& abandon = {});
 
 }  // namespace nancast::program

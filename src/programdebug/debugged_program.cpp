@@ -144,6 +144,26 @@ std::vector<UncheckedKernel> DebuggedProgram::unchecked() const {
     return kernels;
 }
 
+std::vector<ListedLaunch> DebuggedProgram::launches() const {
+    const Journal& journal = run().journal;
+    std::map<uint32_t, ListedLaunch> kinds;
+    for (const auto& [key, kind] : journal.launch_kinds)
+        kinds[key] = {0, plain_function_name(kind.kernel), kind.reason, false};
+    std::map<uint64_t, ListedLaunch> listed;
+    for (uint64_t number = 0; number < journal.timeline.size(); ++number) {
+        const auto kind = kinds.find(journal.timeline[number]);
+        if (kind != kinds.end()) (listed[number] = kind->second).number = number;
+    }
+    for (const uint64_t number : analysis_->captures.run.journal.captures) {
+        const std::string kernel = analysis_->captures.run.capture(number)->kernel;
+        listed[number] = {number, plain_function_name(kernel), "", true};
+    }
+    std::vector<ListedLaunch> launches;
+    launches.reserve(listed.size());
+    for (auto& [number, launch] : listed) launches.push_back(std::move(launch));
+    return launches;
+}
+
 uint64_t DebuggedProgram::shown_launch() const {
     if (asked_launch_) return *asked_launch_;
     for (const Finding& finding : analysis_->findings) {
@@ -173,7 +193,9 @@ std::shared_ptr<CaptureSubject> DebuggedProgram::subject(uint64_t launch) {
                         launch, launch));
         if (auto found = later_captures_.back()->subject(launch)) return found;
     }
-    fail("launch {} could not be captured, since it was not watched", launch);
+    fail("launch {} could not be captured, since {}", launch,
+         run().end.kind == ChildEnd::Kind::interrupted ? "the program was interrupted"
+                                                       : "it was not watched");
 }
 
 Explanation DebuggedProgram::explanation() const {

@@ -20,6 +20,13 @@ struct UncheckedKernel {
     std::string reason;
 };
 
+struct ListedLaunch {
+    uint64_t number;
+    std::string kernel;
+    std::string reason;  ///< Why it was not watched, or empty.
+    bool is_captured;
+};
+
 class DebuggedProgram {
 public:
     /// Runs the program. `launch` is the one that the user asked about, if any. Fails if no launch
@@ -30,6 +37,13 @@ public:
     /// that writes one. With `insists`, the program may run again for it, and the grid of threads
     /// stands in for a picture. Gives the findings their pixels.
     std::optional<MarkedPicture> picture(const PictureRequest& request, bool insists);
+    /// The same for any picture of one of this program's `subject`s.
+    MarkedPicture mark(const Picture& picture);
+
+    /// Those of the journal's timeline, and all that were captured, in order.
+    std::vector<ListedLaunch> launches() const;
+    /// The user's files that the captured launches name, as they are now.
+    ProgramFiles::Texts users_texts();
 
     /// The launch that was asked about, else that of the first finding, else the last one watched.
     uint64_t shown_launch() const;
@@ -51,7 +65,6 @@ public:
 private:
     void require_checked_launch() const;
     std::optional<Picture> last_picture(const PictureRequest& request, bool insists);
-    MarkedPicture mark(const Picture& picture);
 
     std::optional<uint64_t> asked_launch_;
     std::stop_token abandon_;

@@ -40,14 +40,13 @@ std::optional<MarkedPicture> DebuggedProgram::picture(const PictureRequest& requ
     if (!found && insists && (request.size || request.format))
         fail("no buffer that a launch writes fits that --size or --format; name one with --buffer");
     if (!found && insists) found = Picture::of_threads(subject(shown_launch()));
-    if (found && found->size.area() > max_image_pixels && insists)
-        fail("{} is too large a picture", found->description());
-    if (!found || found->size.area() > max_image_pixels) return std::nullopt;
+    if (!found || (!insists && found->size.area() > max_image_pixels)) return std::nullopt;
     return mark(*found);
 }
 
 MarkedPicture DebuggedProgram::mark(const Picture& picture) {
     const Size size = picture.size;
+    if (size.area() > max_image_pixels) fail("{} is too large a picture", picture.description());
     MarkedPicture marked{picture, Image<Rgb>(size), Image<Symptom>(size), Image<uint16_t>(size)};
     std::vector<Finding>& findings = analysis_->findings;
     for (Finding& finding : findings) {
@@ -66,7 +65,7 @@ MarkedPicture DebuggedProgram::mark(const Picture& picture) {
                 symptom = channel.is_nan() ? Symptom::nan : Symptom::inf;
         }
         const std::optional<uint32_t> thread =
-            findings.empty() ? std::nullopt : picture.writer(pixel);
+            findings.empty() || picture.is_before ? std::nullopt : picture.writer(pixel);
         for (const size_t index :
              thread ? analysis_->findings_of(capture, *thread) : std::vector<size_t>()) {
             Finding& finding = findings[index];

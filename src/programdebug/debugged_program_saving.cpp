@@ -5,6 +5,28 @@
 namespace nancast::program {
 namespace {
 
+/// Those of the user's files that the launches' code, or a line of the host's, names.
+ProgramFiles::Texts texts_named_by(Captures& captures, const std::set<uint64_t>& launches) {
+    std::set<std::string> names;
+    for (const uint64_t launch : launches) {
+        const KernelCode& code = captures.code.of(*captures.run.capture(launch));
+        for (const std::shared_ptr<const Code>& built : {code.own, code.debug}) {
+            if (!built) continue;
+            for (const auto& [number, file] : built->rewritten->files) names.insert(file);
+        }
+    }
+    for (const auto& [site, lines] : captures.run.host_lines) {
+        for (const HostLine& line : lines) names.insert(line.file);
+    }
+    const Source source = program_source(captures.run.files);
+    ProgramFiles::Texts texts;
+    for (const std::string& name : names) {
+        if (source.owner_of(name) != FileOwner::user) continue;
+        if (std::optional<std::string> text = source.text_of(name)) texts[name] = std::move(*text);
+    }
+    return texts;
+}
+
 class RunSaver {
 public:
     RunSaver(Captures& captures, uint64_t launch) : captures_(captures), run_(captures.run) {
@@ -25,10 +47,9 @@ public:
         std::vector<std::shared_ptr<const SavedCapture>> captures;
         for (const uint64_t launch : captures_.with_sources(saved_.launch))
             add_launch(*captures.emplace_back(run_.capture(launch)));
-        for (const auto& [site, lines] : saved_.host_lines = run_.host_lines) {
-            for (const HostLine& line : lines) add_text(line.file);
-        }
-        saved_.files.texts = std::make_shared<const ProgramFiles::Texts>(texts_);
+        saved_.host_lines = run_.host_lines;
+        saved_.files.texts = std::make_shared<const ProgramFiles::Texts>(
+            texts_named_by(captures_, saved_.journal.captures));
         return encode_saved_run(saved_, captures);
     }
 
@@ -43,26 +64,18 @@ private:
             build.units.push_back({content_hash(unit.ptx) + ".ptx", unit.log});
             saved_.ptx[build.units.back().ptx] = unit.ptx;
         }
-        for (const std::shared_ptr<const Code>& built : {code.own, code.debug}) {
-            if (!built) continue;
-            for (const auto& [number, file] : built->rewritten->files) add_text(file);
-        }
-    }
-
-    void add_text(const std::string& file) {
-        if (texts_.contains(file) || source_.owner_of(file) != FileOwner::user) return;
-        if (std::optional<std::string> text = source_.text_of(file))
-            texts_[file] = std::move(*text);
     }
 
     Captures& captures_;
     const ProgramRun& run_;
-    const Source source_ = program_source(run_.files);
     SavedRun saved_;
-    ProgramFiles::Texts texts_;
 };
 
 }  // namespace
+
+ProgramFiles::Texts DebuggedProgram::users_texts() {
+    return texts_named_by(analysis_->captures, analysis_->captures.run.journal.captures);
+}
 
 std::string DebuggedProgram::capture_file(uint64_t launch) {
     const ProgramRun& holder = subject(launch)->run;

@@ -77,6 +77,17 @@ std::vector<size_t> samples_begun(const ptx::History& history, ptx::EventId even
 
 }  // namespace
 
+std::vector<CastRay> cast_rays(std::span<const Number> handovers) {
+    std::vector<CastRay> rays;
+    for (; handovers.size() >= marks_for_a_ray; handovers = handovers.subspan(marks_for_a_ray)) {
+        const auto at = [&](size_t i) { return static_cast<float>(handovers[i].value()); };
+        rays.push_back({CastPurpose(handovers[0].bits) == CastPurpose::camera,
+                        {{at(1), at(2), at(3)}, {at(4), at(5), at(6)}, at(7), at(8)},
+                        static_cast<int>(handovers[9].value())});
+    }
+    return rays;
+}
+
 PixelFacts pixel_facts(const Job& job, Point pixel, std::span<const Written> written,
                        std::span<const Number> outputs) {
     const PixelHit hit = written_hit(written);

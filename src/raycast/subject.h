@@ -9,6 +9,14 @@ namespace nancast {
 /// A ray's handovers are its purpose, its eight numbers, and its triangle.
 constexpr size_t marks_for_a_ray = 10;
 
+struct CastRay {
+    bool is_from_camera;  ///< It begins a sample.
+    Ray ray;
+    int triangle;
+};
+
+std::vector<CastRay> cast_rays(std::span<const Number> handovers);
+
 /// What a pixel's ray was, and what became of it.
 struct PixelFacts {
     Ray ray{};

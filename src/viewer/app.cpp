@@ -10,6 +10,9 @@
 #include <utility>
 
 #include "raycast/request/options.h"
+#include "viewer/images/image_session.h"
+#include "viewer/program/program_session.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast {
 namespace viewer {
@@ -26,7 +29,8 @@ std::unique_ptr<Window> open_window(Workspace& workspace, const ViewerOptions& o
     try {
         auto window = std::make_unique<Window>();
         // A mistake on the command line is better told there than in a window.
-        workspace.job_for(options.request);
+        if (options.is_of_scene()) workspace.job_for(options.request);
+        std::ranges::for_each(options.images, ImageSession::check);
         window->open(options.window, options.ui_scale, true);
         return window;
     } catch (const Error& error) {
@@ -35,12 +39,10 @@ std::unique_ptr<Window> open_window(Workspace& workspace, const ViewerOptions& o
     }
 }
 
-std::string title_of(const Request& request) {
-    std::string title;
-    for (const Path& part : {request.kernel, request.mesh, Path(request.example)}) {
-        if (!part.empty()) title += part.filename().string() + " - ";
-    }
-    return title + "nancast";
+Session& open_session(Workspace& workspace, const ViewerOptions& options) {
+    if (options.program) return *new ProgramSession(options);
+    if (!options.images.empty()) return *new ImageSession(options);
+    return *new SceneSession(workspace, options);
 }
 
 /// Newer releases of Dear ImGui spread a burst of events over many frames.
@@ -57,14 +59,14 @@ bool has_waiting_events() {
 App& App::open(Workspace& workspace, const ViewerOptions& options) {
     if (!options.state_file.empty()) require_writable(options.state_file);
     std::unique_ptr<Window> opened = open_window(workspace, options);
-    if (options.request.device) workspace.device(*options.request.device);
+    if (options.is_of_scene() && options.request.device) workspace.device(*options.request.device);
     static App* const app = new App(std::move(opened), workspace, options);
     return *app;
 }
 
 App::App(std::unique_ptr<Window> opened, Workspace& workspace, const ViewerOptions& options)
     : window(std::move(opened)),
-      session(workspace, options),
+      session(open_session(workspace, options)),
       options_(options),
       frames_owed_(frames_to_settle) {
     IMGUI_CHECKVERSION();
@@ -79,7 +81,7 @@ App::App(std::unique_ptr<Window> opened, Workspace& workspace, const ViewerOptio
 bool App::step() {
     const bool is_minimised = window->is_minimised();
     const Input input =
-        window->wait(frames_owed_ > 0 && !is_minimised ? 0 : session.loader.seconds_to_wait());
+        window->wait(frames_owed_ > 0 && !is_minimised ? 0 : session.seconds_to_wait());
     const Stopwatch since_input;
     if (input.any) frames_owed_ = frames_to_settle;
     if (!session.notice.text.empty() && session.notice.age.milliseconds() > notice_milliseconds) {
@@ -89,8 +91,10 @@ bool App::step() {
     if (input.dragged_to) follow_drag(session, ui, *input.dragged_to);
     if (on_drag) on_drag();
     try {
-        // New text needs a second frame to be laid out, which the next band brings anyway.
-        if (session.update(0)) frames_owed_ = std::max(frames_owed_, session.canvas.busy() ? 1 : 2);
+        // New text needs a second frame to be laid out, which a picture's next band brings anyway.
+        if (session.update(0))
+            frames_owed_ =
+                std::max(frames_owed_, session.picture() && !session.picture().finished() ? 1 : 2);
         save_waiting_png(session, ui, presenter_);
         for (const Path& file : input.dropped) session.open_file(file);
     } catch (const Error& error) {
@@ -148,9 +152,10 @@ void App::draw(const Input& input, Stopwatch since_input) {
     }
     const double wait = since_input.lap();
 
-    if (session.picture().shot) presenter_.draw(framebuffer, presentation_of(session, ui));
+    for (const Pane& pane : panes_of(session, ui)) presenter_.draw(framebuffer, pane.shown);
     glFlush();
     draw_marks(session, ui);
+    draw_magnifier(session, ui, presenter_);
     ImGui::Render();
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     if (on_frame) {
@@ -159,7 +164,7 @@ void App::draw(const Input& input, Stopwatch since_input) {
     }
     glfwSwapBuffers(window->handle());
     if (on_frame) window->finish_swap();
-    window->set_title(title_of(session.loader.wanted()));
+    window->set_title(session.title());
     ++frames;
 }
 
@@ -181,7 +186,8 @@ void App::restart() {
     const auto add = [&](std::string_view option, const auto& value) {
         words.push_back(fmt::format("--{}={}", option, value));
     };
-    std::ranges::copy(command_words(session.request_to_resume()), std::back_inserter(words));
+    std::ranges::copy(command_words(session.as<SceneSession>()->request_to_resume()),
+                      std::back_inserter(words));
     add("window", fmt::format("{}x{}", size.width, size.height));
     add("exposure", controls.exposure);
     if (controls.against) add("against", variant_name(*controls.against));
@@ -204,10 +210,15 @@ ViewerOutcome run_viewer(Workspace& workspace, const ViewerOptions& options) {
     viewer::App& app = viewer::App::open(workspace, options);
     while (app.step()) {
     }
-    app.session.finish_saving();
     const viewer::Analysis* analysis = app.session.current_analysis();
-    return {app.state(), flags_of(app.session.picture().counts) |
-                             (analysis != nullptr ? flags_of(analysis->counts) : 0)};
+    U32 found = flags_of(app.session.picture().counts);
+    if (analysis != nullptr)
+        found |= flags_of(analysis->counts) | flags_of(analysis->diagnosis.findings);
+    if (const auto* program = app.session.as<viewer::ProgramSession>(); program && program->run())
+        found |= program->run()->found;
+    ViewerOutcome outcome{app.state(), found};
+    app.session.finish();
+    return outcome;
 }
 
 DisplayProbe probe_display(bool has_gpu) {

@@ -32,7 +32,7 @@ public:
     std::string state() const;
 
     const std::unique_ptr<Window> window;
-    Session session;
+    Session& session;
     UiState ui;
     uint64_t frames = 0;  ///< How many have been drawn.
 

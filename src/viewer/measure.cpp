@@ -6,7 +6,8 @@
 #include "base/median.h"
 #include "raycast/request/options.h"
 #include "viewer/app.h"
-#include "viewer/orbit.h"
+#include "viewer/scene/orbit.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast {
 namespace viewer {
@@ -20,9 +21,9 @@ __device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene&)
 
 class Measurement {
 public:
-    explicit Measurement(App& app) : app_(app), session_(app.session) {
+    explicit Measurement(App& app) : app_(app), session_(*app.session.as<SceneSession>()) {
         glfwSwapInterval(0);
-        app.ui.magnifier = false;
+        app.ui.hovers_middle = true;
         app.on_frame = [this](const FrameTimes& times) { frame_times_.push_back(times); };
         run_until([this] { return app_.is_idle(); });
     }
@@ -41,6 +42,7 @@ public:
         }
         app_.on_drag = nullptr;
         figures["frames"] = frames;
+        figures["magnifier"] = !app_.ui.readings.empty();
         figures["whole_frames"] = kernel_times.size();
         figures["frame_ms"] = median(times_of(&FrameTimes::whole));
         figures["slowest_frame_ms"] = std::ranges::max(times_of(&FrameTimes::whole));
@@ -151,7 +153,7 @@ private:
     }
 
     App& app_;
-    Session& session_;
+    SceneSession& session_;
     std::vector<FrameTimes> frame_times_;
 };
 
@@ -164,11 +166,11 @@ nlohmann::ordered_json measure_viewer(Workspace& workspace, const ViewerOptions&
     viewer::App& app = viewer::App::open(workspace, options);
     viewer::Measurement measurement(app);
     const viewer::Picture& picture = app.session.picture();
-    const Region shown = viewer::presentation_of(app.session, app.ui).place;
+    const Region shown = viewer::panes_of(app.session, app.ui).at(0).shown.place;
     nlohmann::ordered_json figures;
     figures["device"] = device_name(picture.shot.setup->device->kind());
     figures["renderer"] = app.window->renderer();
-    figures["zero_copy"] = app.session.canvas.reason_for_copy().empty();
+    figures["zero_copy"] = app.session.as<viewer::SceneSession>()->canvas.reason_for_copy().empty();
     figures["triangles"] = picture.shot.job.model->mesh().faces.size();
     figures["size"] = {picture.shot.job.size.width, picture.shot.job.size.height};
     figures["nan"] = picture.counts.nan;

@@ -3,24 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "raydebug/compare.h"
+#include "raydebug/frames.h"
 #include "viewer/gl/window.h"
 
 namespace nancast::viewer {
 
-Session::Session(Workspace& workspace, const ViewerOptions& options)
-    : loader(workspace, std::bind_front(&Session::take_scene, this), hooks()),
-      canvas(std::bind_front(&Session::take_result, this), hooks()),
-      analyser(workspace, std::bind_front(&Session::take_analysis, this), hooks()),
-      switch_search(hooks()),
-      workspace_(workspace),
-      explainer_(hooks()),
-      saver_(hooks()),
-      first_request_(options.request),
-      device_(options.request.device) {
+Session::Session(const ViewerOptions& options)
+    : switch_search(hooks()), statistician_(hooks()), explainer_(hooks()), saver_(hooks()) {
     controls.variant = options.request.variant;
     controls.against = options.against;
-    controls.size = options.request.size;
     controls.show = options.request.show;
     controls.highlight = options.request.highlight;
     controls.exposure = options.exposure;
@@ -28,71 +19,107 @@ Session::Session(Workspace& workspace, const ViewerOptions& options)
 }
 
 Worker::Hooks Session::hooks() {
-    return {glfwPostEmptyEvent, std::bind_front(&Session::lose_gpu, this)};
+    return {glfwPostEmptyEvent, [this](const Error& error) { lose_gpu(error); }};
 }
 
 bool Session::update(double patience) {
-    if (first_request_ && viewport.area() > 0)
-        open(*std::exchange(first_request_, std::nullopt), true);
     const bool was_busy = busy();
     bool has_news = false;
-    for (Worker* worker : {&loader.worker(), &canvas.worker(), &analyser.worker(), &explainer_,
-                           &switch_search, &saver_}) {
-        has_news |= worker->collect();
-    }
-
-    std::vector<Variant> needed{controls.variant};
-    if (controls.against) needed.push_back(*controls.against);
-    loader.update(needed, !was_busy);
-    const Stopwatch waited;
-    while (true) {
-        canvas.update({shot_for(0), shot_for(1)});
-        if (!canvas.is_quick() || !canvas.worker().collect(patience - waited.milliseconds())) break;
+    for (Worker* worker : {&explainer_, &switch_search, &saver_}) has_news |= worker->collect();
+    has_news |= advance(patience);
+    if (controls.channel == Channel::alpha && !picture().has_alpha())
+        controls.channel = Channel::all;
+    const bool needs_statistics = controls.shows_statistics || controls.show_negative ||
+                                  controls.show_outliers || controls.wants_fitted_range;
+    has_news |= statistician_.update(pictures(), needs_statistics, controls.channel,
+                                     controls.outlier_factor);
+    if (statistician_.is_current() && std::exchange(controls.wants_fitted_range, false)) {
+        controls.low = statistician_.last(0).low;
+        controls.high = statistician_.last(0).high;
+        controls.exposure = 0;
         has_news = true;
     }
-    analyser.update(canvas);
-    update_selection();
     start_next_save();
     return has_news || busy() != was_busy;
 }
 
 bool Session::busy() const {
-    return first_request_ || loader.busy() || canvas.busy() || analyser.busy() || is_explaining() ||
-           switch_search.busy() || is_saving();
+    return is_working() || is_explaining() || switch_search.busy() || is_saving() ||
+           statistician_.busy();
 }
 
-/// Until its own variant is ready, a side goes on with the last one that was.
-Shot Session::shot_for(size_t side) {
-    const std::optional<Variant> variant = side == 0 ? controls.variant : controls.against;
-    if (!variant || !scene_) return {};
-    if (auto ready = loader.setup(*variant)) setups_[side] = std::move(ready);
-    const auto& setup = setups_[side];
-    if (!setup || (!gpu_fault.empty() && setup->device->kind() == DeviceKind::gpu)) return {};
-    Job job = setup->job;
-    if (!job.rays) job.size = picture_size();
-    job.camera = camera_for(*job.model);
-    job.params = controls.params;
-    job.show = controls.show;
-    job.ao = controls.ao;
-    return {setup, std::move(job)};
+std::string Session::activity() const {
+    if (switch_search.busy()) return "Flipping switches…";
+    if (is_saving()) return "Working…";
+    return is_explaining() ? "Explaining…" : work();
 }
 
-/// A selected pixel is explained anew for as long as its ray stays the same.
-void Session::update_selection() {
-    if (!selection) return;
-    if (!controls.against) selection->side = 0;
-    const Shot& shot = canvas.attempt(selection->side);
-    const Shot& other = canvas.attempt(1 - selection->side);
-    const auto against = other ? std::optional(other.variant()) : std::nullopt;
-    if (!shot || (shot == selection->shot && against == selection->against)) return;
-    if (selection->shot && !same_rays(selection->shot.job, shot.job)) return;
-    selection->shot = shot;
-    selection->against = against;
+Blend Session::blend() const {
+    if (!is_comparing()) return Blend::single;
+    return picture(0).size() == picture(1).size() ? controls.blend : Blend::beside;
+}
 
+size_t Session::front_side() const {
+    return is_comparing() && blend() == Blend::single && controls.flipped;
+}
+
+Tone Session::tone(size_t side) const {
+    const Picture& shown = picture(side);
+    // A debug view's colours have a legend, which exposure would make untrue.
+    const bool is_debug_view = shown.shot && shown.shot.job.show != Show::shaded;
+    Tone tone{controls.channel};
+    if (!is_debug_view) {
+        tone.low = controls.low;
+        tone.gain = std::exp2(controls.exposure) / (controls.high - controls.low);
+    }
+    tone.encodes_srgb = !is_debug_view && controls.srgb.value_or(shown.is_linear_light);
+    tone.marks_nan = controls.highlight && controls.show != Show::origin;
+    tone.marks_negative = controls.show_negative;
+    if (controls.show_outliers) tone.outlier_above = statistician_.last(side).outlier_above;
+    return tone;
+}
+
+void Session::show_marks(const Image<Rgba8>& marks) {
+    if (!marks.pixels.empty()) marks_.write(marks.size, marks.pixels.data());
+}
+
+const Texture* Session::overlay() const {
+    const Analysis* analysis = current_analysis();
+    const bool has_marks = analysis != nullptr && analysis->marks.size == picture().size();
+    return has_marks && controls.needs_marks() ? &marks_ : nullptr;
+}
+
+std::vector<Spot> Session::spots(size_t side) const {
+    const Analysis* analysis = side == 0 ? current_analysis() : nullptr;
+    std::vector<Spot> all =
+        analysis == nullptr || analysis->hidden_spots.empty()   ? picture(side).spots
+        : controls.show_hidden || controls.show == Show::origin ? analysis->hidden_spots
+                                                                : analysis->spots;
+    const auto add = [&](bool is_shown, const std::vector<Spot>& more) {
+        if (!is_shown || !statistician_.is_current()) return;
+        const auto middle = all.insert(all.end(), more.begin(), more.end());
+        std::ranges::inplace_merge(all, middle, {}, [](const Spot& spot) {
+            return std::pair(spot.first.y, spot.first.x);
+        });
+    };
+    add(controls.show_negative, statistician_.last(side).negative_spots);
+    add(controls.show_outliers, statistician_.last(side).outlier_spots);
+    return all;
+}
+
+void Session::select_finding(const Finding& finding) {
+    if (!finding.pixel) return;
+    select(position_of(*finding.pixel));
+    controls.zoom.centre_on(selection->pixel, picture().size());
+    if (finding.hidden && !is_of_precision(finding.cause)) controls.show_hidden = true;
+}
+
+void Session::explain_selection(const Shot& shot, const std::function<void(Inspected&)>& fill) {
+    selection->is_new = false;
     const auto answer = std::make_shared<Inspected>(Inspected{shot, selection->pixel});
     explainer_.start(
-        [this, answer, against](const auto&) -> Worker::Finish {
-            answer->explain(workspace_, against);
+        [this, answer, fill](const auto&) -> Worker::Finish {
+            fill(*answer);
             return [this, answer] { inspected = std::move(*answer); };
         },
         [this, answer](const Error& error) {
@@ -108,7 +135,7 @@ void Session::deselect() {
 }
 
 void Session::select_next_spot(bool backward) {
-    const std::vector<Spot>& all = spots();
+    const std::vector<Spot> all = spots();
     if (all.empty()) return tell("This picture has no bad pixel.");
     const auto order = [](PixelPosition pixel) { return std::pair(pixel.y, pixel.x); };
     const auto spot_order = [&](const Spot& spot) { return order(spot.first); };
@@ -117,95 +144,24 @@ void Session::select_next_spot(bool backward) {
                           ? std::ranges::lower_bound(all, from, {}, spot_order) - all.begin() - 1
                           : std::ranges::upper_bound(all, from, {}, spot_order) - all.begin();
     select(all[size_t(next + std::ssize(all)) % all.size()].first);
-}
-
-void Session::search_switches(const Shot& shot) {
-    switch_search.start(
-        [this, shot](const std::stop_token& stop) -> Worker::Finish {
-            const auto [device, job] = diagnosis_of(workspace_, shot);
-            const auto found = compare_frames(device, job, {}, {.abandon = stop});
-            const SwitchEffects effects{shot, found.responsible(), found.changes_values(), ""};
-            return [this, effects] { switch_effects = effects; };
-        },
-        [this, shot](const Error& error) {
-            switch_effects = {shot, {}, {}, error.what()};
-        });
+    controls.zoom.centre_on(selection->pixel, picture().size());
 }
 
 void Session::start_next_save() {
     if (saver_.busy() || saves_.empty()) return;
     saver_.start(
         [this, write = std::move(saves_.front())](const auto&) -> Worker::Finish {
-            return [this, message = write(workspace_)] { tell(message); };
+            return [this, message = write()] { tell(message); };
         },
         [this](const Error& error) { tell(error.what(), true); });
     saves_.pop_front();
 }
 
-void Session::finish_saving() {
+void Session::finish() {
     while (is_saving()) {
         start_next_save();
         saver_.collect(100);
     }
-}
-
-void Session::take_result(const Picture& finished) {
-    const VariantResult result{finished.shot, finished.milliseconds, finished.counts};
-    const auto known =
-        std::ranges::find(results, result.shot.job.variant,
-                          [](const VariantResult& each) { return each.shot.job.variant; });
-    if (known != results.end()) {
-        *known = result;
-        return;
-    }
-    constexpr size_t most_results = 12;
-    if (results.size() == most_results) results.erase(results.begin());
-    results.push_back(result);
-}
-
-void Session::take_analysis(const Analysis& analysis) {
-    for (VariantResult& result : results) {
-        if (result.shot != analysis.shot || !analysis.error.empty()) continue;
-        result.counts.hidden = analysis.counts.hidden;
-        result.is_analysed = true;
-    }
-}
-
-void Session::lose_gpu(const Error& error) {
-    if (!gpu_fault.empty()) return;
-    gpu_fault = error.what();
-    open(loader.wanted(), false);
-}
-
-bool Session::is_comparing() const {
-    return controls.against && picture(1).shot &&
-           picture(1).layer.size() == picture(0).layer.size();
-}
-
-size_t Session::front_side() const {
-    return is_comparing() && controls.blend == Blend::single && controls.flipped;
-}
-
-const Analysis* Session::current_analysis() const {
-    const Analysis& analysis = analyser.last();
-    return analysis.shot && analysis.shot == canvas.attempt(0) ? &analysis : nullptr;
-}
-
-const std::vector<Spot>& Session::spots(size_t side) const {
-    const Analysis* analysis = side == 0 ? current_analysis() : nullptr;
-    if (analysis == nullptr || analysis->hidden_spots.empty()) return picture(side).spots;
-    return controls.show_hidden || controls.show == Show::origin ? analysis->hidden_spots
-                                                                 : analysis->spots;
-}
-
-std::string Session::error() const {
-    for (const Variant& variant : {controls.variant, controls.against.value_or(controls.variant)}) {
-        if (std::string message = loader.error(variant); !message.empty()) return message;
-    }
-    for (const std::optional<Error>& failure : {canvas.failure(0), canvas.failure(1)}) {
-        if (failure && failure->kind() != ErrorKind::device_lost) return failure->what();
-    }
-    return "";
 }
 
 void Session::tell(std::string text, bool is_error) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "program/picture.h"
 #include "raycast/request/workspace.h"
 
 namespace nancast {
@@ -12,14 +13,25 @@ namespace nancast {
 /// The range of the exposure, each way.
 constexpr float most_stops = 16;
 
+struct ViewedProgram {
+    program::Program program;
+    program::PictureRequest picture;
+    std::optional<uint64_t> launch;
+};
+
+/// The subject is the program, or else the images, or else the request's scene.
 struct ViewerOptions {
     Request request;
+    std::optional<ViewedProgram> program;
+    std::vector<Path> images;  ///< One or two.
     std::optional<Variant> against;
     std::optional<PixelPosition> pixel;  ///< To explain at once.
     std::optional<Size> window;
     std::optional<float> ui_scale;
     float exposure = 0;  ///< In stops.
     Path state_file;     ///< Rewritten with each frame drawn.
+
+    bool is_of_scene() const { return !program && images.empty(); }
 };
 
 /// What the window showed when it was closed.

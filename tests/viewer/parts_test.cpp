@@ -7,9 +7,9 @@
 
 #include "raycast/kernel/camera_ray.h"
 #include "support/files.h"
-#include "viewer/loader.h"
-#include "viewer/orbit.h"
-#include "viewer/refinement.h"
+#include "viewer/scene/loader.h"
+#include "viewer/scene/orbit.h"
+#include "viewer/scene/refinement.h"
 #include "viewer/spots.h"
 #include "viewer/worker.h"
 

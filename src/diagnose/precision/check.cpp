@@ -61,8 +61,13 @@ public:
             survey_.errors.push_back(output.error);
         const auto has_run = [](const ptx::OutputError& output) { return output.size > 0; };
         with_outputs_ = uint64_t(std::ranges::count_if(shadow.outputs, has_run));
-        for (const auto& [flag, elements] : flagged_elements(shadow.records, records_.size()))
-            settle(flag, elements);
+        const auto flagged = flagged_elements(shadow.records, records_.size());
+        // A finding is told by its first example, and a turned decision tells the most.
+        for (const bool is_noted : {true, false}) {
+            for (const auto& [flag, elements] : flagged) {
+                if (flag.second == is_noted) settle(flag, elements);
+            }
+        }
         if (unsettled_ > 0) {
             survey_.notes.push_back(fmt::format(
                 "{} may have lost precision too, but there were too many to replay each.",

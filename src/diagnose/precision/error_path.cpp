@@ -195,7 +195,9 @@ void describe_loss(Finding& finding, const ErrorPath& path, const PrecisionStep&
         finding.summary = fmt::format("{} {} in {}, and the output is finite and wrong",
                                       finding.operation, remark, name_of(origin.type));
         finding.fix = fmt::format("Scale the values first, or compute this in {}.", wider);
-    } else if (is_sum && path.gain_of(origin) > 1 && std::abs(result.shadow) < largest / 4) {
+        return;
+    }
+    if (is_sum && path.gain_of(origin) > 1 && std::abs(result.shadow) < largest / 4) {
         finding.summary =
             "a difference of nearly equal numbers leaves mostly their rounding errors";
         finding.fix = fmt::format(

@@ -28,6 +28,8 @@ struct CapturedMemory {
     Blob before{}, stamps_before{};
     Blob after{}, stamps_after{};  ///< The same as those before, until the launch has finished.
     bool is_freed = false;  ///< An argument still points to it. It is empty, and `site` freed it.
+
+    bool is_written() const { return stamps_after.offset != stamps_before.offset; }
 };
 
 struct CapturedConstant {

@@ -15,6 +15,8 @@ struct Tallies {
     std::atomic<uint64_t> launches, sites, counters_taken;
     std::atomic<uint64_t> unfinished, lost;  ///< A launch's number from 1, or 0.
     std::array<std::atomic<uint64_t>, 1 << 16> counters;
+    /// For each launch, 1 + the counter that counted it.
+    std::array<std::atomic<uint32_t>, Journal::longest_timeline> timeline;
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildSettings, folder, arch, flags, shares_runtime)
@@ -51,6 +53,8 @@ void read_entry(const Entry& entry, const Tallies& tallies, Journal& journal) {
     }
     const size_t counter = entry["counter"];
     const uint64_t count = tallies.counters.at(counter);
+    if (entry.contains("reason"))
+        journal.launch_kinds[uint32_t(counter + 1)] = {entry["kernel"], entry["reason"]};
     if (entry.contains("record")) {
         kernel.threads[entry["record"]] += count;
     } else if (const std::string reason = entry["reason"]; !reason.empty()) {
@@ -124,6 +128,8 @@ void JournalWriter::count_launch(const std::string& kernel, const std::string& r
     if (std::atomic<uint64_t>* counters = counters_for(launch_counters_, {kernel, reason}, entry)) {
         ++counters[0];
         counters[1] = launch;
+        if (launch < tallies_.timeline.size())
+            tallies_.timeline[launch] = uint32_t(counters - tallies_.counters.data() + 1);
     }
 }
 
@@ -166,6 +172,9 @@ Journal Journal::read(const Path& folder) {
     journal.launches = tallies.launches;
     journal.unfinished = launch_in(tallies.unfinished);
     journal.lost = launch_in(tallies.lost);
+    journal.timeline.assign(
+        tallies.timeline.begin(),
+        tallies.timeline.begin() + std::min(journal.launches, longest_timeline));
     const std::string log = read_file(folder / "log");
     for (const std::string_view line : split(log, '\n')) {
         // A full disk may have cut a line short.

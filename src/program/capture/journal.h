@@ -99,6 +99,11 @@ struct Journal {
         std::map<ptx::Record, uint64_t> threads;    ///< In all launches, by their records.
         std::map<uint32_t, SuspectPlace> suspects;
     };
+    struct LaunchKind {
+        std::string kernel;  ///< A key of `kernels`.
+        std::string reason;  ///< Why it was not watched, or empty.
+    };
+    static constexpr uint64_t longest_timeline = 1 << 16;
 
     static Journal read(const Path& folder);
 
@@ -108,6 +113,9 @@ struct Journal {
     std::map<std::string, Kernel> kernels;  ///< By `Capture::key`, which demangles to the name.
     std::map<uint32_t, std::vector<HostFrame>> sites;  ///< By stamp; the innermost frame first.
     std::set<uint32_t> seen_by_host;                   ///< Sites; 0 stands for the variables.
+    /// For each of the first launches, a key of `launch_kinds`, or 0. A saved run has none.
+    std::vector<uint32_t> timeline;
+    std::map<uint32_t, LaunchKind> launch_kinds;
     std::set<uint64_t> captures;
     std::set<std::string> notes;
 };

@@ -110,6 +110,10 @@ void PixelBuffer::blank() {
     texture_->write({1, 1}, &black);
 }
 
+void PixelBuffer::write(const Image<Pixel>& image) {
+    texture_->write(image.size, image.pixels.data());
+}
+
 void PixelBuffer::copy_from(const PixelBuffer& rows, int first_row) {
     copy_pixels(rows.texture(), 0, texture(), size_t(first_row) * size_t(size().width),
                 rows.size().area());
@@ -118,7 +122,8 @@ void PixelBuffer::copy_from(const PixelBuffer& rows, int first_row) {
 // Through a second buffer: a driver moves one that is read often out of the GPU's memory.
 Image<Pixel> PixelBuffer::read(Region region) const {
     Image<Pixel> image({region.width, region.height});
-    Texture gathered(format);
+    // It lasts as long as the OpenGL context.
+    static Texture& gathered = *new Texture(format);
     gathered.resize(image.size);
     const auto width = size_t(region.width);
     for (size_t row = 0; row < size_t(region.height); ++row) {

@@ -40,6 +40,8 @@ public:
     /// Makes it one black pixel.
     void blank();
 
+    void write(const Image<Pixel>& image);
+
     /// All of `rows`, which is as wide as this.
     void copy_from(const PixelBuffer& rows, int first_row);
 

@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "image/decode.h"
 
 namespace nancast {
 EmbeddedFiles shader_files();
@@ -42,7 +43,8 @@ std::string glsl_constants() {
                flag::hit, flag::nan, flag::inf, int(Blend::split), int(Blend::difference)) +
            color("NAN_COLOR", nan_color) + color("INF_COLOR", inf_color) +
            color("COVERAGE_COLOR", coverage_color) + color("VALUE_COLOR", value_color) +
-           color("LAST_BITS_COLOR", last_bits_color);
+           color("LAST_BITS_COLOR", last_bits_color) + color("NEGATIVE_COLOR", negative_color) +
+           color("OUTLIER_COLOR", outlier_color);
 }
 
 void attach_shader(GLuint program, GLenum stage, std::string_view file,
@@ -75,8 +77,11 @@ Presenter::Presenter() {
 // Software OpenGL pays for every branch, taken or not, so each case has a program of its own.
 GLuint Presenter::program_for(const Presentation& p) {
     const std::string defines = fmt::format(
-        "#define MODE {}\n#define REFINING {:d}\n#define OVERLAY {:d}\n#define SHRUNK {:d}\n",
-        int(p.blend), !p.finished(), p.overlay != nullptr, p.place.width < p.a->size().width);
+        "#define MODE {}\n#define REFINING {:d}\n#define OVERLAY {:d}\n#define SHRUNK {:d}\n"
+        "#define CHANNEL {}\n#define MARKS_VALUES {:d}\n",
+        int(p.blend), !p.finished(), p.overlay != nullptr, p.place.width < p.a->size().width,
+        p.tone.channel == Channel::alpha ? 0 : int(p.tone.channel),
+        p.tone.marks_negative || std::isfinite(p.tone.outlier_above));
     if (const auto known = programs_.find(defines); known != programs_.end()) return known->second;
 
     const GLuint program = glCreateProgram();
@@ -96,6 +101,10 @@ void Presenter::clear(Size framebuffer, Rgb8 color) {
 }
 
 void Presenter::draw(Size framebuffer, const Presentation& p) {
+    const int left = std::max(p.place.x, p.room.x), top = std::max(p.place.y, p.room.y);
+    const int right = std::min(p.place.x + p.place.width, p.room.x + p.room.width);
+    const int bottom = std::min(p.place.y + p.place.height, p.room.y + p.room.height);
+    if (right <= left || bottom <= top) return;
     const GLuint program = program_for(p);
     glUseProgram(program);
     const auto uniform = [&](const char* name) { return glGetUniformLocation(program, name); };
@@ -105,13 +114,12 @@ void Presenter::draw(Size framebuffer, const Presentation& p) {
         glUniform1i(uniform(name), unit++);
     };
 
-    const bool shaded = p.look.show == Show::shaded;
     const Layer& b = p.blend == Blend::single ? *p.a : *p.b;
     sampler("pixels_a", p.a->pixels.texture());
     sampler("preview_a", p.a->preview.texture());
     sampler("pixels_b", b.pixels.texture());
     sampler("preview_b", b.preview.texture());
-    sampler("steps", shaded ? srgb_steps_ : linear_steps_);
+    sampler("steps", p.tone.encodes_srgb ? srgb_steps_ : linear_steps_);
     if (p.overlay != nullptr) sampler("overlay", *p.overlay);
     for (const auto& [name, layer] : {std::pair{"progress_a", p.a}, {"progress_b", &b}}) {
         const Size coarse = layer->preview.size();
@@ -119,22 +127,28 @@ void Presenter::draw(Size framebuffer, const Presentation& p) {
     }
 
     const Size size = p.a->size();
-    const int top = framebuffer.height - p.place.y;
+    const double across = double(size.width) / p.place.width;
+    const double down = double(size.height) / p.place.height;
     glUniform2i(uniform("size"), size.width, size.height);
-    glUniform2f(uniform("corner"), float(p.place.x), float(top));
-    glUniform2f(uniform("scale"), float(size.width) / float(p.place.width),
-                float(size.height) / float(p.place.height));
+    glUniform2f(uniform("corner"), float(left), float(framebuffer.height - top));
+    glUniform2f(uniform("first"), float((left - p.place.x) * across),
+                float((top - p.place.y) * down));
+    glUniform2f(uniform("scale"), float(across), float(down));
     glUniform1f(uniform("split"), float(p.split_x()));
-    glUniform1f(uniform("exposure"), shaded ? p.look.exposure : 1);
-    glUniform1i(uniform("encode_srgb"), shaded);
-    glUniform1i(uniform("highlight"), p.look.highlight && p.look.show != Show::origin);
+    glUniform1f(uniform("low"), p.tone.low);
+    glUniform1f(uniform("gain"), p.tone.gain);
+    glUniform1i(uniform("encode_srgb"), p.tone.encodes_srgb);
+    glUniform1i(uniform("marks_nan"), p.tone.marks_nan);
+    glUniform1i(uniform("marks_negative"), p.tone.marks_negative);
+    glUniform1f(uniform("outlier_above"),
+                std::min(p.tone.outlier_above, std::numeric_limits<float>::max()));
 
-    const int left = std::max(p.place.x, 0), bottom = std::max(top - p.place.height, 0);
-    glViewport(left, bottom, std::min(p.place.x + p.place.width, framebuffer.width) - left,
-               std::min(top, framebuffer.height) - bottom);
+    glViewport(left, framebuffer.height - bottom, right - left, bottom - top);
+    glDisable(GL_SCISSOR_TEST);
     glDisable(GL_DITHER);
     glBindVertexArray(vertex_array_);
     glDrawArrays(GL_TRIANGLES, 0, 3);
+    glActiveTexture(GL_TEXTURE0);
 }
 
 // In tiles, since a picture may be larger than any framebuffer.
@@ -151,6 +165,7 @@ Image<Rgb8> Presenter::capture(Presentation p) {
     const Size size = p.a->size();
     Image<Rgb8> image(size);
     Image<Rgba8> tile({side, side});
+    p.room = {0, 0, side, side};
     for (int top = 0; top < size.height; top += side) {
         for (int left = 0; left < size.width; left += side) {
             p.place = {-left, -top, size.width, size.height};
@@ -159,7 +174,7 @@ Image<Rgb8> Presenter::capture(Presentation p) {
             for (int y = 0; y < std::min(side, size.height - top); ++y) {
                 for (int x = 0; x < std::min(side, size.width - left); ++x) {
                     const Rgba8 color = tile.at(x, side - 1 - y);
-                    image.at(left + x, top + y) = {color.r, color.g, color.b};
+                    image.at(left + x, top + y) = {color[0], color[1], color[2]};
                 }
             }
         }

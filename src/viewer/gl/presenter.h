@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <map>
 #include <string>
 
@@ -14,6 +15,9 @@ constexpr Rgb8 coverage_color{255, 64, 48};
 constexpr Rgb8 value_color{255, 214, 64};
 constexpr Rgb8 last_bits_color{52, 92, 170};
 
+constexpr Rgb8 negative_color{72, 120, 255};
+constexpr Rgb8 outlier_color{96, 255, 32};
+
 /// A picture as OpenGL holds it.
 struct Layer {
     PixelBuffer pixels;
@@ -24,16 +28,30 @@ struct Layer {
     bool finished() const { return rows == size().height; }
 };
 
-/// How two pictures are shown. `single` is one at a time.
-enum class Blend { single, split, difference };
+/// How two pictures are shown. `single` is one at a time, and `beside` is two of those.
+enum class Blend { single, split, difference, beside };
+
+enum class Channel { all, red, green, blue, alpha };
+
+/// How values become colours.
+struct Tone {
+    Channel channel = Channel::all;
+    float low = 0;   ///< The value that is black.
+    float gain = 1;  ///< For what lies above it.
+    bool encodes_srgb = true;
+    bool marks_nan = true;  ///< And Inf.
+    bool marks_negative = false;
+    float outlier_above = std::numeric_limits<float>::infinity();  ///< Side A's serves a split.
+};
 
 struct Presentation {
     const Layer* a = nullptr;
     const Layer* b = nullptr;  ///< Of the same size; unused in `single`.
     const Texture* overlay = nullptr;
     Blend blend = Blend::single;
-    Look look;
+    Tone tone;
     Region place{};   ///< In the framebuffer, from its top left.
+    Region room{};    ///< Nothing is drawn outside it.
     float split = 0;  ///< The share of the width that is A's.
 
     bool finished() const { return a->finished() && (blend == Blend::single || b->finished()); }

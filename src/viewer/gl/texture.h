@@ -6,10 +6,6 @@
 
 namespace nancast::viewer {
 
-struct Rgba8 {
-    uint8_t r, g, b, a;
-};
-
 /// A buffer texture: GLSL reads its rows, top first, where they lie, so nothing is uploaded.
 class Texture {
 public:

@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "raycast/kernel/views.h"
 #include "raycast/request/options.h"
+#include "raydebug/frames.h"
 #include "viewer/panels/panels.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast::viewer {
 namespace {
@@ -68,7 +70,7 @@ void origin_legend(const Analysis& analysis) {
     }
 }
 
-void view_legend(const Session& session) {
+void view_legend(const SceneSession& session) {
     const Job& job = session.picture().shot.job;
     switch (job.show) {
         case Show::shaded:
@@ -93,6 +95,7 @@ void view_legend(const Session& session) {
         case Show::origin:
             return origin_legend(session.analyser.last());
         case Show::error:
+            if (!job.kernel) return paragraph("Only your own kernel has a shadow.", ink::dim);
             return ramp([](float share) { return digits_lost_color(share * float_digits); },
                         "no digit lost", fmt::format("all {}", float_digits));
     }
@@ -107,7 +110,7 @@ void view_buttons(Controls& controls) {
     }
 }
 
-void size_field(Session& session) {
+void size_field(SceneSession& session) {
     Controls& controls = session.controls;
     const Size size = session.picture_size();
     const auto label = [](Size each) { return fmt::format("{}x{}", each.width, each.height); };
@@ -125,19 +128,20 @@ void size_field(Session& session) {
     ImGui::EndCombo();
 }
 
-void picture_settings(Session& session) {
+void picture_settings(SceneSession& session) {
     Controls& controls = session.controls;
-    field("Exposure");
-    ImGui::SliderFloat("##exposure", &controls.exposure, -most_stops, most_stops, "%+.1f stops",
-                       ImGuiSliderFlags_AlwaysClamp);
-    name_widget("exposure");
-    tooltip("Brightens the shaded view. Keys: + and -, and 0 to reset");
     field("Occlusion");
     int rays = int(controls.ao);
     if (ImGui::SliderInt("##ao", &rays, 0, 64, "%d rays"))
         controls.ao = U32(std::clamp(rays, 0, int(max_ao_rays)));
     name_widget("ao");
     tooltip("Ambient-occlusion rays for each pixel, in the built-in shading");
+    field("Samples");
+    int samples = int(controls.samples);
+    if (ImGui::SliderInt("##samples", &samples, 1, 1024, "%d", ImGuiSliderFlags_Logarithmic))
+        controls.samples = U32(std::clamp(samples, 1, int(max_pixel_samples)));
+    name_widget("samples");
+    tooltip("Rays for each pixel. They gather while the view rests");
     if (!session.has_camera()) return;
     field("View angle");
     Camera camera = session.camera();
@@ -169,25 +173,13 @@ void param_sliders(Controls& controls, UiState& ui) {
 
 }  // namespace
 
-void display_panel(Session& session, UiState& ui) {
+void display_panel(SceneSession& session, UiState& ui) {
     Controls& controls = session.controls;
     view_buttons(controls);
     ImGui::BeginGroup();
     if (session.picture().shot) view_legend(session);
     ImGui::EndGroup();
     name_widget("legend");
-    ImGui::Separator();
-    const auto toggle = [](const char* label, bool& value, const char* help) {
-        ImGui::Checkbox(label, &value);
-        name_widget(label);
-        tooltip(help);
-    };
-    toggle("Highlight NaN and Inf", controls.highlight, "NaN in magenta and Inf in cyan (H)");
-    toggle("Show hidden NaNs", controls.show_hidden,
-           "In orange: pixels where a comparison, min, max or cast swallowed a NaN, "
-           "or an unwritten value was read (X)");
-    toggle("Markers", controls.markers, "A ring round bad pixels that are too few to see (M)");
-    toggle("Magnifier", ui.magnifier, "The pixels, values and bits under the cursor (Z)");
     ImGui::Separator();
     picture_settings(session);
     param_sliders(controls, ui);

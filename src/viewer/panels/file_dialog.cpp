@@ -129,4 +129,23 @@ void FileDialog::draw() {
     ImGui::EndPopup();
 }
 
+FileClick file_field(const std::string& label, const Path& file, const std::string& otherwise,
+                     const std::string& help) {
+    field(label, 4);
+    const ImGuiStyle& style = ImGui::GetStyle();
+    const float cross = file.empty() ? 0 : ImGui::GetFrameHeight() + style.ItemInnerSpacing.x;
+    const float width = std::max(em(1), ImGui::GetContentRegionAvail().x - cross);
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    FileClick click = button("", width, label) ? FileClick::open : FileClick::none;
+    tooltip(help);
+    const std::string name = tail_that_fits(file.empty() ? otherwise : file.filename().string(),
+                                            width - 2 * style.FramePadding.x);
+    ImGui::GetWindowDrawList()->AddText(at + style.FramePadding, ink::text, name.c_str());
+    if (file.empty()) return click;
+    ImGui::SameLine(0, style.ItemInnerSpacing.x);
+    if (button("×", ImGui::GetFrameHeight(), "close " + label)) click = FileClick::close;
+    tooltip("Close this file");
+    return click;
+}
+
 }  // namespace nancast::viewer

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "viewer/panels/panels.h"
+#include "viewer/program/program_session.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast::viewer {
 namespace {
@@ -40,19 +42,21 @@ void error_text(std::string_view message) {
 }
 
 void error_message(Session& session, const std::string& error) {
-    const bool has_stopped = session.canvas.failure(0) || session.canvas.failure(1);
-    paragraph(has_stopped              ? "The kernel stopped"
-              : session.picture().shot ? "Not loaded; this is the last good picture"
-                                       : "Not loaded",
+    const auto* scene = session.as<SceneSession>();
+    const bool has_stopped = scene != nullptr && scene->has_stopped();
+    paragraph(has_stopped         ? "The kernel stopped"
+              : session.picture() ? "Not loaded; this is the last good picture"
+                                  : "Not loaded",
               ink::error, Face::bold);
     error_text(error);
     if (button("Copy", 0, "copy error")) ImGui::SetClipboardText(error.c_str());
     ImGui::SameLine();
-    if (button(session.loader.has_given_up() ? "Dismiss" : "Try again", 0, "reload"))
-        session.loader.reload();
+    if (button(scene != nullptr && scene->loader.has_given_up() ? "Dismiss" : "Try again", 0,
+               "reload"))
+        session.reload();
 }
 
-void fault_message(const Session& session, UiState& ui) {
+void fault_message(const SceneSession& session, UiState& ui) {
     paragraph("The GPU is lost; the emulator has taken over", ink::warning, Face::bold);
     // Only the first sentence is shown; the rest is advice for the command line.
     paragraph(session.gpu_fault.substr(0, session.gpu_fault.find(". ")), ink::dim);
@@ -83,11 +87,20 @@ void setup_notes(const Shot& shot, const Analysis& analysis) {
 }
 
 void messages_section(Session& session, UiState& ui) {
-    if (!session.gpu_fault.empty())
-        callout(ink::warning, "fault", [&] { fault_message(session, ui); });
+    const auto* scene = session.as<SceneSession>();
+    if (scene != nullptr && !scene->gpu_fault.empty())
+        callout(ink::warning, "fault", [&] { fault_message(*scene, ui); });
     const std::string error = session.error();
     if (!error.empty()) callout(ink::error, "error", [&] { error_message(session, error); });
-    if (const Shot& shot = session.canvas.attempt(0)) setup_notes(shot, session.analyser.last());
+    if (scene != nullptr && scene->canvas.attempt(0))
+        setup_notes(scene->canvas.attempt(0), scene->analyser.last());
+    // After its first line, a run's summary says what was not checked.
+    if (const auto* program = session.as<ProgramSession>(); program != nullptr && program->run()) {
+        const std::string& summary = program->run()->summary;
+        if (const size_t end = summary.find('\n'); end != summary.npos)
+            callout(ink::warning, "unchecked",
+                    [&] { paragraph(summary.substr(end + 1), ink::dim); });
+    }
 }
 
 /// True if clicked.
@@ -109,18 +122,19 @@ bool count_tile(const char* label, const std::string& figure, ImU32 color, bool 
 void count_tiles(Session& session) {
     const Picture& picture = session.picture();
     const Analysis* analysis = session.current_analysis();
-    const float width = share_of_line(3);
+    const bool is_watched = session.last_analysis() != nullptr;
+    const float width = share_of_line(is_watched ? 3 : 2);
     const auto tile = [&](const char* label, uint64_t count, ImU32 color) {
         const std::string figure =
             (picture.finished() || count == 0 ? "" : "~") + with_commas(count);
         if (count_tile(label, figure, count > 0 ? color : ink::text, false, width))
             session.select_next_spot(false);
-        tooltip(fmt::format("Pixels whose colour or hit is {}. Click, or press N, for the next.",
-                            label));
+        tooltip(fmt::format("Pixels that have {}. Click, or press N, for the next.", label));
         ImGui::SameLine();
     };
     tile("NaN", picture.counts.nan, ink::nan);
     tile("Inf", picture.counts.inf, ink::inf);
+    if (!is_watched) return ImGui::NewLine();
 
     const bool is_known = analysis != nullptr && analysis->error.empty();
     const uint64_t hidden = is_known ? analysis->counts.hidden : 0;
@@ -136,9 +150,11 @@ void count_tiles(Session& session) {
 void finding_row(Session& session, const Finding& finding, size_t index) {
     const bool by_origin = session.controls.show == Show::origin;
     const std::string place = short_place(finding.where);
-    const std::string size = finding.elements == 0 ? ""
-                                                   : counted(finding.elements, "pixel") +
-                                                         (finding.hidden ? ", hidden" : "");
+    const std::string size =
+        finding.elements == 0
+            ? ""
+            : counted(finding.elements, session.picture().shot ? "pixel" : "thread") +
+                  (finding.hidden ? ", hidden" : "");
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const float width = ImGui::GetContentRegionAvail().x;
     const float indent = em(1.25F);
@@ -146,10 +162,7 @@ void finding_row(Session& session, const Finding& finding, size_t index) {
         em(1.15F) + ImGui::CalcTextSize(finding.summary.c_str(), nullptr, false, width - indent).y;
 
     ImGui::PushID(int(index));
-    if (ImGui::Selectable("", false, 0, {0, height}) && finding.pixel) {
-        session.select(position_of(*finding.pixel));
-        if (finding.hidden) session.controls.show_hidden = true;
-    }
+    if (ImGui::Selectable("", false, 0, {0, height})) session.select_finding(finding);
     ImGui::PopID();
     name_widget(fmt::format("finding {}", index));
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
@@ -191,28 +204,23 @@ void search_in_progress(Worker& search) {
 }
 
 void responsible_section(Session& session) {
-    const SwitchEffects& found = session.switch_effects;
-    const Shot& shot = session.picture().shot;
-    const bool is_of_this_code = found.shot && shot && found.shot.job.kernel == shot.job.kernel &&
-                                 found.shot.job.model == shot.job.model;
     if (session.switch_search.busy()) return search_in_progress(session.switch_search);
-    if (is_of_this_code) {
-        const Variant searched = found.shot.variant();
-        if (!found.error.empty()) {
-            paragraph(found.error, ink::error);
-        } else if (found.responsible.empty()) {
-            paragraph("No single switch changes which pixels have a NaN.", ink::dim);
+    if (const std::optional<SwitchEffects>& found = session.switch_effects) {
+        if (!found->error.empty()) {
+            paragraph(found->error, ink::error);
+        } else if (found->responsible.empty()) {
+            paragraph("No single switch changes where there is a NaN.", ink::dim);
         }
-        switch_buttons("Changes the NaNs:", found.responsible, searched, session.controls.variant);
-        switch_buttons("Changes values:", found.changes_values, searched, session.controls.variant);
+        Variant& variant = session.controls.variant;
+        switch_buttons("Changes the NaNs:", found->responsible, found->searched, variant);
+        switch_buttons("Changes values:", found->changes_values, found->searched, variant);
     }
-    if (!shot || (!shot.job.kernel && session.analyser.last().diagnosis.findings.empty())) return;
-    if (is_of_this_code && same_scene(found.shot.job, shot.job)) return;
-    if (button("Which switch is responsible?")) session.search_switches(shot);
-    tooltip("Renders this picture with each switch flipped, as `nancast compare` does");
+    if (!session.can_search_switches()) return;
+    if (button("Which switch is responsible?")) session.search_switches();
+    tooltip("Runs this with each switch flipped, as `nancast compare` does");
 }
 
-void first_steps(const Session& session) {
+void first_steps(const SceneSession& session) {
     const Request& wanted = session.loader.wanted();
     if (!wanted.kernel.empty() || !wanted.example.empty()) {
         paragraph("Try another variant or another view: a fault may show in only one.", ink::dim);
@@ -240,10 +248,13 @@ ImU32 ink_of_flags(U32 flags) {
 void findings_panel(Session& session, UiState& ui) {
     messages_section(session, ui);
     count_tiles(session);
-    const Analysis& analysis = session.analyser.last();
+    if (session.last_analysis() == nullptr) return;
+    const Analysis& analysis = *session.last_analysis();
+    const auto* scene = session.as<SceneSession>();
     const bool is_current = session.current_analysis() != nullptr;
     const std::vector<Finding>& findings = analysis.diagnosis.findings;
-    const bool was_clean = analysis.shot && findings.empty() && analysis.error.empty() &&
+    const bool was_clean = (analysis.shot || scene == nullptr) && findings.empty() &&
+                           analysis.error.empty() &&
                            (flags_of(session.picture().counts) & flag::trouble) == 0;
 
     heading("Findings");
@@ -253,7 +264,8 @@ void findings_panel(Session& session, UiState& ui) {
     }
     if (is_current && !analysis.error.empty()) paragraph(analysis.error, ink::error);
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_current ? 1 : 0.5F);
-    if (was_clean) paragraph("No NaN or Inf in this picture.", ink::good);
+    if (was_clean)
+        paragraph(scene != nullptr ? "No NaN or Inf in this picture." : "No findings.", ink::good);
     // With a pixel open, its explanation needs the room.
     const size_t count = std::min(findings.size(), session.selection ? size_t{3} : most_findings);
     for (size_t i = 0; i < count; ++i) finding_row(session, findings[i], i);
@@ -266,7 +278,7 @@ void findings_panel(Session& session, UiState& ui) {
 
     responsible_section(session);
     if (session.selection) return;
-    if (was_clean) first_steps(session);
+    if (was_clean && scene != nullptr) first_steps(*scene);
     if (!findings.empty()) paragraph("Click a finding or a pixel for its explanation.", ink::dim);
 }
 

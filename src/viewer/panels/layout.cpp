@@ -1,10 +1,11 @@
-// Where each panel goes, and the status bar.
+// Where each panel goes.
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
-#include "raycast/request/options.h"
+#include "viewer/images/image_session.h"
 #include "viewer/panels/panels.h"
+#include "viewer/program/program_session.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast::viewer {
 namespace {
@@ -30,9 +31,10 @@ void fixed_window(const char* name, const Bounds& bounds, ImVec2 padding, ImGuiW
     ImGui::PopStyleVar();
 }
 
-void tab(const char* label, bool brings_forward, const Body& body) {
+void tab(UiState& ui, const char* label, const Body& body) {
+    const bool is_raised = ui.tabs_to_raise.erase(label) > 0;
     const bool shown =
-        ImGui::BeginTabItem(label, nullptr, brings_forward ? ImGuiTabItemFlags_SetSelected : 0);
+        ImGui::BeginTabItem(label, nullptr, is_raised ? ImGuiTabItemFlags_SetSelected : 0);
     name_widget(label);
     if (!shown) return;
     body();
@@ -40,81 +42,82 @@ void tab(const char* label, bool brings_forward, const Body& body) {
 }
 
 void controls_sidebar(Session& session, UiState& ui) {
-    scene_panel(session, ui);
+    auto* scene = session.as<SceneSession>();
+    auto* program = session.as<ProgramSession>();
+    auto* images = session.as<ImageSession>();
+    if (scene != nullptr) scene_panel(*scene, ui);
+    if (program != nullptr) program_panel(*program);
+    if (images != nullptr) images_panel(*images, ui);
     ImGui::Spacing();
     if (!ImGui::BeginTabBar("controls")) return;
-    tab("Variants", false, [&] { variants_panel(session); });
-    tab("Display", std::exchange(ui.wants_display_tab, false), [&] { display_panel(session, ui); });
+    if (program != nullptr) tab(ui, "Launches", [&] { launches_panel(*program, ui); });
+    if (scene != nullptr || (program != nullptr && !program->is_capture()))
+        tab(ui, "Variants", [&] { variants_panel(session); });
+    if (scene != nullptr) tab(ui, "Display", [&] { display_panel(*scene, ui); });
+    tab(ui, "Values", [&] { values_panel(session, ui); });
     ImGui::EndTabBar();
 }
 
-void findings_divider(UiState& ui) {
-    const bool is_held = drag_handle("divider", ImGui::GetWindowSize());
-    if (!is_held || !ImGui::IsMouseDragging(ImGuiMouseButton_Left)) return;
-    const float width = ImGui::GetIO().DisplaySize.x;
-    ui.findings_width =
-        std::clamp(width - ImGui::GetMousePos().x, em(14), std::max(em(14), width / 2)) / em(1);
+void bottom_panel(Session& session, UiState& ui) {
+    const auto* program = session.as<ProgramSession>();
+    if (program == nullptr || program->is_capture()) return source_panel(session, ui);
+    if (session.is_explaining()) ui.tabs_to_raise.insert("Source");
+    if (!ImGui::BeginTabBar("bottom")) return;
+    tab(ui, "Output", [&] { output_panel(*program); });
+    tab(ui, "Source", [&] { source_panel(session, ui); });
+    ImGui::EndTabBar();
 }
 
-void status_bar(const Session& session) {
-    const Picture& picture = session.picture();
-    const auto next_part = [] {
-        ImGui::SameLine(0, em(0.6F));
-        text("·", ink::dim);
-        ImGui::SameLine(0, em(0.6F));
-    };
-    if (const Shot& shot = picture.shot) {
-        const Device& device = *shot.setup->device;
-        text(fmt::format("{} ({})", device_name(device.kind()), device.description()));
-        next_part();
-        text(variant_name(shot.variant()));
-        if (shot.variant() != shot.job.variant)
-            tooltip(
-                "The cpu device never contracts a multiply and an add, so this is what ran. "
-                "The emulator does.");
-        next_part();
-        const Size size = shot.job.size;
-        text(fmt::format("{}x{}{}", size.width, size.height,
-                         picture.finished() ? " in " + duration_text(picture.milliseconds) : ""));
-        next_part();
-        const std::string& reason = session.canvas.reason_for_copy();
-        text(reason.empty() ? "zero-copy: the kernel writes into the PBO"
-                            : "copied into the PBO: " + reason,
-             ink::dim);
-        name_widget("path");
-        tooltip(reason);
-    }
-    const std::string activity = activity_of(session);
-    if (activity.empty()) return;
-    const ImVec2 corner = ImGui::GetWindowPos() + ImVec2(ImGui::GetWindowWidth() - em(0.3F), 0);
-    plate_text(*ImGui::GetWindowDrawList(), corner, {1, 0}, activity, ink::warning);
+constexpr float divider_ems = 0.3F, least_panel_ems = 6;
+
+/// `reach` is how large the panel would be with its divider under the mouse. True once the divider
+/// is let go.
+bool divider(const char* name, const Bounds& bounds, PanelSize& size, float reach, float most) {
+    bool is_let_go = false;
+    fixed_window(name, bounds, {}, unscrolled, [&] {
+        const bool is_held = drag_handle(name, ImGui::GetWindowSize());
+        is_let_go = ImGui::IsItemDeactivated();
+        tooltip("Drag to resize the panel; double-click to fold or unfold it");
+        if (is_held && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
+            size.is_folded = !size.is_folded;
+        } else if (is_held && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
+            size.is_folded = reach < em(least_panel_ems) / 2;
+            if (!size.is_folded)
+                size.ems = std::max(std::min(reach, most) / em(1), least_panel_ems);
+        }
+    });
+    return is_let_go;
 }
 
 }  // namespace
 
-std::string activity_of(const Session& session) {
-    const Picture& picture = session.picture();
-    if (session.loader.busy()) return session.loader.is_reading() ? "Loading…" : "Compiling…";
-    if (session.canvas.busy() && !session.canvas.is_quick()) {
-        const Layer& layer = (picture.finished() ? session.picture(1) : picture).layer;
-        return fmt::format("Refining… {}%", 100 * layer.rows / layer.size().height);
+void store_sizes(Session& session, const UiState& ui) {
+    try {
+        ui.sizes.store();
+    } catch (const Error& error) {
+        session.tell(fmt::format("The panels can't be remembered: {}", error.what()), true);
     }
-    if (session.switch_search.busy()) return "Flipping switches…";
-    if (session.is_saving()) return "Working…";
-    if (session.is_explaining()) return "Explaining…";
-    return session.analyser.is_watching() ? "Looking for origins…" : "";
 }
 
 void draw_panels(Session& session, UiState& ui) {
     widget_places().clear();
+    session.controls.shows_statistics = false;
     const ImVec2 window = ImGui::GetIO().DisplaySize;
-    const float top = em(2.5F);
-    const float bottom = window.y - em(1.625F);
-    // The sidebars give way before the picture has less than a quarter of the window.
-    const float room = ui.sidebars ? 0.75F * window.x : 0;
-    const float left = std::floor(std::min(em(20), room / 2));
-    const float right = window.x - std::floor(std::min(em(ui.findings_width), room - left));
-    ui.stage = {left, top, right, bottom};
+    const float top = em(2.5F), bottom = window.y - em(1.625F), bar = em(divider_ems);
+    PanelSizes& sizes = ui.sizes;
+    const bool has_code = session.as<ImageSession>() == nullptr;
+
+    // The panels give way before the picture has less than a third of the window each way.
+    const auto wanted = [](const PanelSize& size) {
+        return size.is_folded ? 0 : em(std::max(size.ems, least_panel_ems));
+    };
+    const float room = window.x * 2 / 3, both = wanted(sizes.controls) + wanted(sizes.findings);
+    const float left =
+        std::floor(wanted(sizes.controls) * std::min(1.0F, room / std::max(both, 1.0F)));
+    const float right = window.x - std::floor(std::min(wanted(sizes.findings), room - left));
+    const float tallest = (bottom - top) * 2 / 3;
+    const float lower = bottom - std::floor(std::min(wanted(sizes.source), tallest));
+    ui.stage = {left + bar, top, right - bar, has_code ? lower - bar : bottom};
 
     ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetStyleColorVec4(ImGuiCol_MenuBarBg));
     fixed_window("menu", {0, 0, window.x, top}, em(0.75F, 0.5F), unscrolled,
@@ -123,17 +126,32 @@ void draw_panels(Session& session, UiState& ui) {
                  [&] { status_bar(session); });
     ImGui::PopStyleColor();
 
-    if (ui.sidebars) {
-        const ImVec2 padding = ImGui::GetStyle().WindowPadding;
-        fixed_window("controls", {0, top, left, bottom}, padding, 0,
-                     [&] { controls_sidebar(session, ui); });
-        fixed_window("divider", {right, top, right + em(0.3F), bottom}, {}, unscrolled,
-                     [&] { findings_divider(ui); });
-        fixed_window("findings", {right + em(0.3F), top, window.x, bottom}, padding, 0, [&] {
-            findings_panel(session, ui);
-            explanation_panel(session, ui);
-        });
+    const ImVec2 mouse = ImGui::GetMousePos();
+    ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetStyleColorVec4(ImGuiCol_FrameBg));
+    bool has_resized = divider("controls divider", {left, top, left + bar, bottom}, sizes.controls,
+                               mouse.x, room - (window.x - right));
+    has_resized |= divider("divider", {right - bar, top, right, bottom}, sizes.findings,
+                           window.x - mouse.x, room - left);
+    if (has_code) {
+        has_resized |= divider("source divider", {left + bar, lower - bar, right - bar, lower},
+                               sizes.source, bottom - mouse.y, tallest);
     }
+    ImGui::PopStyleColor();
+    if (has_resized) store_sizes(session, ui);
+
+    const auto panel = [](const char* name, const Bounds& bounds, const Body& body) {
+        if (bounds[2] <= bounds[0] || bounds[3] <= bounds[1]) return;
+        name_area(fmt::format("{} panel", name), {bounds[0], bounds[1]}, {bounds[2], bounds[3]});
+        fixed_window(name, bounds, ImGui::GetStyle().WindowPadding, 0, body);
+    };
+    panel("controls", {0, top, left, bottom}, [&] { controls_sidebar(session, ui); });
+    panel("findings", {right, top, window.x, bottom}, [&] {
+        findings_panel(session, ui);
+        if (has_code) explanation_panel(session, ui);
+    });
+    if (has_code)
+        panel("source", {left + bar, lower, right - bar, bottom},
+              [&] { bottom_panel(session, ui); });
     fixed_window("stage", ui.stage, {}, unscrolled | ImGuiWindowFlags_NoBackground,
                  [&] { stage_panel(session, ui); });
     help_panel(ui);

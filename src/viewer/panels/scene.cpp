@@ -2,32 +2,12 @@
 #include "raycast/request/examples.h"
 #include "raycast/request/options.h"
 #include "viewer/panels/panels.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast::viewer {
 namespace {
 
-enum class FileClick { none, open, close };
-
-FileClick file_field(const std::string& label, const Path& file, const std::string& otherwise,
-                     const std::string& help) {
-    field(label, 4);
-    const ImGuiStyle& style = ImGui::GetStyle();
-    const float cross = file.empty() ? 0 : ImGui::GetFrameHeight() + style.ItemInnerSpacing.x;
-    const float width = std::max(em(1), ImGui::GetContentRegionAvail().x - cross);
-    const ImVec2 at = ImGui::GetCursorScreenPos();
-    FileClick click = button("", width, label) ? FileClick::open : FileClick::none;
-    tooltip(help);
-    const std::string name = tail_that_fits(file.empty() ? otherwise : file.filename().string(),
-                                            width - 2 * style.FramePadding.x);
-    ImGui::GetWindowDrawList()->AddText(at + style.FramePadding, ink::text, name.c_str());
-    if (file.empty()) return click;
-    ImGui::SameLine(0, style.ItemInnerSpacing.x);
-    if (button("×", ImGui::GetFrameHeight(), "close " + label)) click = FileClick::close;
-    tooltip("Close this file");
-    return click;
-}
-
-void device_field(Session& session) {
+void device_field(SceneSession& session) {
     field("Device", 4);
     const std::optional<DeviceKind> current = session.loader.wanted().device;
     const auto label = [](std::optional<DeviceKind> kind) {
@@ -52,7 +32,7 @@ std::string scene_summary(const Setup& setup) {
                                              : "; its own intersect");
 }
 
-void example_note(Session& session, const Example& example) {
+void example_note(SceneSession& session, const Example& example) {
     paragraph(example.summary);
     constexpr std::string_view suffix = "-fixed";
     const std::string twin = example.is_fixed
@@ -64,20 +44,20 @@ void example_note(Session& session, const Example& example) {
 
 }  // namespace
 
-void ask_for_mesh(Session& session, UiState& ui) {
+void ask_for_mesh(SceneSession& session, UiState& ui) {
     const auto open = [&session](const Path& file, const auto&) { session.open_file(file); };
     ui.dialog.ask(
         {"Open a mesh", FileQuestion::Use::open, {".obj", ".ply", ".stl", ".gltf", ".glb"}, open});
 }
 
-void ask_for_kernel(Session& session, UiState& ui) {
+void ask_for_kernel(SceneSession& session, UiState& ui) {
     const auto open = [&session](const Path& file, const auto&) {
         session.change(&Request::kernel, file);
     };
     ui.dialog.ask({"Open a kernel", FileQuestion::Use::open, {".cu", ".cuh"}, open});
 }
 
-void scene_panel(Session& session, UiState& ui) {
+void scene_panel(SceneSession& session, UiState& ui) {
     const Request wanted = session.loader.wanted();
     const Example* example = find_example(wanted.example);
     const Shot& shot = session.picture().shot;

@@ -2,14 +2,21 @@
 
 #include "base/text.h"
 #include "viewer/panels/panels.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast::viewer {
 namespace {
 
-void preset_buttons(Variant& variant) {
+/// A program has only the compiler's switches.
+bool suits(const Session& session, const Switch& each) {
+    return each.is_compiler_flag || session.as<SceneSession>() != nullptr;
+}
+
+void preset_buttons(Session& session) {
+    Variant& variant = session.controls.variant;
     const float width = share_of_line(3);
     int column = 0;
-    for (const Preset& preset : presets()) {
+    for (const Preset& preset : presets_for(session)) {
         if (column++ % 3 != 0) ImGui::SameLine();
         if (choice_button(std::string(preset.name), variant == preset.variant, width))
             variant = preset.variant;
@@ -26,11 +33,12 @@ ImU32 switch_ink(const Switch& each, const Variant& variant) {
     return each.get(variant) == 0 ? ink::text : ink::warning;
 }
 
-void flag_boxes(Variant& variant) {
+void flag_boxes(Session& session) {
+    Variant& variant = session.controls.variant;
     const float second_column = ImGui::GetCursorPosX() + share_of_line(2);
     int column = 0;
     for (const Switch& each : switches()) {
-        if (!is_on_or_off(each)) continue;
+        if (!is_on_or_off(each) || !suits(session, each)) continue;
         if (column++ % 2 != 0) ImGui::SameLine(second_column);
         const std::string name(each.name);
         bool on = each.value_in(variant) == "on";
@@ -44,9 +52,10 @@ void flag_boxes(Variant& variant) {
     }
 }
 
-void source_choices(Variant& variant) {
+void source_choices(Session& session) {
+    Variant& variant = session.controls.variant;
     for (const Switch& each : switches()) {
-        if (is_on_or_off(each)) continue;
+        if (is_on_or_off(each) || !suits(session, each)) continue;
         field(each.name, 6.3F);
         ImGui::PushStyleColor(ImGuiCol_Text, switch_ink(each, variant));
         const bool is_open =
@@ -71,10 +80,13 @@ void comparison_controls(Session& session) {
                     controls.against ? "B: " + variant_name(*controls.against) : "off")) {
         if (combo_item("off", !controls.against)) controls.against.reset();
         std::vector<Variant> choices;
-        for (const Preset& preset : presets()) choices.push_back(preset.variant);
-        for (const VariantResult& result : session.results) {
-            if (std::ranges::count(choices, result.shot.job.variant) == 0)
-                choices.push_back(result.shot.job.variant);
+        for (const Preset& preset : presets_for(session)) choices.push_back(preset.variant);
+        const auto add = [&](const Variant& variant) {
+            if (std::ranges::count(choices, variant) == 0) choices.push_back(variant);
+        };
+        add(controls.variant);
+        if (const auto* scene = session.as<SceneSession>()) {
+            for (const VariantResult& result : scene->results) add(result.shot.job.variant);
         }
         for (const Variant& choice : choices) {
             if (combo_item(variant_name(choice), controls.against == choice))
@@ -85,17 +97,7 @@ void comparison_controls(Session& session) {
         tooltip(
             "Show a second variant, B, beside this one: a preset, or any that you have tried (C)");
     }
-    if (!controls.against) return;
-    const float width = share_of_line(3);
-    const auto mode = [&](const char* label, Blend blend, const char* help) {
-        if (choice_button(label, controls.blend == blend, width)) controls.blend = blend;
-        tooltip(help);
-    };
-    mode("split", Blend::split, "A on the left and B on the right; drag the line (S)");
-    ImGui::SameLine();
-    mode("flip", Blend::single, "One at a time; Space flips");
-    ImGui::SameLine();
-    mode("difference", Blend::difference, "Colours each pixel that differs in any bit (D)");
+    if (controls.against) blend_buttons(controls);
 }
 
 void right_aligned_cell(const std::string& words, ImU32 color) {
@@ -130,7 +132,7 @@ void result_row(Session& session, const VariantResult& result) {
     ImGui::PopStyleVar();
 }
 
-void results_table(Session& session) {
+void results_table(SceneSession& session) {
     if (session.results.empty() || !ImGui::BeginTable("tried", 3)) return;
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, em(4));
@@ -145,16 +147,39 @@ void results_table(Session& session) {
 
 }  // namespace
 
+std::vector<Preset> presets_for(const Session& session) {
+    std::vector<Preset> suited;
+    std::ranges::copy_if(presets(), std::back_inserter(suited), [&](const Preset& preset) {
+        return session.as<SceneSession>() != nullptr || sets_only_compiler_flags(preset.variant);
+    });
+    return suited;
+}
+
+void blend_buttons(Controls& controls) {
+    const float width = share_of_line(2);
+    const auto mode = [&](const char* label, Blend blend, const char* help) {
+        if (choice_button(label, controls.blend == blend, width)) controls.blend = blend;
+        tooltip(help);
+    };
+    mode("split", Blend::split, "A on the left and B on the right; drag the line (S)");
+    ImGui::SameLine();
+    mode("side by side", Blend::beside, "Both whole, with one zoom (Y)");
+    mode("flip", Blend::single, "One at a time; Space flips");
+    ImGui::SameLine();
+    mode("difference", Blend::difference, "Colours each pixel that differs in any bit (D)");
+}
+
 void variants_panel(Session& session) {
-    Variant& variant = session.controls.variant;
-    preset_buttons(variant);
+    preset_buttons(session);
     ImGui::Spacing();
-    flag_boxes(variant);
-    source_choices(variant);
+    flag_boxes(session);
+    source_choices(session);
     ImGui::Separator();
     comparison_controls(session);
-    ImGui::Separator();
-    results_table(session);
+    if (auto* scene = session.as<SceneSession>()) {
+        ImGui::Separator();
+        results_table(*scene);
+    }
 }
 
 }  // namespace nancast::viewer

@@ -143,8 +143,11 @@ void right_aligned(const std::string& words, ImU32 color) {
 }
 
 void tooltip(std::string_view words) {
-    if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
-    if (ImGui::IsAnyMouseDown()) return;
+    if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) show_tooltip(words);
+}
+
+void show_tooltip(std::string_view words) {
+    if (words.empty() || ImGui::IsAnyMouseDown()) return;
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, em(0.6F, 0.5F));
     ImGui::BeginTooltip();
@@ -179,8 +182,16 @@ bool drag_handle(const char* name, ImVec2 size) {
     ImGui::InvisibleButton(name, size);
     name_widget(name);
     if (ImGui::IsItemHovered() || ImGui::IsItemActive())
-        ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+        ImGui::SetMouseCursor(size.x < size.y ? ImGuiMouseCursor_ResizeEW
+                                              : ImGuiMouseCursor_ResizeNS);
     return ImGui::IsItemActive();
+}
+
+bool checkbox(const char* label, bool& value, std::string_view help) {
+    const bool has_changed = ImGui::Checkbox(label, &value);
+    name_widget(label);
+    tooltip(help);
+    return has_changed;
 }
 
 bool begin_combo(const std::string& name, const std::string& current) {
@@ -220,8 +231,37 @@ void same_line_if_room(const std::string& label) {
     if (width > ImGui::GetContentRegionAvail().x) ImGui::NewLine();
 }
 
+void begin_well(const char* name, ImGuiWindowFlags flags) {
+    const float height = std::max(ImGui::GetContentRegionAvail().y, em(3));
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, em(0.2F)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, em(0.4F, 0.3F));
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, ink::well);
+    ImGui::BeginChild(name, {0, height}, true, flags);
+}
+
+void end_well() {
+    ImGui::EndChild();
+    ImGui::PopStyleColor();
+    ImGui::PopStyleVar(2);
+}
+
+void visible_rows(size_t count, const std::function<void(size_t)>& draw_row) {
+    ImGuiListClipper clipper;
+    clipper.Begin(int(count), ImGui::GetTextLineHeightWithSpacing());
+    while (clipper.Step()) {
+        for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) draw_row(size_t(i));
+    }
+}
+
 void swatch(ImVec2 at, ImU32 color) {
     ImGui::GetWindowDrawList()->AddRectFilled(at + em(0, 0.125F), at + em(0.75F, 0.875F), color, 2);
+}
+
+void outlined_line(ImDrawList& canvas, ImVec2 from, ImVec2 to, ImU32 color) {
+    // Dear ImGui moves a line's ends by this much.
+    const ImVec2 shift{0.5F, 0.5F};
+    canvas.AddLine(from - shift, to - shift, ink::outline, em(0.25F));
+    canvas.AddLine(from - shift, to - shift, color, em(0.12F));
 }
 
 void plate_text(ImDrawList& canvas, ImVec2 at, ImVec2 pivot, const std::string& words, ImU32 color,

@@ -6,6 +6,7 @@
 #include <imgui_internal.h>  // Older releases keep ImVec2's operators here.
 
 #include <array>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -26,6 +27,7 @@ constexpr ImU32 error = IM_COL32(255, 118, 108, 255);
 constexpr ImU32 nan = IM_COL32(255, 96, 255, 255);
 constexpr ImU32 inf = IM_COL32(0, 232, 240, 255);
 constexpr ImU32 hidden = IM_COL32(255, 152, 32, 255);
+constexpr ImU32 outline = IM_COL32(0, 0, 0, 200);  ///< Round what lies over the picture.
 constexpr ImU32 well = IM_COL32(19, 21, 26, 255);
 constexpr ImU32 plate = IM_COL32(19, 21, 26, 224);  ///< Under text that lies over the picture.
 }  // namespace ink
@@ -66,6 +68,8 @@ void right_aligned(const std::string& words, ImU32 color);
 
 /// For the last widget.
 void tooltip(std::string_view words);
+/// At the mouse, whatever lies under it.
+void show_tooltip(std::string_view words);
 
 /// Named by its label, unless `name` is given. A width of 0 fits the label.
 bool button(const std::string& label, float width = 0, std::string_view name = {});
@@ -73,8 +77,10 @@ bool button(const std::string& label, float width = 0, std::string_view name = {
 /// A button that is highlighted while it is the chosen one of its row.
 bool choice_button(const std::string& label, bool chosen, float width = 0);
 
-/// An unseen strip that is dragged sideways. True while it is held.
+/// An unseen strip that is dragged across its length. True while it is held.
 bool drag_handle(const char* name, ImVec2 size);
+
+bool checkbox(const char* label, bool& value, std::string_view help);
 
 /// If it returns true, add the items and pair it with `ImGui::EndCombo`.
 bool begin_combo(const std::string& name, const std::string& current);
@@ -92,8 +98,18 @@ float share_of_line(int count);
 /// Stays on the line if a button with this label fits there.
 void same_line_if_room(const std::string& label);
 
+/// A dark area for rows of text, which scrolls, and fills the rest of the panel.
+void begin_well(const char* name, ImGuiWindowFlags flags);
+void end_well();
+
+/// Calls `draw_row` for those of `count` rows, each one line high, that are in view.
+void visible_rows(size_t count, const std::function<void(size_t)>& draw_row);
+
 /// A coloured square on the line of text that starts at `at`.
 void swatch(ImVec2 at, ImU32 color);
+
+/// A line that shows on any picture.
+void outlined_line(ImDrawList& canvas, ImVec2 from, ImVec2 to, ImU32 color);
 
 /// Text on a dark plate, with the plate's `pivot` (0 to 1 each way) at `at`.
 void plate_text(ImDrawList& canvas, ImVec2 at, ImVec2 pivot, const std::string& words,

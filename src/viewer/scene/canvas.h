@@ -4,39 +4,24 @@
 #include <map>
 #include <optional>
 
-#include "viewer/gl/presenter.h"
-#include "viewer/refinement.h"
-#include "viewer/shot.h"
-#include "viewer/spots.h"
+#include "viewer/picture.h"
+#include "viewer/scene/refinement.h"
 #include "viewer/worker.h"
 
 namespace nancast::viewer {
 
-/// One side of a comparison: what is on screen, finished or not.
-struct Picture {
-    Shot shot;  ///< Empty until the first step is in.
-    Layer layer;
-    Counts counts;            ///< Estimated from the preview until `finished`.
-    double milliseconds = 0;  ///< The kernels alone, once finished.
-    std::vector<Spot> spots;  ///< Once finished. A zero-copy frame lists only the first ones.
-
-    bool finished() const { return shot && layer.finished(); }
-};
-
 /// Renders pictures into the PBO step by step, off the UI thread.
 class Canvas {
 public:
-    static constexpr size_t sides = 2;
-
     using Finished = std::function<void(const Picture&)>;
 
     Canvas(Finished finished, const Worker::Hooks& hooks)
         : finished_(std::move(finished)), worker_(hooks) {}
 
     /// Starts the next step toward these, if none is running. An empty shot needs nothing.
-    void update(const std::array<Shot, sides>& wanted);
+    void update(const std::array<Shot, side_count>& wanted);
 
-    const Picture& picture(size_t side) const { return pictures_[side]; }
+    const Pictures& pictures() const { return pictures_; }
 
     /// The shot that is being rendered, or was last; and why it stopped, if it did.
     const Shot& attempt(size_t side) const { return tasks_[side].shot; }
@@ -63,6 +48,7 @@ private:
         Counts counts;
         double milliseconds = 0;
         std::vector<U32> troubled;
+        bool gathers = false;  ///< It adds samples, and its rows replace those on show one by one.
 
         bool is_pending() const { return shot && !failure && !refinement.finished(); }
     };
@@ -74,7 +60,7 @@ private:
         std::optional<PixelHit> hit;
     };
 
-    void restart(Task& task, const Shot& shot);
+    void restart(size_t side, const Shot& shot);
     void start_step(size_t side);
     void take_step(size_t side, const RenderStep& step, const ResidentFrame& frame,
                    double milliseconds);
@@ -83,8 +69,8 @@ private:
 
     Finished finished_;
     PixelBuffer buffer_;  ///< The running step writes into this.
-    std::array<Picture, sides> pictures_;
-    std::array<Task, sides> tasks_;
+    Pictures pictures_;
+    std::array<Task, side_count> tasks_;
     Probe probe_;
     std::map<std::string, double> pixel_costs_;
     std::string reason_for_copy_;

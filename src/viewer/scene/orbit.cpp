@@ -1,4 +1,4 @@
-#include "viewer/orbit.h"
+#include "viewer/scene/orbit.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "viewer/canvas.h"
+#include "viewer/scene/canvas.h"
 
 #include <algorithm>
 
@@ -38,15 +38,15 @@ void add_counts(Counts& sum, const Counts& more, double weight) {
 
 }  // namespace
 
-void Canvas::update(const std::array<Shot, sides>& wanted) {
+void Canvas::update(const std::array<Shot, side_count>& wanted) {
     if (worker_.busy()) return;
     const auto is_blank = [](const Task& task) {
-        return task.is_pending() && !task.refinement.started();
+        return task.is_pending() && !task.refinement.started() && !task.gathers;
     };
     // While the camera moves, both sides get a picture of one moment before either gets the next.
     if (std::ranges::none_of(tasks_, is_blank)) {
-        for (size_t side = 0; side < sides; ++side) {
-            if (wanted[side] != tasks_[side].shot) restart(tasks_[side], wanted[side]);
+        for (size_t side = 0; side < side_count; ++side) {
+            if (wanted[side] != tasks_[side].shot) restart(side, wanted[side]);
         }
     }
     auto next = std::ranges::find_if(tasks_, is_blank);
@@ -64,14 +64,16 @@ void Canvas::update(const std::array<Shot, sides>& wanted) {
     }
 }
 
-void Canvas::restart(Task& task, const Shot& shot) {
-    task = {};
+void Canvas::restart(size_t side, const Shot& shot) {
+    Task& task = tasks_[side] = {};
     task.shot = shot;
-    if (!shot) return;
+    if (!shot) return pictures_[side].clear();
+    task.gathers = pictures_[side].finished() && pictures_[side].shot.has_same_view(shot);
     const double cost = pixel_costs_.try_emplace(cost_key(shot), guessed_cost(shot)).first->second;
     // With literal params, each size of picture would be compiled apart.
-    const bool can_preview = !shot.job.rays && shot.job.variant.params != ParamPassing::literal;
-    task.refinement = Refinement(shot.job.size, cost, can_preview);
+    const bool can_preview =
+        !task.gathers && !shot.job.rays && shot.job.variant.params != ParamPassing::literal;
+    task.refinement = Refinement(shot.job.size, cost * shot.job.samples, can_preview);
 }
 
 void Canvas::start_step(size_t side) {
@@ -92,7 +94,7 @@ void Canvas::start_step(size_t side) {
             ? fmt::format("the {} renders in host memory", device_name(device.kind()))
         : is_painted ? "problems are painted on the host"
                      : "CUDA can't share this OpenGL's buffers (" + buffer_.interop_failure() + ")";
-    is_quick_ = step.is_whole();
+    is_quick_ = step.is_whole() && !task.gathers;
     ++steps_;
     worker_.start(
         [=, this, &device](const auto&) -> Worker::Finish {
@@ -114,15 +116,18 @@ void Canvas::take_step(size_t side, const RenderStep& step, const ResidentFrame&
     Layer& layer = picture.layer;
     const Size size = task.shot.job.size;
     buffer_.unmap();
-    if (!task.refinement.started()) {
+    picture.version = new_version();
+    if (!task.refinement.started() && !task.gathers) {
         if (!step.is_whole()) layer.pixels.resize(size);
         if (!step.is_whole() && !step.is_preview) layer.preview.blank();
         layer.rows = 0;
         picture.shot = task.shot;
+        picture.label = variant_name(task.shot.variant());
+        picture.is_linear_light = task.shot.job.show == Show::shaded;
         picture.spots.clear();
     }
     task.refinement.record(step, milliseconds);
-    pixel_costs_[cost_key(task.shot)] = task.refinement.pixel_cost();
+    pixel_costs_[cost_key(task.shot)] = task.refinement.pixel_cost() / task.shot.job.samples;
 
     if (step.is_preview) {
         layer.preview.resize(step.size);
@@ -135,12 +140,13 @@ void Canvas::take_step(size_t side, const RenderStep& step, const ResidentFrame&
         std::swap(layer.pixels, buffer_);
     else
         layer.pixels.copy_from(buffer_, step.region.y);
-    layer.rows = step.region.y + step.region.height;
+    if (!task.gathers) layer.rows = step.region.y + step.region.height;
     add_counts(task.counts, frame.counts, 1);
     task.milliseconds += frame.milliseconds;
     for (const U32 index : frame.troubled)
         task.troubled.push_back(index + U32(step.region.y * size.width));
-    if (!layer.finished()) return;
+    if (!task.refinement.finished()) return;
+    picture.shot = task.shot;
     picture.counts = task.counts;
     picture.milliseconds = task.milliseconds;
     picture.spots = find_spots(task.troubled, size);

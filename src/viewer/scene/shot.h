@@ -16,7 +16,7 @@ inline bool same_rays(const Job& a, const Job& b) {
            a.camera.fov == b.camera.fov;
 }
 
-/// Whether the two differ in nothing but their variant and their view.
+/// Whether the two differ in nothing but their variant, their view and their samples.
 inline bool same_scene(const Job& a, const Job& b) {
     return a.model == b.model && a.kernel == b.kernel && a.ao == b.ao && same_rays(a, b) &&
            std::ranges::equal(a.params, b.params, same_bits);
@@ -36,8 +36,12 @@ struct Shot {
     Job job;
 
     explicit operator bool() const { return setup != nullptr; }
-    bool operator==(const Shot& other) const {
+    /// Whether the two differ in nothing but their samples.
+    bool has_same_view(const Shot& other) const {
         return setup == other.setup && job.show == other.job.show && same_scene(job, other.job);
+    }
+    bool operator==(const Shot& other) const {
+        return has_same_view(other) && job.samples == other.job.samples;
     }
 
     /// The variant that really runs: the cpu device never contracts.

@@ -1,4 +1,4 @@
-#include "viewer/refinement.h"
+#include "viewer/scene/refinement.h"
 
 #include <algorithm>
 #include <cmath>

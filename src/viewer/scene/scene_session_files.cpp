@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "base/same_float.h"
-#include "viewer/orbit.h"
-#include "viewer/session.h"
+#include "viewer/scene/orbit.h"
+#include "viewer/scene/scene_session.h"
 
 namespace nancast::viewer {
 namespace {
@@ -25,9 +25,11 @@ double uncropped_fov(double fov, Size size) {
 
 }  // namespace
 
-void Session::take_scene(const Setup& setup, bool is_new_scene) {
+void SceneSession::take_scene(const Setup& setup, bool is_new_scene) {
     scene_ = setup;
     switch_search.cancel();
+    if (searched_.job.kernel != setup.job.kernel || searched_.job.model != setup.job.model)
+        switch_effects.reset();
     // Old results would keep each earlier version of a large mesh in memory.
     std::erase_if(results, [&](const VariantResult& result) {
         return result.shot.job.model != setup.job.model;
@@ -36,37 +38,42 @@ void Session::take_scene(const Setup& setup, bool is_new_scene) {
     reset_camera();
     controls.params = setup.job.params;
     controls.ao = setup.job.ao;
+    controls.samples = setup.job.samples;
+    controls.zoom = {};
     results.clear();
     setups_ = {};
-    if (selection && selection->shot) deselect();
+    if (selected_shot()) deselect();
 }
 
-void Session::open(Request request, bool is_new_scene) {
+void SceneSession::open(Request request, bool is_new_scene) {
     request.device =
         gpu_fault.empty() || device_ == DeviceKind::cpu ? device_ : DeviceKind::emulator;
     request.size = request.rays.empty() ? std::optional(picture_size()) : std::nullopt;
     loader.open(std::move(request), is_new_scene);
 }
 
-void Session::open_file(const Path& file) {
+void SceneSession::open_file(const Path& file) {
     const std::string extension = extension_of(file);
     if (extension == ".cu" || extension == ".cuh") return change(&Request::kernel, file);
     if (extension == ".npy") return change(&Request::rays, file);
+    if (is_image_file(file))
+        fail("{} is an image; `nancast view` with its name shows it", file.filename().string());
     open_mesh(file);
 }
 
-void Session::open_mesh(const Path& file) {
+void SceneSession::open_mesh(const Path& file) {
     Request request = loader.wanted();
     request.mesh = file;
     request.example.clear();
     request.rays.clear();
     request.camera = {};
     request.ao = controls.ao;
+    request.samples = controls.samples;
     for (int i = 0; i < param_count; ++i) request.params[i] = controls.params[size_t(i)];
     open(std::move(request), true);
 }
 
-void Session::open_example(const std::string& name) {
+void SceneSession::open_example(const std::string& name) {
     Request request;
     request.example = name;
     request.arch = loader.wanted().arch;
@@ -74,16 +81,16 @@ void Session::open_example(const std::string& name) {
     open(std::move(request), true);
 }
 
-void Session::use_device(std::optional<DeviceKind> kind) {
+void SceneSession::use_device(std::optional<DeviceKind> kind) {
     device_ = kind;
     open(loader.wanted(), false);
 }
 
-Camera Session::camera_for(const Model& model) const {
+Camera SceneSession::camera_for(const Model& model) const {
     return shifted(camera_, -model.mesh().origin);
 }
 
-void Session::reset_camera() {
+void SceneSession::reset_camera() {
     Camera first = scene_->job.camera;
     const Request& request = scene_->request;
     if (request.mesh.empty() && !request.camera.fov && !request.camera.eye && !controls.size)
@@ -91,11 +98,11 @@ void Session::reset_camera() {
     set_camera(first);
 }
 
-void Session::set_camera(const Camera& camera) {
+void SceneSession::set_camera(const Camera& camera) {
     camera_ = shifted(camera, scene_->job.model->mesh().origin);
 }
 
-void Session::frame_mesh() {
+void SceneSession::frame_mesh() {
     const Box& bounds = scene_->job.model->bounds();
     const double radius = math::length(Vec3d(bounds.max) - Vec3d(bounds.min)) / 2;
     const Size size = picture_size();
@@ -103,7 +110,7 @@ void Session::frame_mesh() {
         frame_sphere(camera(), Vec3d(bounds.center()), radius, double(size.width) / size.height));
 }
 
-Size Session::picture_size() const {
+Size SceneSession::picture_size() const {
     if (controls.size) return *controls.size;
     for (int pixel = controls.pixel_size;; ++pixel) {
         // Sizes are even, so that rays lie the same way about the picture's centre in any window.
@@ -113,7 +120,7 @@ Size Session::picture_size() const {
     }
 }
 
-Request Session::request_for(const Shot& shot) const {
+Request SceneSession::request_for(const Shot& shot) const {
     const Job& job = shot.job;
     Request request = shot.setup->request;
     request.device = device_;
@@ -135,16 +142,18 @@ Request Session::request_for(const Shot& shot) const {
     }
     request.show = job.show;
     request.ao = job.ao > 0 ? std::optional(job.ao) : std::nullopt;
+    request.samples = job.samples > 1 ? std::optional(job.samples) : std::nullopt;
     request.highlight = controls.highlight;
     return request;
 }
 
-Request Session::request_to_resume() const {
+Request SceneSession::request_to_resume() const {
     const Shot& shot = canvas.attempt(0);
     Request request = shot ? request_for(shot) : loader.wanted();
     request.kernel = loader.wanted().kernel;
     request.variant = controls.variant;
     request.size = controls.size;
+    request.samples = controls.samples;
     request.device = device_;
     return request;
 }
