@@ -121,8 +121,13 @@ std::string Picture::description() const {
     const std::string launch =
         fmt::format("launch {} ({})", capture.launch, plain_function_name(capture.kernel));
     if (is_grid()) return fmt::format("the {}x{} threads of {}", size.width, size.height, launch);
-    return fmt::format("{}, {}x{} {}, as {} {} it", subject->name_of(*memory), size.width,
-                       size.height, format.name(), launch, is_before ? "found" : "left");
+    const std::string shape =
+        is_wrapped
+            ? fmt::format("{} {} in rows of {}", with_commas(memory->before.size / texel_stride),
+                          format.name(), size.width)
+            : fmt::format("{}x{} {}", size.width, size.height, format.name());
+    return fmt::format("{}, {}, as {} {} it", subject->name_of(*memory), shape, launch,
+                       is_before ? "found" : "left");
 }
 
 }  // namespace nancast::program

@@ -56,7 +56,8 @@ public:
 
     std::shared_ptr<const CaptureSubject> subject;
     const CapturedMemory* memory = nullptr;
-    bool is_before = false;  ///< It shows the memory as the launch found it.
+    bool is_before = false;   ///< It shows the memory as the launch found it.
+    bool is_wrapped = false;  ///< It is a plain array, and its rows mean nothing.
     TexelFormat format;
     Size size;
     uint64_t texel_stride = 0, row_stride = 0;  ///< In bytes.

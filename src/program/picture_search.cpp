@@ -168,6 +168,7 @@ public:
             ptx::is_real(type_) ? TexelFormat{type_, 1} : TexelFormat{ptx::Type::u8, 4};
         picture_.texel_stride = picture_.format.size();
         picture_.steps = {};
+        picture_.is_wrapped = true;
         const uint64_t count = std::max<uint64_t>(memory_.before.size / picture_.texel_stride, 1);
         const uint64_t width = std::bit_ceil(uint64_t(std::ceil(std::sqrt(double(count)))));
         return with_size({int(width), int((count + width - 1) / width)}, 0);

@@ -79,6 +79,13 @@ public:
         });
     }
 
+    /// An integer with more digits than its float had is wanted for its noise.
+    bool makes_a_seed(const PrecisionStep& decision) const {
+        const ShadowedValue& value = decision.sources[0];
+        return operation_of(decision) == "cast" && std::abs(value.real) >= 0x1p23 &&
+               error_level(value) < -6;
+    }
+
     bool is_marked(const PrecisionStep& step) const {
         return std::ranges::any_of(link_of(step).stack, [](const CodeLine& line) {
             return line.text.find(chaos_mark) != std::string::npos;
@@ -258,7 +265,8 @@ LostPrecision find_lost_precision(const Shadowed& shadowed, ErrorBound bound, si
     }
     if (last.remark.empty()) return {};
     const ErrorPath path(shadowed, trace, *end);
-    if (path.empty() || path.is_chaotic() || (decision != 0 && path.is_marked(*end))) return {};
+    if (path.empty() || path.is_chaotic()) return {};
+    if (decision != 0 && (path.is_marked(*end) || path.makes_a_seed(*end))) return {};
 
     const PrecisionStep& origin = path.origin();
     Finding& finding = lost.finding.emplace();

@@ -1,6 +1,7 @@
 // Where each panel goes.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "viewer/images/image_session.h"
 #include "viewer/panels/panels.h"
@@ -61,7 +62,9 @@ void controls_sidebar(Session& session, UiState& ui) {
 void bottom_panel(Session& session, UiState& ui) {
     const auto* program = session.as<ProgramSession>();
     if (program == nullptr || program->is_capture()) return source_panel(session, ui);
-    if (session.is_explaining()) ui.tabs_to_raise.insert("Source");
+    const bool has_selection = session.selection.has_value();
+    if (!std::exchange(ui.had_selection, has_selection) && has_selection)
+        ui.tabs_to_raise.insert("Source");
     if (!ImGui::BeginTabBar("bottom")) return;
     tab(ui, "Output", [&] { output_panel(*program); });
     tab(ui, "Source", [&] { source_panel(session, ui); });

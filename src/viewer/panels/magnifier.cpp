@@ -64,7 +64,7 @@ void write_values(ImDrawList& canvas, const PixelValues& values, Channel channel
     float y = middle.y - ImGui::GetFontSize() * float(end - std::min(first, end)) / 2;
     for (size_t i = first; i < end; ++i, y += ImGui::GetFontSize()) {
         std::string words = values[i].decimal();
-        if (ImGui::CalcTextSize(words.c_str()).x > width - em(0.4F))
+        if (ImGui::CalcTextSize(words.c_str()).x > width - em(1))
             words = fmt::format("{:.3g}", values[i].value());
         const ImVec2 size = ImGui::CalcTextSize(words.c_str());
         const ImVec2 at = ImFloor({middle.x - size.x / 2, y});

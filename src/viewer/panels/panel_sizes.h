@@ -19,7 +19,7 @@ struct PanelSizes {
     /// Folds all, unless all are folded.
     void fold_or_unfold();
 
-    PanelSize controls{17.5F}, findings{22}, source{12};
+    PanelSize controls{17.5F}, findings{21.5F}, source{12};
 
     bool operator==(const PanelSizes&) const = default;
 };

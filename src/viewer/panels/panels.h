@@ -87,6 +87,7 @@ struct UiState {
     bool hovers_middle = false;  ///< For `--measure`, in place of the mouse.
     int params_shown = 2;
     std::set<std::string> tabs_to_raise;
+    bool had_selection = false;
     bool wants_quit = false;
     bool wants_restart = false;
 

@@ -79,7 +79,7 @@ LaunchView ViewedRun::view(const BufferChoice& choice, const program::PictureReq
     view.choice = choice;
     view.choice.launch = subject->capture->launch;
     view.choice.buffer = BufferChoice::threads;
-    view.shape = fmt::format("{} blocks of {} threads", extent_text(subject->capture->grid),
+    view.shape = fmt::format("<<<{}, {}>>>", extent_text(subject->capture->grid),
                              extent_text(subject->capture->block));
     const auto buffers = buffers_of(*subject);
     auto chosen =

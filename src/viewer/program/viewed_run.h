@@ -30,7 +30,7 @@ struct ListedBuffer {
 
 struct LaunchView {
     BufferChoice choice;  ///< With the launch and the buffer that it came to.
-    std::string shape;    ///< "40x25 blocks of 8x8 threads"
+    std::string shape;    ///< "<<<40x25, 8x8>>>"
     std::vector<ListedBuffer> buffers;
     program::Picture picture;
     Still still;
