@@ -11,7 +11,7 @@ program_packages=(g++ cmake ninja-build pkgconf libcli11-dev libdeflate-dev libd
     libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev libb64-dev liburiparser-dev libutfcpp-dev
     liblz4-dev libzstd-dev)
 viewer_packages=(libglfw3-dev libimgui-dev python3-glad fonts-dejavu-core)
-test_packages=(make libgtest-dev libembree-dev)
+test_packages=(make libgtest-dev libembree-dev libglm-dev)
 viewer_test_packages=(xvfb xauth libx11-dev xdotool libgl1-mesa-dri)
 bench_packages=(libembree-dev libvulkan-dev glslang-tools)
 

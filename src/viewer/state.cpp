@@ -88,6 +88,8 @@ std::string App::state() const {
     json["against"] = session.is_comparing() ? picture_json(session, session.picture(1)) : nullptr;
     json["hidden"] = analysis != nullptr ? Json(analysis->counts.hidden) : nullptr;
     json["findings"] = analysis != nullptr ? findings_json(analysis->diagnosis.findings) : nullptr;
+    const std::optional<Selection>& selection = session.selection;
+    json["selected"] = selection ? Json{selection->pixel.x, selection->pixel.y} : nullptr;
     json["explanation"] = inspected_json(session.inspected);
     json["responsible"] = session.switch_effects.value_or(SwitchEffects{}).responsible;
     json["magnifier"] = ui.readings;

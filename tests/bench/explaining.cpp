@@ -38,6 +38,17 @@ void time_watch(const Bench& bench, Device& device, const Job& job, const std::s
     report.at_most(at + "/watched_over_plain", watched / plain, 1.5);
 }
 
+void time_shadow(const Bench& bench, Device& device, Job job) {
+    const int repeats = bench.repeats(device.kind() == DeviceKind::gpu ? 7 : 1);
+    const double plain = median_of_runs(repeats, [&] { return device.render(job).milliseconds; });
+    job.tolerance = 0.01;
+    const double shadowed = median_of_runs(repeats, [&] {
+        return watch_frame(device, job, {.unwritten = false}).shadow_milliseconds;
+    });
+    bench.report.figure("/explain/shadowed_ms", shadowed);
+    bench.report.at_most("/explain/shadowed_over_plain", shadowed / plain, 10);
+}
+
 double time_report(const Bench& bench, Device& device, const Job& job, const std::string& at) {
     const Explanation first = explain_frame(device, job);
     if (first.findings.empty()) bench.report.fault("explain found nothing in a frame with NaN");
@@ -60,6 +71,7 @@ void measure_explaining(const Bench& bench) {
 
     time_watch(bench, device, few, "/explain/few");
     time_watch(bench, device, all, "/explain/all");
+    time_shadow(bench, device, healthy);
     const double few_time = time_report(bench, device, few, "/explain/few");
     const double all_time = time_report(bench, device, all, "/explain/all");
     report.at_most("/explain/report_time_all_over_few", all_time / few_time, 1.25);

@@ -6,6 +6,7 @@ std::span<const Section> sections() {
     static constexpr Section all[] = {
         {"gpu", "Ray casting and tree building, beside Vulkan", measure_gpu_casting},
         {"cpu", "The same on the CPU, beside Embree", measure_cpu_casting},
+        {"shading", "Textures and samples, beside a plain frame", measure_shading},
         {"emulator", "A frame in the emulator, beside the cpu device", measure_emulator},
         {"variants", "Compiling a variant, and loading it from the cache", measure_variant_loading},
         {"explain", "Watching a frame, and explaining frames and pixels", measure_explaining},

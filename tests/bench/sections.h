@@ -39,6 +39,7 @@ std::span<const Section> sections();
 
 void measure_gpu_casting(const Bench& bench);
 void measure_cpu_casting(const Bench& bench);
+void measure_shading(const Bench& bench);
 void measure_emulator(const Bench& bench);
 void measure_explaining(const Bench& bench);
 void measure_programs(const Bench& bench);

@@ -12,7 +12,7 @@ namespace {
 CommandRun measure_view(const Job& job, const Words& more) {
     const test::ScratchFolder folder;
     return run_command(folder,
-                       Words{"view", "--window=2750x1150"} + view_words(folder, job) + more);
+                       Words{"view", "--window=2600x1360"} + view_words(folder, job) + more);
 }
 
 }  // namespace
@@ -37,6 +37,7 @@ void measure_viewer(const Bench& bench) {
         report.say(fmt::format("  only {} of {} frames showed their own finished picture",
                                run.number("/whole_frames"), run.number("/frames")));
     }
+    if (!run.flag("/magnifier")) report.fault("the magnifier was not on");
     report.set("/viewer/zero_copy", run.flag("/zero_copy"));
     report.say(run.flag("/zero_copy") ? "  zero-copy" : "  through a copy");
     for (const std::string part : {"/panels_ms", "/wait_ms", "/present_ms", "/kernel_ms"})

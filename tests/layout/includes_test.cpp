@@ -19,7 +19,7 @@ const std::map<std::string, std::vector<std::string>> direct_uses = {
     {"launch", {"compile", "image"}},
     {"diagnose", {"launch"}},
     {"raycast/kernel", {}},
-    {"raycast/scene", {"raycast/kernel", "base"}},
+    {"raycast/scene", {"raycast/kernel", "image"}},
     {"raycast/bvh", {"raycast/scene", "cuda"}},
     {"raycast", {"raycast/bvh", "launch"}},
     {"raycast/cpu", {"raycast"}},

@@ -38,6 +38,8 @@ std::vector<PinnedExample> pinned_examples() {
         {"crack", "default"},
         {"epsilon", "default"},
         {"nan-hit", "default"},
+        {"far-sphere", "default"},
+        {"acne", "default"},
     };
     std::vector<PinnedExample> all;
     for (const PinnedExample& fault : faults) {

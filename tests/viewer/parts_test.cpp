@@ -7,11 +7,13 @@
 
 #include "raycast/kernel/camera_ray.h"
 #include "support/files.h"
-#include "viewer/scene/loader.h"
+#include "viewer/file_watch.h"
 #include "viewer/scene/orbit.h"
 #include "viewer/scene/refinement.h"
 #include "viewer/spots.h"
+#include "viewer/statistics.h"
 #include "viewer/worker.h"
+#include "viewer/zoom.h"
 
 namespace nancast::viewer {
 namespace {
@@ -74,6 +76,37 @@ TEST(Spots, JoinNeighboursAndKeepALonePixelApart) {
     EXPECT_EQ(spots[0].bounds.x, 151);
     EXPECT_EQ(spots[0].bounds.height, 50);
     EXPECT_EQ(spots[1].first.y, 2159);
+}
+
+TEST(Zoom, KeepsWhatIsUnderTheMouseAndComesBackToTheFit) {
+    const Region room{100, 40, 640, 500};
+    const Size size{1920, 1080};
+    Zoom zoom;
+    const auto column_at = [&](double x) {
+        const Region place = zoom.place(room, size);
+        return (x - place.x) * size.width / place.width;
+    };
+    const double aimed = column_at(600);
+    for (int i = 0; i < 40; ++i) zoom.scale_about(600, 200, 1.5, room, size);
+    EXPECT_NEAR(column_at(600), aimed, 1.5);
+    EXPECT_EQ(zoom.place(room, size).width, 213 * size.width);
+    zoom.pan(1e9, 0, room, size);
+    EXPECT_EQ(column_at(420), 0) << "the edge stops in the middle";
+    for (int i = 0; i < 40; ++i) zoom.scale_about(150, 90, 0.6, room, size);
+    EXPECT_TRUE(zoom.is_fitted());
+    EXPECT_EQ(zoom.place(room, size).x, room.x);
+}
+
+TEST(Statistics, LeaveOutWhatIsNotFiniteAndSurviveAFlatPicture) {
+    Image<Pixel> image({10, 10}, {{0.5F, 0, std::nanf("")}, 0});
+    image.at(2, 2).color = {INFINITY, -0.0F, -40};
+    const Statistics all = Statistics::of(image, Channel::all, 10);
+    EXPECT_EQ(std::tuple(all.least, all.greatest, all.low, all.high), std::tuple(-40, 0.5, 0, 0.5));
+    EXPECT_EQ(std::tuple(all.negatives, all.outliers), std::tuple(1U, 1U));
+    EXPECT_EQ(std::tuple(all.bins.front(), all.bins.back()), std::tuple(101U, 99U));
+    const Statistics green = Statistics::of(image, Channel::green, 10);
+    EXPECT_EQ(std::tuple(green.low, green.high, green.negatives), std::tuple(0, 1, 0U));
+    EXPECT_TRUE(Statistics::of({}, Channel::all, 10).is_empty);
 }
 
 TEST(Refinement, CoversEachRowOnceInShortSteps) {

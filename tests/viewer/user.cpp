@@ -11,12 +11,19 @@
 namespace nancast::test {
 
 void User::start(const std::vector<std::string>& arguments, bool waits) {
-    std::vector<std::string> words{
-        "env",  "-C",      folder.path(),        "DISPLAY=" + desktop.name(), nancast_program(),
-        "view", "--state", folder / "state.json"};
+    std::vector<std::string> words{"env",
+                                   "-C",
+                                   folder.path(),
+                                   "DISPLAY=" + desktop.name(),
+                                   "XDG_CONFIG_HOME=" + folder / "settings",
+                                   nancast_program(),
+                                   "view",
+                                   "--state",
+                                   folder / "state.json"};
+    if (std::ranges::count(arguments, "--window") == 0)
+        words.insert(words.end(), {"--window", "520x500", "--ui-scale", "0.5"});
     words.insert(words.end(), arguments.begin(), arguments.end());
-    if (std::ranges::count(words, "--window") == 0)
-        words.insert(words.end(), {"--window", "600x400", "--ui-scale", "0.5"});
+    std::filesystem::remove(folder / "state.json");
     viewer_ = std::make_unique<Child>(words, folder / "out", folder / "err");
     wait_until("the window opens", [] { return true; });
     desktop.focus();

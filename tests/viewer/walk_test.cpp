@@ -169,11 +169,59 @@ TEST_P(Walk, FindsLoneAndHiddenPixels) {
     EXPECT_EQ(user["explanation"]["pixel"], Json::array({second.x, second.y}));
     user.press("Escape");
 
+    const Json passes = user["passes"];
+    user.move_to(user.centre("marker 0"));
+    for (int turn = 0; turn < 24 && !user.sees("pixel values"); ++turn) user.scroll(true);
+    ASSERT_TRUE(user.sees("pixel values"));
+    const PixelPosition zoomed = user.point_of(first), moved{zoomed.x - 20, zoomed.y + 30};
+    user.drag(zoomed, moved);
+    EXPECT_EQ(user.point_of(first).y, moved.y);
+    EXPECT_EQ(user["passes"], passes) << "zooming renders nothing";
+    user.click(moved);
+    EXPECT_EQ(user["explanation"]["pixel"], Json::array({first.x, first.y}));
+    EXPECT_EQ(user["explanation"]["findings"][0]["line"], 4);
+    EXPECT_TRUE(user.sees("values of line 4"));
+    user.press("Escape");
+    user.press("a");
+
     constexpr Rgb8 orange{255, 152, 32};
     EXPECT_GT(user["hidden"], 100);
     EXPECT_EQ(count_color(user.look(), orange), 0U);
     user.click("count hidden");
     EXPECT_GT(count_color(user.look(), orange), 20U);
+}
+
+TEST_P(Walk, GathersSamplesAndDrawsTheBadRay) {
+    User user;
+    open_quad(user, R"(#include <nancast/kernel.h>
+__device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene& scene) {
+    const bool is_bad = scene.sample() == 2 && s.pixel.x == 16 && s.pixel.y == 16;
+    const float below = is_bad ? -1 - scene.param(0) : 1;
+    const bool is_dark = scene.occluded(s.ray_toward({1, 0, 1}));
+    const float slope = sqrtf(below);
+    return {slope, float(is_dark), float(scene.occluded(s.ray_toward({0, slope, 1})))};
+})",
+              {"--size", "32x32", "--samples", "6"});
+    EXPECT_EQ(user["picture"]["samples"], 6);
+    ASSERT_EQ(user.nan(), 1U);
+    user.press("m");
+    expect_screen_equals_render(user);
+    user.press("n");
+    EXPECT_EQ(user["explanation"]["findings"][0]["sample"], 2);
+    user.click("step at mine.cu:6");
+    EXPECT_TRUE(user.sees("values of line 4"));
+
+    const auto rays = [&] {
+        std::vector<std::string> names;
+        for (const auto& [name, place] : user["widgets"].items()) {
+            if (name.starts_with("ray ") || name.starts_with("bad ray ")) names.push_back(name);
+        }
+        return names;
+    };
+    EXPECT_EQ(rays(), (std::vector<std::string>{"bad ray 8", "ray 7"}));
+    const PixelPosition middle = user.centre("picture");
+    user.drag(middle, {middle.x + 25, middle.y + 10});
+    EXPECT_EQ(rays(), (std::vector<std::string>{"bad ray 8", "ray 6", "ray 7"}));
 }
 
 TEST_P(Walk, SurvivesAKernelThatFaults) {

@@ -41,7 +41,9 @@ TEST_P(Window, MovesTheCameraResizesAndRests) {
     const uint64_t far = hit();
     const PixelPosition middle = user.centre("picture");
     user.move_to(middle);
+    user.desktop.xdotool({"keydown", "ctrl"});
     user.scroll(true);
+    user.desktop.xdotool({"keyup", "ctrl"});
     EXPECT_GT(hit(), far);
     user.drag(middle, {middle.x + 140, middle.y}, 3);
     const double panned = std::stod(argument_of(user, "--target"));
@@ -139,6 +141,32 @@ TEST(Viewer, SavesAPictureLargerThanItsNarrowWindow) {
     expect_equals_render(user, read_png(user.folder / "quad.png").image);
 }
 
+TEST(Viewer, ResizesFoldsAndRemembersItsPanels) {
+    User user;
+    const std::vector<std::string> arguments{"--window", "1280x800", "--size",
+                                             "8x8",      "--device", "cpu"};
+    user.start(arguments);
+    EXPECT_GE(user.place("stage").width, 640);
+    const PixelPosition right = user.centre("divider"), below = user.centre("source divider");
+    user.drag(right, {1030, right.y});
+    user.drag(below, {below.x, 770});
+    EXPECT_EQ(user.quit(), 0);
+
+    user.start(arguments);
+    EXPECT_EQ(user.place("findings panel").width, 250);
+    EXPECT_FALSE(user.sees("source panel"));
+    user.press("p");
+    EXPECT_GT(user.place("stage").width, 1260);
+    user.press("p");
+    user.desktop.resize({800, 600});
+    user.settle("the panels follow", [&] { return user["window"][0] == 800; });
+    const Region stage = user.place("stage"), controls = user.place("controls panel");
+    EXPECT_LE(controls.x + controls.width, stage.x);
+    EXPECT_LE(stage.x + stage.width, user.place("findings panel").x);
+    EXPECT_LE(stage.y + stage.height, user.place("source panel").y);
+    EXPECT_GE(stage.width, 250);
+}
+
 TEST(Viewer, RefinesASlowPictureAndAnswersMeanwhile) {
     User user;
     user.start({"--device", "cpu", "--variant", "default,accel=all-pairs", "--ao", "64"}, false);
@@ -162,12 +190,13 @@ TEST(Viewer, FitsThePictureToAnOpenGlWithSmallBuffers) {
 
 TEST(Viewer, MeasuresItself) {
     const User user;
-    const Outcome outcome =
-        run_program({"env", "DISPLAY=" + user.desktop.name(), nancast_program(), "view",
-                     user.folder.write("quad.obj", quad), "--size", "16x16", "--window", "320x240",
-                     "--measure", "2", "--json"});
+    const Outcome outcome = run_program(
+        {"env", "DISPLAY=" + user.desktop.name(), "XDG_CONFIG_HOME=" + user.folder / "settings",
+         nancast_program(), "view", user.folder.write("quad.obj", quad), "--size", "16x16",
+         "--window", "320x240", "--measure", "2", "--json"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     const Json figures = Json::parse(outcome.out);
+    EXPECT_EQ(figures.at("magnifier"), true);
     EXPECT_EQ(figures.at("idle_frames"), 0);
     EXPECT_EQ(figures.at("idle_passes"), 0);
     for (const char* name : {"frame_ms", "switch_frames", "reload_ms"})
