@@ -46,7 +46,9 @@ float byte_of(uint bits) {
 
 uvec4 chosen_channels(uvec4 pixel) {
 #if CHANNEL
-    return uvec4(uvec3(pixel[CHANNEL - 1]), pixel.w);
+    uint size = pixel[CHANNEL - 1] & 0x7fffffffu;
+    uint own = size > 0x7f800000u ? FLAG_NAN : size == 0x7f800000u ? FLAG_INF : 0u;
+    return uvec4(uvec3(pixel[CHANNEL - 1]), pixel.w & (FLAG_HIT | own));
 #else
     return pixel;
 #endif
@@ -75,9 +77,11 @@ vec3 difference(uvec4 a, uvec4 b) {
     if (((a.w ^ b.w) & FLAG_INF) != 0u) return INF_COLOR;
     if (((a.w ^ b.w) & FLAG_HIT) != 0u) return COVERAGE_COLOR;
     if ((a.w & kinds) != 0u) return vec3(0.3);
-    vec3 from = shown(a);
-    if (a.xyz == b.xyz) return vec3(dot(from, vec3(0.1)));
-    return from == shown(b) ? LAST_BITS_COLOR : VALUE_COLOR;
+    if ((a.w ^ b.w) >> ALPHA_SHIFT != 0u) return VALUE_COLOR;
+    if (a.xyz == b.xyz) return vec3(dot(shown(a), vec3(0.1)));
+    vec3 from = uintBitsToFloat(a.xyz), to = uintBitsToFloat(b.xyz);
+    bool is_near = all(lessThanEqual(abs(from - to), 1e-4 * max(abs(from), abs(to))));
+    return is_near ? LAST_BITS_COLOR : VALUE_COLOR;
 }
 
 vec3 color_at(ivec2 at) {

@@ -7,6 +7,7 @@
 #include "ptx/contraction.h"
 #include "ptx/debug/inlining.h"
 #include "ptx/debug/listing.h"
+#include "ptx/debug/typed_copies.h"
 #include "ptx/link.h"
 
 namespace nancast::program {
@@ -175,6 +176,7 @@ void ProgramCode::add_debug(KernelCode& code, const SavedCapture& capture, const
         linked.debug_info.emplace(module);
         module = linked.module;
     }
+    type_copies(module, *linked.debug_info);
     ptx::bind(module, capture.bindings);
     code.debug = linked.identity.rewrite(std::move(module), label_of(capture));
     if (is_own) code.own = code.debug;

@@ -37,7 +37,7 @@ public:
     static std::optional<Picture> find(const std::shared_ptr<const CaptureSubject>& subject,
                                        const PictureRequest& request);
     /// Any of a launch's buffers. One that is no picture is cut into rows, and is taken for bytes
-    /// unless the launch is seen to load or store reals there.
+    /// unless it is declared to hold reals, or the launch is seen to load or store them there.
     static Picture of_buffer(std::shared_ptr<const CaptureSubject> subject,
                              const CapturedMemory& memory);
     static Picture of_threads(std::shared_ptr<const CaptureSubject> subject);

@@ -156,6 +156,10 @@ public:
         const bool is_padded =
             !request.format && next > format->size() && next <= uint64_t{4} * size_of(format->type);
         picture_.texel_stride = is_padded ? next : format->size();
+        // A launch may touch only some of a texel's channels.
+        if (const auto declared = declared_format();
+            is_padded && declared && declared->size() == next)
+            picture_.format = *declared;
         const bool has_rows = shorter != 0 && longer >= 2 * picture_.texel_stride;
         if (request.size) return with_size(*request.size, has_rows ? longer : 0);
         if (!(has_rows ? take_rows(longer) : find_rows())) return std::nullopt;
@@ -164,8 +168,8 @@ public:
 
     /// After `run`: the whole buffer, in rows that mean nothing.
     Picture in_rows() {
-        picture_.format =
-            ptx::is_real(type_) ? TexelFormat{type_, 1} : TexelFormat{ptx::Type::u8, 4};
+        picture_.format = declared_format().value_or(
+            ptx::is_real(type_) ? TexelFormat{type_, 1} : TexelFormat{ptx::Type::u8, 4});
         picture_.texel_stride = picture_.format.size();
         picture_.steps = {};
         picture_.is_wrapped = true;
@@ -175,6 +179,15 @@ public:
     }
 
 private:
+    /// If the buffer's elements are up to four reals of one type.
+    std::optional<TexelFormat> declared_format() const {
+        const std::vector<ptx::Scalar> parts = picture_.subject->declared_element(memory_);
+        if (parts.empty() || parts.size() > 4 || !ptx::is_real(parts[0].type) ||
+            std::ranges::count(parts, parts[0].type, &ptx::Scalar::type) != std::ssize(parts))
+            return std::nullopt;
+        return TexelFormat{parts[0].type, uint32_t(parts.size())};
+    }
+
     /// The last threads of a grid often lie outside its data.
     std::optional<uint32_t> middle_reader() const {
         for (const uint64_t thread : {capture_.thread_count() * 41 / 97, uint64_t{0}}) {

@@ -123,6 +123,19 @@ std::string CaptureSubject::typed_name(size_t buffer, uint64_t offset) const {
     return variable ? debug->part_name(*variable, int64_t(offset)) : "";
 }
 
+std::vector<ptx::Scalar> CaptureSubject::declared_element(const CapturedMemory& memory) const {
+    const auto* below = pointer_below(size_t(&memory - capture->memory.data()), 0);
+    if (below == nullptr || below->second.parameter == nullptr) return {};
+    constexpr uint64_t largest_element = 4096;
+    const ptx::DebugInfo& debug = *code_.debug_info;
+    for (const ptx::Scalar& part : debug.scalars_of(below->second.parameter->type)) {
+        if (int64_t(part.offset) == below->second.at && part.pointee != ptx::no_index &&
+            debug.size_of_type(part.pointee) <= largest_element)
+            return debug.scalars_of(part.pointee);
+    }
+    return {};
+}
+
 Thread CaptureSubject::thread(size_t number) const {
     const uint64_t size = volume(capture->block);
     return {capture->launch,

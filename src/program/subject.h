@@ -29,6 +29,9 @@ public:
     /// That of the argument which points nearest below one of its bytes, since an allocator may put
     /// many arrays into one buffer. Else the buffer's.
     std::string array_name(const CapturedMemory& memory, uint64_t offset) const;
+    /// The numbers in one element of a buffer, as its parameter's type has them; none if that is
+    /// not known.
+    std::vector<ptx::Scalar> declared_element(const CapturedMemory& memory) const;
     /// The `value_name` of one of its bytes.
     std::string name_of(const CapturedMemory& memory, uint64_t offset) const;
 

@@ -180,6 +180,9 @@ std::shared_ptr<CaptureSubject> DebuggedProgram::subject(uint64_t launch) {
     for (const std::unique_ptr<Captures>& captures : later_captures_) {
         if (auto found = captures->subject(launch)) return found;
     }
+    if (launch >= run().journal.launches)
+        fail("there is no launch {}: the program made {}", launch,
+             counted(run().journal.launches, "launch", "launches"));
     if (launch != asked_launch_ && run().end.kind != ChildEnd::Kind::interrupted) {
         const RunOptions options{.streams = ChildStreams::none,
                                  .wanted_launches = {launch},

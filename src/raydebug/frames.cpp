@@ -46,7 +46,10 @@ void prepare_watch(Device& device, const Job& job, const WatchOptions& options) 
     device.prepare(job);
 }
 
-WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& options) {
+WatchedFrame watch_frame(Device& device, const Job& asked, const WatchOptions& options) {
+    // An error is judged beside its pixel's real neighbours.
+    Job job = asked;
+    if (job.show == Show::error) job.show = Show::shaded;
     WatchedFrame watched;
     Frame& frame = watched.frame;
     const std::unique_ptr<Run> run = render_untouched(device, job, frame);
@@ -87,11 +90,12 @@ Vec3 digits_lost_color(double digits) {
 }
 
 void paint_errors(WatchedFrame& watched) {
-    for (size_t i = 0; i < watched.errors.size(); ++i) {
-        Pixel& pixel = watched.frame.pixels.pixels[i];
-        if (watched.errors[i] == 0 && (pixel.flags & flag::hit) == 0) continue;
-        pixel.color =
-            digits_lost_color(std::max(0.0, float_digits + std::log10(double{watched.errors[i]})));
+    std::vector<Pixel>& pixels = watched.frame.pixels.pixels;
+    for (size_t i = 0; i < pixels.size(); ++i) {
+        const double error = i < watched.errors.size() ? watched.errors[i] : 0;
+        pixels[i].color = error == 0 && (pixels[i].flags & flag::hit) == 0
+                              ? Vec3{0, 0, 0}
+                              : digits_lost_color(std::max(0.0, float_digits + std::log10(error)));
     }
 }
 

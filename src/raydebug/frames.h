@@ -21,7 +21,7 @@ void prepare_watch(Device& device, const Job& job, const WatchOptions& options =
 void prepare_passes(Device& device, const Job& job, const WatchOptions& options = {});
 
 /// Watches any kernel, the built-in one too. Fails as `Device::render` does.
-WatchedFrame watch_frame(Device& device, const Job& job, const WatchOptions& options = {});
+WatchedFrame watch_frame(Device& device, const Job& asked, const WatchOptions& options = {});
 
 /// Gives each pixel that has a finding that finding's colour.
 void paint_origins(WatchedFrame& watched);
@@ -31,7 +31,7 @@ void paint_origins(WatchedFrame& watched);
 constexpr int float_digits = 7;
 Vec3 digits_lost_color(double digits);
 
-/// Gives each pixel that has an error the colour of the digits that it lost.
+/// Gives each pixel the colour of the digits that it lost; black for a miss that lost none.
 void paint_errors(WatchedFrame& watched);
 
 /// The frame to show for a job: watched if it has user code or shows `origin`, and with the

@@ -38,9 +38,10 @@ public:
     void show(const Still& still);
     void clear();
 
-    bool has_alpha() const { return has_alpha_; }
+    /// The last that can be shown alone; `all` for a grey picture.
+    Channel last_channel() const { return channels_ > 1 ? Channel(channels_) : Channel::all; }
     const Layer& layer_of(Channel channel) const {
-        return channel == Channel::alpha && has_alpha_ ? alpha_ : layer;
+        return channel == Channel::alpha && channels_ == 4 ? alpha_ : layer;
     }
 
     /// `shown` is what the layer has there.
@@ -59,7 +60,7 @@ public:
 
 private:
     Layer alpha_;
-    bool has_alpha_ = false;
+    size_t channels_ = 3;
     std::function<PixelValues(PixelPosition)> values_at_;
 };
 

@@ -27,8 +27,7 @@ bool Session::update(double patience) {
     bool has_news = false;
     for (Worker* worker : {&explainer_, &switch_search, &saver_}) has_news |= worker->collect();
     has_news |= advance(patience);
-    if (controls.channel == Channel::alpha && !picture().has_alpha())
-        controls.channel = Channel::all;
+    if (controls.channel > picture().last_channel()) controls.channel = Channel::all;
     const bool needs_statistics = controls.shows_statistics || controls.show_negative ||
                                   controls.show_outliers || controls.wants_fitted_range;
     has_news |= statistician_.update(pictures(), needs_statistics, controls.channel,
@@ -73,7 +72,7 @@ Tone Session::tone(size_t side) const {
         tone.gain = std::exp2(controls.exposure) / (controls.high - controls.low);
     }
     tone.encodes_srgb = !is_debug_view && controls.srgb.value_or(shown.is_linear_light);
-    tone.marks_nan = controls.highlight && controls.show != Show::origin;
+    tone.marks_nan = controls.highlight;
     tone.marks_negative = controls.show_negative;
     if (controls.show_outliers) tone.outlier_above = statistician_.last(side).outlier_above;
     return tone;

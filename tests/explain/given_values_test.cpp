@@ -88,7 +88,7 @@ TEST_P(RealKernel, AFindingNamesItsSampleAndItsRays) {
 __device__ Vec3 shade_ray(const Ray& ray, const Scene& scene) {
     const TracedSurface s = scene.trace(ray);
     const bool is_chosen = scene.sample() == 2 && scene.pixel().x == 5;
-    return {sqrtf(s.hit.t - (is_chosen ? 9 : 0)), scene.random(0), float(scene.sample())};  // root
+    return {sqrtf(s.normal.z - (is_chosen ? 9 : 0)), scene.random(0), float(scene.sample())};  // root
 })");
     request.samples = 2;
     const Frame two = render(request);
@@ -106,7 +106,7 @@ __device__ Vec3 shade_ray(const Ray& ray, const Scene& scene) {
 TEST_P(RealKernel, NvccTakesHostCodeAndALibrarysFramesLieUnderTheUsersCall) {
     Request request = wall_request("");
     request.kernel = folder_.write("mine.cu", R"(#include <nancast/kernel.h>
-#include <glm/geometric.hpp>
+#include <glm/glm.hpp>
 #include <cstdio>
 #include <vector>
 __global__ void clear(float* out) { out[threadIdx.x] = 0; }

@@ -24,8 +24,8 @@ NANCAST_ON_PTX_DEVICES(Precision);
 TEST_P(Precision, EachExampleHasItsCauseAndItsTwinHasNone) {
     for (const auto& [example, cause, line] :
          {std::tuple{"far-sphere", Cause::lost_precision, "b * b - c"},
-          {"acne", Cause::self_intersection, "to_light{s.position"},
-          {"epsilon", Cause::hole, "determinant"}}) {
+          {"acne", Cause::self_intersection, "occluded(to_light)"},
+          {"epsilon", Cause::hole, "fabsf(det) < 1e-6f"}}) {
         SCOPED_TRACE(example);
         const Job job = example_job(example, "default");
         EXPECT_EQ(digest(explain_frame(device(), job).findings), std::vector<std::string>());
@@ -41,8 +41,9 @@ TEST_P(Precision, EachExampleHasItsCauseAndItsTwinHasNone) {
 TEST_P(Precision, ATurnedBranchIsInTheChain) {
     const std::vector<Finding> findings = findings_of(example_job("far-sphere", "default"));
     ASSERT_EQ(findings.size(), 1U);
-    ASSERT_EQ(findings[0].chain.size(), 3U);
-    EXPECT_CONTAINS(findings[0].chain[1].stack.at(0).text, "discriminant < 0");
+    ASSERT_EQ(findings[0].chain.size(), 4U);
+    EXPECT_CONTAINS(findings[0].chain[0].stack.at(0).text, "dot(origin, origin)");
+    EXPECT_CONTAINS(findings[0].chain[2].stack.at(0).text, "discriminant < 0");
     EXPECT_GT(findings[0].digits_lost, 5);
 }
 
@@ -56,22 +57,40 @@ TEST_P(Precision, TheShadowIsTheSameCodeInDouble) {
     const float versine = 1 - *(volatile float*)&handed[own];  // cancels
     return Vec3{versine * 1e7f, 0.2f, 0.2f};)");
     ASSERT_EQ(digest(findings), std::vector<std::string>{"lost-precision sub 128: cancels"});
-    EXPECT_EQ(findings[0].chain[0].result->value(), 0);
-    EXPECT_NEAR(findings[0].chain[0].shadows.at(0), 1 - std::cos(double{0.0002F}), 1e-15);
+    EXPECT_EQ(findings[0].chain.at(1).result->value(), 0);
+    EXPECT_NEAR(findings[0].chain[1].shadows.at(0), 1 - std::cos(double{0.0002F}), 1e-15);
 }
 
 TEST_P(Precision, OnlyWhatMovesAnOutputPastTheToleranceCounts) {
     const std::string body = R"(
     const float x = s.position.x, big = 3e4f + scene.param(0);
     const float rough = (big + x) - big;  // rough
-    const float hash = sinf(x * 12.9898f + s.position.y * 78.233f) * 43758.547f;
-    const float meant = (big * big + x) - big * big;  // nancast: chaotic
-    const unsigned seed = unsigned(fabsf(x) * 1.23e9f);
-    return Vec3{2 + rough, hash - floorf(hash), 2 + meant + (seed * 2654435761u >> 31)};)";
+    return Vec3{2 + rough, 2, 2};)";
     EXPECT_EQ(digest(findings_in(body)), std::vector<std::string>());
-    const std::vector<Finding> strict = findings_in(body, 1e-4);
-    ASSERT_FALSE(strict.empty());
-    EXPECT_CONTAINS(strict[0].where.text, "// rough");
+    EXPECT_CONTAINS(findings_in(body, 1e-5).at(0).where.text, "// rough");
+}
+
+TEST_P(Precision, WhatIsMeantIsNoFinding) {
+    EXPECT_EQ(digest(findings_in(R"(
+    const float x = s.position.x, big = 3e8f + scene.param(0);
+    const auto fraction = [](float of) { return of - floorf(of); };
+    const float hash = fraction(sinf(floorf(x) * 12.9898f + 78.233f) * 43758.547f);
+    const float marked = (big + x) - big;  // nancast: chaotic
+    const float whole = (4 * x + 12582912.0f) - 12582912.0f;
+    const unsigned seed = unsigned(fabsf(x) * 1.23e9f);
+    const bool is_dark = scene.occluded({s.position + 1e-3f * s.view, -s.view});
+    return Vec3{hash + is_dark, marked + whole, float(seed * 2654435761u >> 31)};)")),
+              std::vector<std::string>());
+}
+
+TEST_P(Precision, AnErrorThatIsOnlyMagnifiedIsBlamedOnItsRounding) {
+    for (const char* use : {"0.5f + 0.5f * sinf(far)", "4 * far - floorf(4 * far)",
+                            "int(floorf(far * 8)) & 1 ? 0.9f : 0.1f"}) {
+        const std::vector<Finding> findings = findings_in(
+            std::string("const float far = 0.3f * s.position.x + 3e6f;  // far\nreturn Vec3{") +
+            use + ", 0.5f, 0.5f};");
+        EXPECT_CONTAINS(findings.empty() ? "" : findings[0].where.text, "// far") << use;
+    }
 }
 
 TEST_P(Precision, TheErrorViewLeavesTheRealValuesAlone) {

@@ -43,6 +43,18 @@ protected:
 };
 NANCAST_ON_PTX_DEVICES(ProgramFaults);
 
+TEST_P(ProgramFaults, AFloatIsSeenWhereTheDebugBuildCopiesItAsAnInteger) {
+    const std::string file = program_case("copied.cu");
+    const ProgramReport report = explain({file, "--variant", "debug"});
+    std::set<int> lines;
+    for (const Report& finding : report.findings()) {
+        EXPECT_EQ(finding.at("hidden"), false);
+        lines.insert(finding.at("line").get<int>());
+    }
+    const std::string text = read_file(file);
+    EXPECT_EQ(lines, (std::set{line_holding(text, "// root"), line_holding(text, "// logarithm")}));
+}
+
 TEST_P(ProgramFaults, PerspectiveDividesByASumThatCancels) {
     const ProgramReport report = explain_case("perspective");
     int pixels = 0;

@@ -13,7 +13,7 @@ TEST_P(ProgramPrecision, AnErrorIsFollowedThroughSharedMemoryAndAShuffle) {
     EXPECT_EQ(finding.at("cause"), "lost-precision");
     EXPECT_EQ(finding.at("line"), line_holding(read_file(file), "// cancels"));
     EXPECT_EQ(
-        run_nancast(command("explain", {file, "--fail-on", "precision", "--", "3000"})).status, 1);
+        run_program(command("explain", {file, "--fail-on", "precision", "--", "3000"})).status, 1);
     EXPECT_EQ(explain({file, "--precision", "--", "1"}).findings(), Report::array());
 }
 

@@ -204,12 +204,13 @@ __device__ nancast::Vec3 shade(const nancast::Surface& s, const nancast::Scene& 
               {"--size", "32x32", "--samples", "6"});
     EXPECT_EQ(user["picture"]["samples"], 6);
     ASSERT_EQ(user.nan(), 1U);
-    user.press("m");
-    expect_screen_equals_render(user);
+    user.press("ctrl+s");
+    user.click("Save");
+    expect_equals_render(user, read_png(user.folder / "mine.png").image);
     user.press("n");
     EXPECT_EQ(user["explanation"]["findings"][0]["sample"], 2);
     user.click("step at mine.cu:6");
-    EXPECT_TRUE(user.sees("values of line 4"));
+    EXPECT_TRUE(user.sees("values of line 6"));
 
     const auto rays = [&] {
         std::vector<std::string> names;

@@ -62,6 +62,12 @@ public:
         const auto has_run = [](const ptx::OutputError& output) { return output.size > 0; };
         with_outputs_ = uint64_t(std::ranges::count_if(shadow.outputs, has_run));
         const auto flagged = flagged_elements(shadow.records, records_.size());
+        for (const auto& [flag, elements] : flagged) {
+            if (flag.second || !fills_an_area(elements)) continue;
+            const uint32_t example = elements.examples(1, region_.has_value()).front();
+            if (auto finding = find_lost_precision(shadowed_, bound_, example, 0).finding)
+                faults_of_areas_.push_back(std::move(*finding));
+        }
         // A finding is told by its first example, and a turned decision tells the most.
         for (const bool is_noted : {true, false}) {
             for (const auto& [flag, elements] : flagged) {
@@ -152,7 +158,9 @@ private:
                 find_lost_precision(shadowed_, bound_, element, is_noted ? suspect : 0);
             // Moving the ray by less than a pixel would change it as much.
             const bool is_on_edge =
-                !is_area && region_ && lost.finding && lost.distance <= 2 * contrast_at(element);
+                !is_area && region_ && lost.finding && lost.distance <= 2 * contrast_at(element) &&
+                std::ranges::none_of(faults_of_areas_,
+                                     std::bind_front(is_same_fault, *lost.finding));
             if (!is_on_edge) finding = std::move(lost.finding);
         }
         if (!finding) return std::nullopt;
@@ -200,6 +208,7 @@ private:
     const Shadowed shadowed_{replayer_};
     Replayer shadowed_replayer_{subject_, shadowed_.scope, replayer_.untouched, false};
     ErrorBound bound_;
+    std::vector<Finding> faults_of_areas_;  ///< These are faults on an edge too.
     std::vector<ptx::Record> records_;
     uint64_t with_outputs_ = 0, unsettled_ = 0;
     size_t traces_ = 0;

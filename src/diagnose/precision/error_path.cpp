@@ -42,6 +42,7 @@ public:
     ErrorPath(const Shadowed& shadowed, const ShadowTrace& trace, const PrecisionStep& end)
         : shadowed_(shadowed),
           trace_(trace),
+          end_(end),
           patched_(shadowed.build->patched(WatchPass::precision_trace)) {
         for (const PrecisionStep* step = &end; (step = maker_of(main_source(*step))) != nullptr;)
             steps_.push_back(step);
@@ -64,14 +65,48 @@ public:
         return *last;
     }
 
-    /// A hash takes the fraction of a sine or of another fraction.
+    /// Back from `origin`, the first step whose own rounding outweighs the error that it is given.
+    const PrecisionStep& rounding_behind(const PrecisionStep& origin) const {
+        const auto rounds = [&](const PrecisionStep* step) {
+            const ShadowedValue* source = main_source(*step);
+            if (source == nullptr) return true;
+            if (is_sum(*step)) return distance_of(step->result) > 2 * error_brought(*step, *source);
+            return is_any_of(operation_of(*step), {"mul", "div", "cast"}) &&
+                   error_level(step->result) > error_level(*source) + 0.3;
+        };
+        const auto found = std::find_if(std::ranges::find(steps_, &origin), steps_.end(), rounds);
+        return found == steps_.end() ? *steps_.back() : **found;
+    }
+
+    /// Adding 2^23 rounds to a whole number, and a value less its own half is the rest of it.
+    bool rounds_on_purpose(const PrecisionStep& origin) const {
+        if (!is_sum(origin) || origin.source_count != 2) return false;
+        for (size_t i = 0; i < 2; ++i) {
+            const ShadowedValue *own = &origin.sources[i], &other = origin.sources[1 - i];
+            const double size = std::abs(own->real);
+            if (distance_of(*own) == 0 && (size == 0x1p23 || size == 0x1.8p23)) return true;
+            for (const PrecisionStep* maker = nullptr;
+                 (maker = maker_of(own)) != nullptr &&
+                 is_any_of(operation_of(*maker), {"cast", "neg"});) {
+                own = maker->sources.data();
+                if (own->real == other.real && own->shadow == other.shadow) return true;
+            }
+        }
+        return false;
+    }
+
+    /// A hash takes the fraction of a large multiple of a sine, or of another fraction.
     bool is_chaotic() const {
-        bool has_fraction = false;
+        constexpr double least_multiple = 30;
+        const bool ends_in_floor =
+            end_.kind == PrecisionStep::Kind::decision && end_.source_count == 1;
+        double in_fraction = ends_in_floor ? distance_of(end_.sources[0]) : 0;
         for (const PrecisionStep* step : steps_) {
-            if (has_fraction &&
+            const double error = distance_of(step->result);
+            if (in_fraction > least_multiple * error &&
                 (takes_fraction(*step) || is_any_of(operation_of(*step), {"sin", "cos", "tan"})))
                 return true;
-            has_fraction = has_fraction || takes_fraction(*step);
+            if (takes_fraction(*step)) in_fraction = std::max(in_fraction, error);
         }
         std::set<uint32_t> seen;
         return std::ranges::any_of(steps_, [&](const PrecisionStep* step) {
@@ -92,14 +127,35 @@ public:
         });
     }
 
+    /// In digits. The rounding that any result of its type has is none.
     double gain_of(const PrecisionStep& step) const {
         const ShadowedValue* source = main_source(step);
-        return error_level(step.result) -
-               error_level(source != nullptr ? *source : ShadowedValue{1, 1, 0, 0});
+        const double rounding = std::log10(epsilon_of(step.type));
+        return std::max(error_level(step.result), rounding) -
+               std::max(source != nullptr ? error_level(*source) : rounding, rounding);
+    }
+
+    bool is_sum(const PrecisionStep& step) const {
+        return step.kind != PrecisionStep::Kind::operation ||
+               is_any_of(operation_of(step), {"add", "sub", "fma", "mad"});
     }
 
     const std::string& operation_of(const PrecisionStep& step) const {
         return patched_->suspects.at(step.suspect)->operation;
+    }
+
+    bool takes_fraction(const PrecisionStep& step) const {
+        if (is_any_of(operation_of(step), {"fmod", "remainder"})) return true;
+        return is_any_of(operation_of(step), {"sub", "add", "fma"}) &&
+               std::ranges::any_of(
+                   std::span(step.sources).first(step.source_count),
+                   [&](const ShadowedValue& source) {
+                       const PrecisionStep* maker = maker_of(&source);
+                       return maker != nullptr &&
+                              (is_any_of(operation_of(*maker),
+                                         {"floor", "trunc", "rint", "round"}) ||
+                               (operation_of(*maker) == "cast" && !is_float(maker->source_type)));
+                   });
     }
 
     Link link_of(const PrecisionStep& step) const {
@@ -139,20 +195,23 @@ private:
         return &trace_.steps[value->step - ShadowedValue::first_step];
     }
 
+    /// Absolute for a sum, and else relative.
+    double error_brought(const PrecisionStep& step, const ShadowedValue& source) const {
+        const auto index = size_t(&source - step.sources.data());
+        if (!is_sum(step)) return distance_of(source) / std::max(std::abs(source.shadow), 1e-300);
+        const bool is_factor = step.source_count == 3 && index < 2;
+        return distance_of(source) * (is_factor ? std::abs(step.sources[1 - index].shadow) : 1);
+    }
+
     /// The one that brings the most error. Null if none brings any.
     const ShadowedValue* main_source(const PrecisionStep& step) const {
         const bool is_output = step.kind == PrecisionStep::Kind::output;
         const std::string_view name = is_output ? "" : std::string_view(operation_of(step));
-        const bool is_product = name == "fma" || name == "mad";
-        const bool is_sum = is_product || name == "add" || name == "sub" ||
-                            step.kind != PrecisionStep::Kind::operation;
         const ShadowedValue* main = nullptr;
         double most = 0;
         for (size_t i = 0; i < step.source_count; ++i) {
             const ShadowedValue& source = step.sources[i];
-            double brought = distance_of(source);
-            if (is_product && i < 2) brought *= std::abs(step.sources[1 - i].shadow);
-            if (!is_sum) brought /= std::max(std::abs(source.shadow), 1e-300);
+            const double brought = error_brought(step, source);
             // A min or a max passes one operand on, and drops the other's error.
             if ((name == "min" || name == "max") && source.real != step.result.real &&
                 source.shadow != step.result.shadow)
@@ -162,28 +221,22 @@ private:
         return main;
     }
 
-    bool takes_fraction(const PrecisionStep& step) const {
-        if (is_any_of(operation_of(step), {"fmod", "remainder"})) return true;
-        return is_any_of(operation_of(step), {"sub", "add", "fma"}) &&
-               std::ranges::any_of(
-                   std::span(step.sources).first(step.source_count),
-                   [&](const ShadowedValue& source) {
-                       const PrecisionStep* maker = maker_of(&source);
-                       return maker != nullptr &&
-                              (is_any_of(operation_of(*maker),
-                                         {"floor", "trunc", "rint", "round"}) ||
-                               (operation_of(*maker) == "cast" && !is_float(maker->source_type)));
-                   });
-    }
-
     const Shadowed& shadowed_;
     const ShadowTrace& trace_;
+    const PrecisionStep& end_;
     std::shared_ptr<const Build::Patched> patched_;
     std::vector<const PrecisionStep*> steps_;
     mutable SourceText source_{shadowed_.build->source()};
 };
 
+/// Gives the finding its chain, its line and its words.
 void describe_loss(Finding& finding, const ErrorPath& path, const PrecisionStep& origin) {
+    const auto blame = [&](const Link& link) {
+        if (!link.stack.empty()) finding.where = link.stack[0];
+        finding.operation = link.operation;
+        finding.operands = link.operands;
+    };
+    blame(finding.chain.emplace_back(path.link_of(origin)));
     const ShadowedValue& result = origin.result;
     const bool is_half = size_of(origin.type) == 2;
     const double all_digits = -std::log10(epsilon_of(origin.type));
@@ -195,16 +248,23 @@ void describe_loss(Finding& finding, const ErrorPath& path, const PrecisionStep&
     double largest = 0;
     for (size_t i = 0; i < origin.source_count; ++i)
         largest = std::max(largest, std::abs(origin.sources[i].real));
-    const bool is_sum = is_any_of(finding.operation, {"add", "sub", "fma", "mad"});
+    const bool is_sum = path.is_sum(origin) && !path.takes_fraction(origin);
     const char* wider = is_half ? "float" : "double";
-    if (std::isinf(result.real) || (result.real == 0 && !is_sum)) {
+    if (std::isinf(result.real) || (result.real == 0 && !path.is_sum(origin))) {
         remark = std::isinf(result.real) ? "overflows" : "underflows";
         finding.summary = fmt::format("{} {} in {}, and the output is finite and wrong",
                                       finding.operation, remark, name_of(origin.type));
         finding.fix = fmt::format("Scale the values first, or compute this in {}.", wider);
         return;
     }
-    if (is_sum && path.gain_of(origin) > 1 && std::abs(result.shadow) < largest / 4) {
+    const bool cancels =
+        is_sum && path.gain_of(origin) > 1 && std::abs(result.shadow) < largest / 4;
+    const PrecisionStep& rounding = path.rounding_behind(origin);
+    if (rounding.suspect != origin.suspect && (cancels || !is_sum)) {
+        finding.chain.insert(finding.chain.begin(), path.link_of(rounding));
+        finding.chain[0].remark = "is rounded";
+    }
+    if (cancels) {
         finding.summary =
             "a difference of nearly equal numbers leaves mostly their rounding errors";
         finding.fix = fmt::format(
@@ -215,9 +275,11 @@ void describe_loss(Finding& finding, const ErrorPath& path, const PrecisionStep&
             fmt::format("a sum in {} rounds away its small terms", name_of(origin.type));
         finding.fix = fmt::format("Keep the sum in {}, or add terms of like size first.", wider);
     } else {
+        blame(finding.chain[0]);
         finding.summary =
             fmt::format("the rounding error of {} grows into the output", finding.operation);
-        finding.fix = fmt::format("Compute this, and what goes into it, in {}.", wider);
+        finding.fix = fmt::format("Keep this value small, or compute it and what follows in {}.",
+                                  size_of(rounding.type) == 2 ? "float" : "double");
     }
     finding.fix +=
         fmt::format(" If the noise is meant, as in a hash, put `// {}` on the line.", chaos_mark);
@@ -269,17 +331,14 @@ LostPrecision find_lost_precision(const Shadowed& shadowed, ErrorBound bound, si
     if (decision != 0 && (path.is_marked(*end) || path.makes_a_seed(*end))) return {};
 
     const PrecisionStep& origin = path.origin();
+    if (path.rounds_on_purpose(origin)) return {};
     Finding& finding = lost.finding.emplace();
     finding.cause = Cause::lost_precision;
-    finding.chain = {path.link_of(origin)};
-    if (!finding.chain[0].stack.empty()) finding.where = finding.chain[0].stack[0];
-    finding.operation = finding.chain[0].operation;
-    finding.operands = finding.chain[0].operands;
     describe_loss(finding, path, origin);
     if (origin.thread != end->thread)
-        finding.chain[0].thread = shadowed.subject.workload(shadowed.scope, emulator())
-                                      .numbered_thread(origin.thread)
-                                      .id.thread;
+        finding.chain.back().thread = shadowed.subject.workload(shadowed.scope, emulator())
+                                          .numbered_thread(origin.thread)
+                                          .id.thread;
     if (decision != 0) {
         finding.chain.push_back(path.link_of(*end));
         finding.chain.back().remark = "goes the other way in higher precision";

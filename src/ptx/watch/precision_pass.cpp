@@ -188,6 +188,9 @@ private:
             note_decision(instruction, sources, test("setp.ne.f64", {whole, other}));
         if (is_real(instruction.type)) {
             if (traces_) whole = wide("selp", {other, whole, follows});
+            // An integer that is made of it has no shadow, and must follow too.
+            if (traces_ && instruction.type == Type::f32)
+                patcher_.emit("cvt.rn.f32.f64", {instruction.operands[0], other}, follows);
             finish(instruction, sources, whole);
         } else if (traces_) {
             patcher_.emit(typed(cvt, instruction.type) + ".f64", {instruction.operands[0], other},

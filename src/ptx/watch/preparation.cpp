@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ptx/debug/inlining.h"
+#include "ptx/debug/typed_copies.h"
 
 namespace nancast::ptx {
 namespace {
@@ -25,6 +26,7 @@ void inline_library_calls(Module& module, const Conventions& conventions) {
 }  // namespace
 
 Preparation::Preparation(Module& module, const Conventions& conventions) : debug(module) {
+    type_copies(module, debug);
     if (module.is_debug()) inline_library_calls(module, conventions);
     if (!conventions.only_kernel.empty()) keep_only(module, conventions.only_kernel);
     module.sections.clear();

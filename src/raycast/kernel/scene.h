@@ -73,7 +73,9 @@ public:
 #ifdef NANCAST_SHADOWED
     /// Later rays may start from this surface, which lay `distance` along its own ray.
     NANCAST_FN void note_surface(const Surface& s, float distance) const {
-        latest_ = {s.triangle, s.position, 1e-3F * distance + 64 * s.clearance};
+        const Vec3 normal = s.geometric_normal;
+        latest_ = {s.triangle, s.position, math::dot(normal, s.view) < 0 ? -normal : normal,
+                   1e-3F * distance + 64 * s.clearance};
         if (first_.triangle == no_triangle) first_ = latest_;
     }
 #endif
@@ -83,9 +85,14 @@ private:
     struct Departure {
         int triangle = no_triangle;
         Vec3 point{0, 0, 0};
-        float reach = 0;  ///< A ray that starts this near the point has left the face.
+        Vec3 outward{0, 0, 0};  ///< The face's normal, on the side from which it was seen.
+        float reach = 0;        ///< A ray that starts this near the point has left the face.
 
-        NANCAST_FN bool is_hit_again(const Ray& ray, const Intersection& found) const {
+        NANCAST_FN bool is_hit_again(const Ray& ray, const Intersection& found,
+                                     CastPurpose purpose) const {
+            // A face does shade itself from a light behind it.
+            if (purpose == CastPurpose::occluded && math::dot(ray.direction, outward) < 0)
+                return false;
             return found.found() && found.triangle == triangle &&
                    vector::largest_magnitude(ray.origin - point) <= reach;
         }
@@ -97,7 +104,7 @@ private:
     NANCAST_FN Intersection checked_cast(const Ray& ray) const {
         const Intersection found = marked_cast<Code, purpose>(data_.tree, ray);
 #ifdef NANCAST_SHADOWED
-        if (first_.is_hit_again(ray, found) || latest_.is_hit_again(ray, found))
+        if (first_.is_hit_again(ray, found, purpose) || latest_.is_hit_again(ray, found, purpose))
             raise_alarm(CastPurpose::self_intersection, ray, found.triangle);
 #endif
         return found;

@@ -39,8 +39,9 @@ std::string glsl_constants() {
     };
     return fmt::format(
                "#define FLAG_HIT {}u\n#define FLAG_NAN {}u\n#define FLAG_INF {}u\n"
-               "#define SPLIT {}\n#define DIFFERENCE {}\n",
-               flag::hit, flag::nan, flag::inf, int(Blend::split), int(Blend::difference)) +
+               "#define SPLIT {}\n#define DIFFERENCE {}\n#define ALPHA_SHIFT {}\n",
+               flag::hit, flag::nan, flag::inf, int(Blend::split), int(Blend::difference),
+               alpha_shift) +
            color("NAN_COLOR", nan_color) + color("INF_COLOR", inf_color) +
            color("COVERAGE_COLOR", coverage_color) + color("VALUE_COLOR", value_color) +
            color("LAST_BITS_COLOR", last_bits_color) + color("NEGATIVE_COLOR", negative_color) +

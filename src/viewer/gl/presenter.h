@@ -18,6 +18,9 @@ constexpr Rgb8 last_bits_color{52, 92, 170};
 constexpr Rgb8 negative_color{72, 120, 255};
 constexpr Rgb8 outlier_color{96, 255, 32};
 
+/// From this bit on, a pixel's flags hold a hash of its alpha, for the difference view.
+constexpr int alpha_shift = 8;
+
 /// A picture as OpenGL holds it.
 struct Layer {
     PixelBuffer pixels;

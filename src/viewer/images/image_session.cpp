@@ -1,15 +1,17 @@
 #include "viewer/images/image_session.h"
 
+#include <cstring>
 #include <utility>
 
 #include "base/text.h"
+#include "image/npy.h"
 
 namespace nancast::viewer {
 namespace {
 
 Still still_of(const Path& file) {
     const std::string bytes = read_file(file);
-    const auto label = [&](Size size, const char* type, size_t channels) {
+    const auto label = [&](Size size, std::string_view type, size_t channels) {
         return fmt::format("{}, {}x{}, read as {}x{}", file.filename().string(), size.width,
                            size.height, type, channels);
     };
@@ -24,6 +26,26 @@ Still still_of(const Path& file) {
         return {image->size, values_at, label(image->size, "u8", 4)};
     }
     const auto image = std::make_shared<const FloatImage>(decode_floats(bytes, file));
+    if (extension_of(file) == ".npy") {
+        const auto array = std::make_shared<const NpyNumbers>(
+            numbers_of(parse_npy(bytes, file.native()), file.native()));
+        const ptx::Type type = ptx::type_named(fmt::format("{}{}",
+                                                           array->kind == 'f'   ? 'f'
+                                                           : array->kind == 'i' ? 's'
+                                                                                : 'u',
+                                                           8 * array->width));
+        const auto values_at = [array, type, size = image->size,
+                                channels = image->channels](PixelPosition at) {
+            PixelValues values(channels, {0, type});
+            const size_t first = (size_t(at.y) * size_t(size.width) + size_t(at.x)) * channels;
+            for (size_t i = 0; i < channels; ++i)
+                std::memcpy(&values[i].bits, &array->bytes[(first + i) * array->width],
+                            array->width);
+            return values;
+        };
+        return {image->size, values_at, label(image->size, name_of(type), image->channels),
+                image->channels >= 3 && ptx::is_real(type)};
+    }
     const auto values_at = [image](PixelPosition at) {
         PixelValues values;
         for (size_t i = 0; i < image->channels; ++i)

@@ -25,6 +25,10 @@ void link_row(const Link& link, UiState& ui) {
     if (place != nullptr) text(short_place(*place), ink::link);
     if (place != nullptr && !link.remark.empty()) same_line_if_room(link.remark);
     if (place == nullptr || !link.remark.empty()) paragraph(link.remark, ink::dim);
+    for (const CodeLine& caller : link.stack) {
+        if (&caller > place && caller.is_users)
+            text("called from " + short_place(caller), ink::dim);
+    }
     if (const std::string when = circumstances(link); !when.empty()) paragraph(when, ink::dim);
     ImGui::Unindent(em(1));
     ImGui::EndGroup();
@@ -58,7 +62,7 @@ void finding_details(const Finding& finding, UiState& ui) {
 }
 
 void divergence_section(const Divergence& divergence, UiState& ui) {
-    heading("Where " + variant_name(divergence.other) + " differs");
+    heading("Against " + variant_name(divergence.other));
     if (divergence.earlier)
         paragraph("They differ already in nancast's own " + short_place(*divergence.earlier),
                   ink::dim);
@@ -70,12 +74,15 @@ void divergence_section(const Divergence& divergence, UiState& ui) {
     side(divergence.ours, "here");
     side(divergence.theirs, "in " + variant_name(divergence.other));
     if (!divergence.ours && !divergence.theirs) paragraph("No line's values differ.", ink::dim);
-    fact_row(divergence.is_of_thread ? "It stores" : "Its colour",
-             decimals(divergence.other_color));
+    if (!divergence.is_of_thread) fact_row("Its colour", decimals(divergence.other_color));
 }
 
 void pixel_facts_rows(const Inspected& inspected) {
     const PixelFacts facts = inspected.facts();
+    if (inspected.shot.job.samples > 1)
+        paragraph(
+            "The colour is the mean, and the hit is sample 0's. Each camera ray begins a sample.",
+            ink::dim);
     fact_row("Colour", triple_text(facts.color));
     if (const int triangle = inspected.triangle(); triangle != no_triangle) {
         const Mesh& mesh = inspected.shot.job.model->mesh();
@@ -118,6 +125,13 @@ void inspected_body(const Inspected& inspected, UiState& ui) {
         text(short_place(finding.where), ink::link);
         link_to_source(finding.where, ui);
         if (!finding.where.text.empty()) paragraph(trim(finding.where.text), ink::text, Face::mono);
+        const std::optional<Thread> own =
+            explanation.story ? explanation.story->thread : std::nullopt;
+        if (own && finding.thread && thread_position(*own) != thread_position(*finding.thread)) {
+            paragraph(fmt::format("The values below are those of its first thread: {} ({}).",
+                                  thread_position(*finding.thread), finding.kernel),
+                      ink::warning);
+        }
         finding_details(finding, ui);
     }
     if (explanation.divergence) divergence_section(*explanation.divergence, ui);

@@ -41,7 +41,7 @@ void step_preset(Session& session) {
 
 void step_channel(Session& session) {
     Channel& channel = session.controls.channel;
-    channel = Channel((int(channel) + 1) % (session.picture().has_alpha() ? 5 : 4));
+    channel = Channel((int(channel) + 1) % (int(session.picture().last_channel()) + 1));
 }
 
 // clang-format off

@@ -48,9 +48,17 @@ void controls_sidebar(Session& session, UiState& ui) {
     auto* images = session.as<ImageSession>();
     if (scene != nullptr) scene_panel(*scene, ui);
     if (program != nullptr) program_panel(*program);
-    if (images != nullptr) images_panel(*images, ui);
+    if (images != nullptr) {
+        images_panel(*images, ui);
+        findings_panel(session, ui);
+    }
     ImGui::Spacing();
-    if (!ImGui::BeginTabBar("controls")) return;
+    // Three tabs fit a narrow panel only with less padding.
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
+                        em(ImGui::GetWindowWidth() < em(16) ? 0.15F : 0.5F, 0.25F));
+    const bool has_tabs = ImGui::BeginTabBar("controls");
+    ImGui::PopStyleVar();
+    if (!has_tabs) return;
     if (program != nullptr) tab(ui, "Launches", [&] { launches_panel(*program, ui); });
     if (scene != nullptr || (program != nullptr && !program->is_capture()))
         tab(ui, "Variants", [&] { variants_panel(session); });
@@ -114,10 +122,11 @@ void draw_panels(Session& session, UiState& ui) {
     const auto wanted = [](const PanelSize& size) {
         return size.is_folded ? 0 : em(std::max(size.ems, least_panel_ems));
     };
-    const float room = window.x * 2 / 3, both = wanted(sizes.controls) + wanted(sizes.findings);
+    const float room = window.x * 2 / 3, findings = has_code ? wanted(sizes.findings) : 0,
+                both = wanted(sizes.controls) + findings;
     const float left =
         std::floor(wanted(sizes.controls) * std::min(1.0F, room / std::max(both, 1.0F)));
-    const float right = window.x - std::floor(std::min(wanted(sizes.findings), room - left));
+    const float right = window.x - std::floor(std::min(findings, room - left));
     const float tallest = (bottom - top) * 2 / 3;
     const float lower = bottom - std::floor(std::min(wanted(sizes.source), tallest));
     ui.stage = {left + bar, top, right - bar, has_code ? lower - bar : bottom};
@@ -133,9 +142,9 @@ void draw_panels(Session& session, UiState& ui) {
     ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetStyleColorVec4(ImGuiCol_FrameBg));
     bool has_resized = divider("controls divider", {left, top, left + bar, bottom}, sizes.controls,
                                mouse.x, room - (window.x - right));
-    has_resized |= divider("divider", {right - bar, top, right, bottom}, sizes.findings,
-                           window.x - mouse.x, room - left);
     if (has_code) {
+        has_resized |= divider("divider", {right - bar, top, right, bottom}, sizes.findings,
+                               window.x - mouse.x, room - left);
         has_resized |= divider("source divider", {left + bar, lower - bar, right - bar, lower},
                                sizes.source, bottom - mouse.y, tallest);
     }
@@ -150,7 +159,7 @@ void draw_panels(Session& session, UiState& ui) {
     panel("controls", {0, top, left, bottom}, [&] { controls_sidebar(session, ui); });
     panel("findings", {right, top, window.x, bottom}, [&] {
         findings_panel(session, ui);
-        if (has_code) explanation_panel(session, ui);
+        explanation_panel(session, ui);
     });
     if (has_code)
         panel("source", {left + bar, lower, right - bar, bottom},

@@ -24,7 +24,7 @@ Reading heading_of(const Session& session, size_t side, PixelPosition at, U32 fl
         flags |= flag::hidden;
     const char* kind = (flags & flag::nan) != 0      ? "NaN"
                        : (flags & flag::inf) != 0    ? "Inf"
-                       : (flags & flag::hidden) != 0 ? "has a finding"
+                       : (flags & flag::hidden) != 0 ? "hidden"
                        : !session.picture(side).shot ? ""
                        : (flags & flag::hit) != 0    ? "hit"
                                                      : "miss";
@@ -40,6 +40,17 @@ std::vector<Reading> readings_of(const Session& session, size_t side, PixelPosit
     const PixelValues values = picture.values_of(at, pixel);
     for (size_t i = 0; i < values.size(); ++i)
         readings.push_back(reading_of(values.size() == 1 ? ' ' : channel_letters[i], values[i]));
+    if (session.blend() == Blend::difference && at.y < session.picture(1).layer.rows) {
+        const Picture& other = session.picture(1);
+        const PixelValues theirs =
+            other.values_of(at, other.layer.pixels.read({at.x, at.y, 1, 1}).pixels[0]);
+        readings[0].first = fmt::format("{:<17} B", readings[0].first);
+        for (size_t i = 0; i < values.size(); ++i) {
+            readings[i + 1].first =
+                fmt::format("{} {:<15} {}", channel_letters[i], values[i].decimal(),
+                            i < theirs.size() ? theirs[i].decimal() : "none");
+        }
+    }
     if (hit && hit->triangle != no_triangle) {
         readings.push_back(reading_of('t', Number::of(hit->t)));
         readings.emplace_back(fmt::format("triangle {}", hit->triangle), ink::dim);

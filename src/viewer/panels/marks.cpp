@@ -62,13 +62,14 @@ void draw_selection(ImDrawList& canvas, const Session& session, const Pane& pane
         draw_crosshair(canvas, session.selection->pixel, pane);
 }
 
-void draw_difference_legend(ImDrawList& canvas, ImVec2 at) {
+void draw_difference_legend(ImDrawList& canvas, ImVec2 at, bool has_hits) {
     for (const auto& [color, meaning] :
          {std::pair{ink::nan, "■ NaN in only one"},
           {ink::inf, "■ Inf in only one"},
           {ink_of(coverage_color), "■ a hit in only one"},
-          {ink_of(value_color), "■ the colour differs"},
+          {ink_of(value_color), "■ the values differ"},
           {IM_COL32(110, 150, 230, 255), "■ only the last bits differ"}}) {
+        if (!has_hits && color == ink_of(coverage_color)) continue;
         at.y += em(1.7F);
         plate_text(canvas, at, {0, 0}, meaning, color);
     }
@@ -89,9 +90,12 @@ void draw_comparison(ImDrawList& canvas, const Session& session, const UiState& 
     if (session.blend() == Blend::single)
         return plate_text(canvas, corner, {0, 0}, label(controls.flipped) + "  (Space flips)");
     plate_text(canvas, corner, {0, 0}, label(0));
-    plate_text(canvas, {right - em(0.5F), corner.y}, {1, 0}, label(1));
+    const bool fits =
+        ImGui::CalcTextSize((label(0) + label(1)).c_str()).x + em(3.5F) < right - left;
+    plate_text(canvas, {right - em(0.5F), fits ? corner.y : bottom - em(4)}, {1, 0}, label(1));
     if (session.blend() == Blend::beside) return;
-    if (session.blend() == Blend::difference) return draw_difference_legend(canvas, corner);
+    if (session.blend() == Blend::difference)
+        return draw_difference_legend(canvas, corner, bool(session.picture().shot));
     const ImVec2 grip{split, (top + bottom) / 2};
     canvas.AddRectFilled({split - 1, top}, {split + 1, bottom}, IM_COL32_WHITE);
     canvas.AddCircleFilled(grip, em(0.75F), IM_COL32_WHITE);
@@ -108,9 +112,9 @@ void draw_notice(ImDrawList& canvas, const Session& session, const UiState& ui) 
     if (!notice.text.empty()) {
         plate_text(canvas, {middle, top + em(2.6F)}, {0.5F, 0}, notice.text,
                    notice.is_error ? ink::error : ink::good, right - left - em(3));
-    } else if (ui.sizes.findings.is_folded && !session.error().empty()) {
+    } else if (!widget_places().contains("error") && !session.error().empty()) {
         plate_text(canvas, {middle, top + em(2.6F)}, {0.5F, 0},
-                   "There is an error; unfold the panel on the right to see it.", ink::error);
+                   "There is an error; its panel is folded or scrolled away.", ink::error);
     }
     if (!session.picture())
         plate_text(canvas, {middle, (top + bottom) / 2}, {0.5F, 0.5F},

@@ -97,8 +97,9 @@ struct UiState {
     size_t hovered_side = 0;
     std::vector<std::string> readings;  ///< The lines of text under the magnifier.
 
-    std::optional<CodeLine> marked_line;    ///< In the source; unset for the finding's own.
-    std::string scrolled_to;                ///< The line that the source was last moved to.
+    std::optional<CodeLine> marked_line;  ///< In the source; unset for the finding's own.
+    std::string scrolled_to;              ///< The line that the source was last moved to.
+    int frames_to_scroll = 0;
     std::optional<uint64_t> listed_launch;  ///< The one that the list was last moved to.
     std::optional<Path> png_to_save;        ///< Once the picture is finished.
 };

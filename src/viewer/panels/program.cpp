@@ -132,7 +132,8 @@ void output_panel(const ProgramSession& session) {
     begin_well("output", ImGuiWindowFlags_HorizontalScrollbar);
     const bool is_at_end = ImGui::GetScrollY() >= ImGui::GetScrollMaxY();
     ImGui::PushFont(font(Face::mono));
-    if (output.empty() && errors.empty()) text("The program has printed nothing.", ink::dim);
+    if (output.empty() && errors.empty())
+        text("No output yet. What a program has not flushed is lost if it crashes.", ink::dim);
     visible_rows(output.size() + errors.size(), [&](size_t i) {
         const bool is_error = i >= output.size();
         text(is_error ? errors[i - output.size()] : output[i], is_error ? ink::warning : ink::text,

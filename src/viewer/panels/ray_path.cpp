@@ -102,6 +102,7 @@ void draw_ray_path(ImDrawList& canvas, const Inspected& inspected, const Job& jo
     const Explanation& explanation = inspected.explanation;
     if (!explanation.story) return;
     const std::vector<CastRay> rays = cast_rays(explanation.story->handovers);
+    std::vector<ImVec2> labels;
     Vec3d reached = inspected.shot.job.camera.eye;
     for (const size_t index : rays_of_sample(rays, explanation)) {
         const CastRay& cast = rays[index];
@@ -122,6 +123,11 @@ void draw_ray_path(ImDrawList& canvas, const Inspected& inspected, const Job& jo
             scene.line(from, to, color, fmt::format("{}ray {}", is_bad ? "bad " : "", index));
         if (!end) continue;
         canvas.AddCircleFilled(*end, em(0.25F), color);
+        const auto is_near = [&](ImVec2 other) {
+            return ImLengthSqr(other - *end) < em(1.6F) * em(1.6F);
+        };
+        if (!is_bad && std::ranges::any_of(labels, is_near)) continue;
+        labels.push_back(*end);
         plate_text(canvas, *end + em(0.4F, 0.2F), {0, 0}, std::to_string(index), color);
     }
 }

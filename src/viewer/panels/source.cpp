@@ -9,7 +9,7 @@ namespace {
 
 using LinksByLine = std::map<uint32_t, std::vector<const Link*>>;
 
-/// Those of the story, and those of a finding's chain on lines that the story passes over.
+/// A line may have run many times. Where it is in a finding's chain, that run's values are shown.
 LinksByLine values_in(const Explanation& explanation, const std::string& file) {
     const auto of = [&](const std::vector<Link>& links) {
         LinksByLine found;
@@ -20,8 +20,9 @@ LinksByLine values_in(const Explanation& explanation, const std::string& file) {
         }
         return found;
     };
-    LinksByLine values = explanation.story ? of(explanation.story->values) : LinksByLine();
+    LinksByLine values;
     for (const Finding& finding : explanation.findings) values.merge(of(finding.chain));
+    if (explanation.story) values.merge(of(explanation.story->values));
     return values;
 }
 
@@ -33,7 +34,7 @@ void line_values(size_t number, const std::vector<const Link*>& links, float y) 
     float x = end.x;
     std::vector<std::string> formulas;
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
-        formulas.insert(formulas.begin(), formula(**link));
+        formulas.insert(formulas.begin(), formula(**link) + " " + circumstances(**link));
         const Number& result = *(*link)->result;
         const std::string words = " " + decimals({&result, 1}) + " ";
         const float width = ImGui::CalcTextSize(words.c_str()).x;
@@ -41,6 +42,13 @@ void line_values(size_t number, const std::vector<const Link*>& links, float y) 
         canvas.AddRectFilled({x - width, y}, {x, end.y}, ink::well);
         x -= width;
         canvas.AddText({x, y}, ink_of_number(result, ink::good), words.c_str());
+    }
+    if (const std::vector<LoopTurn>& turns = links.back()->turns; !turns.empty()) {
+        const std::string words = fmt::format(
+            " {}turn {}:", links.front()->turns == turns ? "" : "up to ", turns.back().number);
+        const float width = ImGui::CalcTextSize(words.c_str()).x;
+        canvas.AddRectFilled({x - width, y}, {x, end.y}, ink::well);
+        canvas.AddText({x -= width, y}, ink::dim, words.c_str());
     }
     name_area(fmt::format("values of line {}", number), {x, y}, end);
     if (ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect({x, y}, end))
@@ -99,7 +107,11 @@ void source_panel(const Session& session, UiState& ui) {
     ImGui::PushFont(font(Face::mono));
     begin_well("source", ImGuiWindowFlags_HorizontalScrollbar);
     const std::string place = fmt::format("{}:{}", marked->file, marked->line);
-    if (std::exchange(ui.scrolled_to, place) != place || ImGui::IsWindowAppearing()) {
+    // How far it can scroll is known only from its second frame on.
+    if (std::exchange(ui.scrolled_to, place) != place || ImGui::IsWindowAppearing())
+        ui.frames_to_scroll = 2;
+    if (ui.frames_to_scroll > 0) {
+        --ui.frames_to_scroll;
         ImGui::SetScrollY(ImGui::GetTextLineHeightWithSpacing() * float(marked->line) -
                           ImGui::GetWindowHeight() * 0.6F);
         ImGui::SetScrollX(0);

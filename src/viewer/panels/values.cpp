@@ -9,8 +9,9 @@ namespace nancast::viewer {
 namespace {
 
 void channel_buttons(Session& session) {
-    constexpr const char* names[] = {"RGB", "R", "G", "B", "A"};
-    const int count = session.picture().has_alpha() ? 5 : 4;
+    constexpr const char* names[] = {"All", "R", "G", "B", "A"};
+    const int count = int(session.picture().last_channel()) + 1;
+    if (count == 1) return;
     const float width = share_of_line(count);
     for (int i = 0; i < count; ++i) {
         if (i > 0) ImGui::SameLine();

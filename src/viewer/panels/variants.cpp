@@ -14,10 +14,11 @@ bool suits(const Session& session, const Switch& each) {
 
 void preset_buttons(Session& session) {
     Variant& variant = session.controls.variant;
-    const float width = share_of_line(3);
+    const int columns = share_of_line(3) < em(4.9F) ? 2 : 3;
+    const float width = share_of_line(columns);
     int column = 0;
     for (const Preset& preset : presets_for(session)) {
-        if (column++ % 3 != 0) ImGui::SameLine();
+        if (column++ % columns != 0) ImGui::SameLine();
         if (choice_button(std::string(preset.name), variant == preset.variant, width))
             variant = preset.variant;
         tooltip(preset.help);

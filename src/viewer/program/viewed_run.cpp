@@ -43,7 +43,8 @@ void add_findings(LaunchView& view, const program::MarkedPicture& marked) {
     for (size_t i = 0; i < pixels.size(); ++i) {
         const Symptom symptom = marked.symptoms.pixels[i];
         const size_t origin = marked.origins.pixels[i];
-        const bool is_hidden = symptom == Symptom::none && origin != 0;
+        const bool is_hidden = symptom == Symptom::none && origin != 0 &&
+                               analysis.diagnosis.findings[origin - 1].symptom != Symptom::none;
         pixels[i].flags |= symptom == Symptom::nan   ? flag::nan
                            : symptom == Symptom::inf ? flag::inf
                            : is_hidden               ? flag::hidden
