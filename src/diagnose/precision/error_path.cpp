@@ -315,7 +315,8 @@ LostPrecision find_lost_precision(const Shadowed& shadowed, ErrorBound bound, si
     Link last = Link::saying(has_other_outputs ? "in higher precision the outputs are others" : "");
     for (size_t i = 0; i < right.size() && !has_other_outputs; ++i) {
         const ShadowedValue& value = trace.outputs[i]->result;
-        const double got = decision != 0 ? value.shadow : value.real,
+        // On a way that it would not have gone, a shadow may become NaN.
+        const double got = decision != 0 && !std::isnan(value.shadow) ? value.shadow : value.real,
                      wanted = right[i]->result.shadow;
         if (!std::isfinite(value.real) || !(bound.share(got, wanted) > worst)) continue;
         worst = bound.share(got, wanted);
