@@ -1,5 +1,5 @@
 // A path tracer for any mesh: matte faces under a clear coat, lit by a sky and a soft sun.
-// Run it with --samples 256.
+// Run it with --samples 1024.
 #include <nancast/kernel.h>
 
 using nancast::Ray;

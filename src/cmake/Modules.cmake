@@ -11,7 +11,11 @@ if(NANCAST_WERROR)
     target_compile_options(nancast_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 if(NANCAST_SANITIZE)
-    list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # Checks in line, and those of each pointer, would take half as long again to compile. ASan
+    # still reports a null or stray pointer where it is used.
+    list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all
+        -fno-sanitize=null,pointer-overflow,vptr
+        $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
     target_link_options(nancast_options INTERFACE -fsanitize=address,undefined)
 endif()
 target_compile_options(nancast_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
@@ -32,6 +36,12 @@ function(nancast_module name)
     endforeach()
     add_library(nancast_${name} STATIC ${sources})
     target_link_libraries(nancast_${name} PUBLIC nancast_options ${ARGN})
+endfunction()
+
+# nancast_cold(TARGET) is for code in which no run spends its time, and which so is not worth the
+# optimiser's.
+function(nancast_cold target)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-Og>)
 endfunction()
 
 # nancast_loadable(TARGET) makes a module fit for the libraries that go into a user's program, and

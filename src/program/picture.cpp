@@ -74,8 +74,9 @@ std::optional<uint32_t> Picture::writer(Point pixel) const {
     }
     const uint64_t offset = offset_of(pixel);
     if (memory->stamps_after.size == 0 || !has_texel(pixel)) return std::nullopt;
-    const std::optional<uint32_t> stamped =
-        capture.thread_with(capture.view<uint32_t>(memory->stamps_after)[offset / 4]);
+    std::optional<uint32_t> stamped;
+    for (uint64_t byte = offset; !stamped && byte < offset + format.size(); byte += 4)
+        stamped = capture.thread_with(capture.view<uint32_t>(memory->stamps_after)[byte / 4]);
     // Texels that share a word share its stamp.
     return stamped && texel_stride % 4 != 0 ? writer_by_steps(offset) : stamped;
 }

@@ -85,7 +85,7 @@ TEST_P(Precision, WhatIsMeantIsNoFinding) {
 
 TEST_P(Precision, AnErrorThatIsOnlyMagnifiedIsBlamedOnItsRounding) {
     for (const char* use : {"0.5f + 0.5f * sinf(far)", "4 * far - floorf(4 * far)",
-                            "int(floorf(far * 8)) & 1 ? 0.9f : 0.1f"}) {
+                            "int(floorf(far)) & 1 ? 0.9f : 0.1f"}) {
         const std::vector<Finding> findings = findings_in(
             std::string("const float far = 0.3f * s.position.x + 3e6f;  // far\nreturn Vec3{") +
             use + ", 0.5f, 0.5f};");

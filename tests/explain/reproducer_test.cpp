@@ -123,8 +123,11 @@ private:
 };
 
 TEST_P(Reproducer, OfEachExampleGivesTheFramesBits) {
+    // One of each kind: a shade, an intersect, a switch, a mesh's own fault, and a second ray.
+    const std::set<std::string> sample{"unwritten-cross", "nan-hit", "negative-power",
+                                       "zero-normal", "acne"};
     for (const Example& example : examples()) {
-        if (example.is_fixed) continue;
+        if (example.is_fixed || (!sample.contains(example.name) && !is_thorough())) continue;
         SCOPED_TRACE(example.name);
         const Job job = example_job(example.name, example.variant);
         const std::vector<Finding> findings = explain_frame(device(), job).findings;

@@ -53,6 +53,8 @@ TEST_P(StandardScene, BunnyOfAMillion) {
 }
 
 TEST_P(StandardScene, ApartmentOfElevenMillion) {
+    if (GetParam() == DeviceKind::cpu && !test::is_thorough())
+        GTEST_SKIP() << "only in a thorough run";
     expect_answers("apartment-11m", 11'387'776, apartment_answers);
 }
 

@@ -56,7 +56,7 @@ TEST_P(ViewedProgram, FromALaunchToTheLineToTheFix) {
     EXPECT_EQ(user.nan(), 0U);
     user.press("b");
     user.click(user.point_of({5, 2}));
-    EXPECT_EQ(user["explanation"]["findings"][0]["line"], 7);
+    EXPECT_EQ(user["explanation"]["findings"].at(0)["line"], 7);
     EXPECT_TRUE(user.sees("values of line 7"));
     user.click("buffer");
     user.click("buffer gain");
@@ -89,7 +89,7 @@ TEST(ViewedCapture, OpensAtItsFindingAndFailsOnIt) {
     user.start({source_path("tests/program/captures/1-stages.nancap"), "--fail-on", "nan"});
     ASSERT_EQ(user["findings"].size(), 1U);
     user.click("finding 0");
-    EXPECT_EQ(user["explanation"]["findings"][0]["line"], user["findings"][0]["line"]);
+    EXPECT_EQ(user["explanation"]["findings"].at(0)["line"], user["findings"][0]["line"]);
     EXPECT_TRUE(user.sees("marked line"));
     EXPECT_EQ(user.quit(), 1);
 }

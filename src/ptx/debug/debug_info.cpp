@@ -198,7 +198,8 @@ void DebugInfo::add_scalars(uint32_t type, Scalar at, int depth,
     if (entry.name == "cudaTextureObject_t") return add(Type::u64, Scalar::Kind::texture);
     if (entry.name == "__half") return add(Type::f16);
     if (entry.name == "__nv_bfloat16") return add(Type::bf16);
-    if (entry.tag == Tag::pointer_type) return add(Type::u64, Scalar::Kind::pointer);
+    if (entry.tag == Tag::pointer_type || entry.tag == Tag::reference_type)
+        return add(Type::u64, Scalar::Kind::pointer);
     if (entry.encoding == dwarf::Encoding::boolean) return add(Type::u8, Scalar::Kind::boolean);
     if (entry.tag == Tag::base_type || entry.tag == Tag::enumeration_type)
         return add(number_type(entry));
