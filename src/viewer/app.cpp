@@ -152,10 +152,11 @@ void App::draw(const Input& input, Stopwatch since_input) {
     }
     const double wait = since_input.lap();
 
+    // It reads a pixel back, which would wait for any drawing that is under way.
+    draw_magnifier(session, ui, presenter_);
     for (const Pane& pane : panes_of(session, ui)) presenter_.draw(framebuffer, pane.shown);
     glFlush();
     draw_marks(session, ui);
-    draw_magnifier(session, ui, presenter_);
     ImGui::Render();
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     if (on_frame) {

@@ -12,7 +12,7 @@ namespace {
 CommandRun measure_view(const Job& job, const Words& more) {
     const test::ScratchFolder folder;
     return run_command(folder,
-                       Words{"view", "--window=2600x1360"} + view_words(folder, job) + more);
+                       Words{"view", "--window=2560x1344"} + view_words(folder, job) + more);
 }
 
 }  // namespace

@@ -79,6 +79,7 @@ TEST_P(Walk, FromAVariantToTheLineToTheFix) {
     EXPECT_EQ(user["explanation"]["triangle"], 1);
     EXPECT_TRUE(user.sees("marked line"));
     EXPECT_TRUE(user.sees("triangle edge 2"));
+    EXPECT_FALSE(user.sees("camera ray"));
 
     // A slip in the header, written in place, leaves the picture; its repair is seen too.
     std::ofstream(user.folder / "tint.cuh") << "#define TINT oops\n";
@@ -94,6 +95,8 @@ TEST_P(Walk, FromAVariantToTheLineToTheFix) {
     user.settle("the NaN clears", [&] { return user.nan() == 0; });
     EXPECT_EQ(user["explanation"]["findings"], Json::array());
     EXPECT_EQ(user["findings"], Json::array());
+    user.drag(middle, {middle.x - 25, middle.y});
+    EXPECT_TRUE(user.sees("camera ray"));
     EXPECT_EQ(user.quit(), 0);
 }
 

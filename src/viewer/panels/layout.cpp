@@ -129,6 +129,11 @@ void draw_panels(Session& session, UiState& ui) {
     const float right = window.x - std::floor(std::min(findings, room - left));
     const float tallest = (bottom - top) * 2 / 3;
     const float lower = bottom - std::floor(std::min(wanted(sizes.source), tallest));
+    // Under a narrow picture the source would not be legible, so there it spans the window.
+    const bool is_source_wide = has_code && right - left < em(30);
+    const float sides_end = is_source_wide ? lower - bar : bottom;
+    const float source_left = is_source_wide ? 0 : left + bar;
+    const float source_right = is_source_wide ? window.x : right - bar;
     ui.stage = {left + bar, top, right - bar, has_code ? lower - bar : bottom};
 
     ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetStyleColorVec4(ImGuiCol_MenuBarBg));
@@ -140,12 +145,12 @@ void draw_panels(Session& session, UiState& ui) {
 
     const ImVec2 mouse = ImGui::GetMousePos();
     ImGui::PushStyleColor(ImGuiCol_WindowBg, ImGui::GetStyleColorVec4(ImGuiCol_FrameBg));
-    bool has_resized = divider("controls divider", {left, top, left + bar, bottom}, sizes.controls,
-                               mouse.x, room - (window.x - right));
+    bool has_resized = divider("controls divider", {left, top, left + bar, sides_end},
+                               sizes.controls, mouse.x, room - (window.x - right));
     if (has_code) {
-        has_resized |= divider("divider", {right - bar, top, right, bottom}, sizes.findings,
+        has_resized |= divider("divider", {right - bar, top, right, sides_end}, sizes.findings,
                                window.x - mouse.x, room - left);
-        has_resized |= divider("source divider", {left + bar, lower - bar, right - bar, lower},
+        has_resized |= divider("source divider", {source_left, lower - bar, source_right, lower},
                                sizes.source, bottom - mouse.y, tallest);
     }
     ImGui::PopStyleColor();
@@ -156,13 +161,13 @@ void draw_panels(Session& session, UiState& ui) {
         name_area(fmt::format("{} panel", name), {bounds[0], bounds[1]}, {bounds[2], bounds[3]});
         fixed_window(name, bounds, ImGui::GetStyle().WindowPadding, 0, body);
     };
-    panel("controls", {0, top, left, bottom}, [&] { controls_sidebar(session, ui); });
-    panel("findings", {right, top, window.x, bottom}, [&] {
+    panel("controls", {0, top, left, sides_end}, [&] { controls_sidebar(session, ui); });
+    panel("findings", {right, top, window.x, sides_end}, [&] {
         findings_panel(session, ui);
         explanation_panel(session, ui);
     });
     if (has_code)
-        panel("source", {left + bar, lower, right - bar, bottom},
+        panel("source", {source_left, lower, source_right, bottom},
               [&] { bottom_panel(session, ui); });
     fixed_window("stage", ui.stage, {}, unscrolled | ImGuiWindowFlags_NoBackground,
                  [&] { stage_panel(session, ui); });

@@ -62,30 +62,41 @@ private:
     const Pane& pane_;
 };
 
-/// The indices of the rays of the first finding's sample, or else of the first sample.
-std::vector<size_t> rays_of_sample(const std::vector<CastRay>& rays,
-                                   const Explanation& explanation) {
-    const uint32_t wanted =
-        explanation.findings.empty() ? 0 : explanation.findings[0].sample.value_or(0);
+/// Where a ray of the story stands among those that a finding's operands came from: 1 for the last,
+/// and 0 if it is not among them.
+size_t rank_behind(const Finding& finding, size_t index, const PixelStory& story) {
+    const auto& listed = story.facts.json.at("rays").at(index);
+    const auto behind = finding.requests.json.value("rays", nlohmann::ordered_json::array());
+    const auto found = std::find_if(behind.rbegin(), behind.rend(), [&](const auto& ray) {
+        return ray["origin"] == listed["origin"] && ray["direction"] == listed["direction"];
+    });
+    return found == behind.rend() ? 0 : size_t(found - behind.rbegin()) + 1;
+}
+
+/// The indices of the rays of the first finding's sample, or else of the first sample. Of too many,
+/// those behind that finding.
+std::vector<size_t> rays_to_draw(const std::vector<CastRay>& rays, const Explanation& explanation) {
+    const Finding* finding = explanation.findings.empty() ? nullptr : explanation.findings.data();
+    const uint32_t wanted = finding != nullptr ? finding->sample.value_or(0) : 0;
     std::vector<size_t> indices;
-    uint32_t begun = 0;
-    for (size_t i = 0; i < rays.size() && indices.size() < most_rays; ++i) {
-        begun += rays[i].is_from_camera ? 1 : 0;
-        if (begun == wanted + 1) indices.push_back(i);
+    uint32_t sample = 0;
+    for (size_t i = 0; i < rays.size(); ++i) {
+        sample += i > 0 && rays[i].is_from_camera ? 1 : 0;
+        if (sample == wanted) indices.push_back(i);
     }
+    if (indices.size() > most_rays && finding != nullptr && finding->requests.json.contains("rays"))
+        std::erase_if(indices,
+                      [&](size_t i) { return rank_behind(*finding, i, *explanation.story) == 0; });
+    indices.resize(std::min(indices.size(), most_rays));
     return indices;
 }
 
 /// It is no number itself, or is the last that a finding's operands came from.
 bool is_bad_ray(const CastRay& cast, size_t index, const Explanation& explanation) {
-    if (!is_finite(Vec3d(cast.ray.origin) + Vec3d(cast.ray.direction))) return true;
-    const auto& listed = explanation.story->facts.json.at("rays").at(index);
-    return std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
-        const auto& json = finding.requests.json;
-        if (!json.contains("rays") || json["rays"].empty()) return false;
-        return json["rays"].back()["origin"] == listed["origin"] &&
-               json["rays"].back()["direction"] == listed["direction"];
-    });
+    return !is_finite(Vec3d(cast.ray.origin) + Vec3d(cast.ray.direction)) ||
+           std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
+               return rank_behind(finding, index, *explanation.story) == 1;
+           });
 }
 
 }  // namespace
@@ -104,10 +115,18 @@ void draw_ray_path(ImDrawList& canvas, const Inspected& inspected, const Job& jo
     const std::vector<CastRay> rays = cast_rays(explanation.story->handovers);
     std::vector<ImVec2> labels;
     Vec3d reached = inspected.shot.job.camera.eye;
-    for (const size_t index : rays_of_sample(rays, explanation)) {
+    const bool has_moved = !same_rays(inspected.shot.job, job);
+    // With one sample, the camera's ray is not among those that were cast.
+    if (rays.empty() || !rays[0].is_from_camera) {
+        const PixelFacts facts = inspected.facts();
+        const Vec3d end = scene.end_of({true, facts.ray, facts.triangle});
+        if (is_finite(end) && has_moved) scene.line(reached, end, ink::text, "camera ray");
+        if (is_finite(end)) reached = end;
+    }
+    for (const size_t index : rays_to_draw(rays, explanation)) {
         const CastRay& cast = rays[index];
         // From where it was cast, a camera's ray is only the pixel itself.
-        if (cast.is_from_camera && same_rays(inspected.shot.job, job)) {
+        if (cast.is_from_camera && !has_moved) {
             reached = scene.end_of(cast);
             continue;
         }

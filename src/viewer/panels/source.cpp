@@ -26,32 +26,27 @@ LinksByLine values_in(const Explanation& explanation, const std::string& file) {
     return values;
 }
 
-/// At the right edge, however far the text is scrolled. The last ones stay if not all fit.
-void line_values(size_t number, const std::vector<const Link*>& links, float y) {
+/// In their own column, which starts at `left`. The last ones stay if not all fit.
+void line_values(size_t number, const std::vector<const Link*>& links, float left, float y) {
     ImDrawList& canvas = *ImGui::GetWindowDrawList();
-    const ImRect seen = ImGui::GetCurrentWindow()->InnerClipRect;
-    const ImVec2 end{seen.Max.x, y + ImGui::GetTextLineHeight()};
+    const ImVec2 end{ImGui::GetCurrentWindow()->InnerClipRect.Max.x,
+                     y + ImGui::GetTextLineHeight()};
     float x = end.x;
+    const auto put = [&](const std::string& words, ImU32 color) {
+        x -= ImGui::CalcTextSize(words.c_str()).x + em(0.7F);
+        if (x > left) canvas.AddText({x, y}, color, words.c_str());
+    };
     std::vector<std::string> formulas;
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
         formulas.insert(formulas.begin(), formula(**link) + " " + circumstances(**link));
-        const Number& result = *(*link)->result;
-        const std::string words = " " + decimals({&result, 1}) + " ";
-        const float width = ImGui::CalcTextSize(words.c_str()).x;
-        if (x < end.x && end.x - x + width > seen.GetWidth() * 0.4F) continue;
-        canvas.AddRectFilled({x - width, y}, {x, end.y}, ink::well);
-        x -= width;
-        canvas.AddText({x, y}, ink_of_number(result, ink::good), words.c_str());
+        put(decimals({&*(*link)->result, 1}), ink_of_number(*(*link)->result, ink::good));
     }
-    if (const std::vector<LoopTurn>& turns = links.back()->turns; !turns.empty()) {
-        const std::string words = fmt::format(
-            " {}turn {}:", links.front()->turns == turns ? "" : "up to ", turns.back().number);
-        const float width = ImGui::CalcTextSize(words.c_str()).x;
-        canvas.AddRectFilled({x - width, y}, {x, end.y}, ink::well);
-        canvas.AddText({x -= width, y}, ink::dim, words.c_str());
-    }
-    name_area(fmt::format("values of line {}", number), {x, y}, end);
-    if (ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect({x, y}, end))
+    if (const std::vector<LoopTurn>& turns = links.back()->turns; !turns.empty())
+        put(fmt::format("{}turn {}:", links.front()->turns == turns ? "" : "up to ",
+                        turns.back().number),
+            ink::dim);
+    name_area(fmt::format("values of line {}", number), {left, y}, end);
+    if (ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect({left, y}, end))
         show_tooltip(join(formulas, "\n"));
 }
 
@@ -116,11 +111,21 @@ void source_panel(const Session& session, UiState& ui) {
                           ImGui::GetWindowHeight() * 0.6F);
         ImGui::SetScrollX(0);
     }
+    const ImRect seen = ImGui::GetCurrentWindow()->InnerClipRect;
+    const ImVec2 text_end{seen.Max.x - (values.empty() ? 0 : std::min(em(12), seen.GetWidth() / 2)),
+                          seen.Max.y};
+    ImGui::GetWindowDrawList()->AddLine({text_end.x, seen.Min.y}, text_end,
+                                        ImGui::GetColorU32(ImGuiCol_Border));
     visible_rows(lines.size(), [&](size_t i) {
         const float y = ImGui::GetCursorScreenPos().y;
+        ImGui::PushClipRect(seen.Min, text_end, true);
         source_line(i + 1, lines[i], is_of_fault && i + 1 == marked->line);
+        // The end of any line can be scrolled out from under the values.
+        ImGui::SameLine();
+        ImGui::Dummy({seen.Max.x - text_end.x, 0});
+        ImGui::PopClipRect();
         if (const auto found = values.find(uint32_t(i + 1)); found != values.end())
-            line_values(i + 1, found->second, y);
+            line_values(i + 1, found->second, text_end.x, y);
     });
     end_well();
     ImGui::PopFont();

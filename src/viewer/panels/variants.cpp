@@ -40,8 +40,10 @@ void flag_boxes(Session& session) {
     int column = 0;
     for (const Switch& each : switches()) {
         if (!is_on_or_off(each) || !suits(session, each)) continue;
-        if (column++ % 2 != 0) ImGui::SameLine(second_column);
         const std::string name(each.name);
+        const bool fits =
+            second_column + em(2) + ImGui::CalcTextSize(name.c_str()).x < ImGui::GetWindowWidth();
+        if (column++ % 2 != 0 && fits) ImGui::SameLine(second_column);
         bool on = each.value_in(variant) == "on";
         ImGui::PushStyleColor(ImGuiCol_Text, switch_ink(each, variant));
         // Not "debug" alone, which is a preset's name too.
