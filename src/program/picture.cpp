@@ -33,7 +33,7 @@ Picture Picture::of_threads(std::shared_ptr<const CaptureSubject> subject) {
 }
 
 uint64_t Picture::offset_of(Point pixel) const {
-    return uint64_t(pixel.y) * row_stride + uint64_t(pixel.x) * texel_stride;
+    return first_byte + uint64_t(pixel.y) * row_stride + uint64_t(pixel.x) * texel_stride;
 }
 
 bool Picture::has_texel(Point pixel) const {

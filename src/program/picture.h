@@ -60,7 +60,7 @@ public:
     bool is_wrapped = false;  ///< It is a plain array, and its rows mean nothing.
     TexelFormat format;
     Size size;
-    uint64_t texel_stride = 0, row_stride = 0;  ///< In bytes.
+    uint64_t first_byte = 0, texel_stride = 0, row_stride = 0;  ///< In bytes.
 
     /// How far a step along each axis of the grid moves a thread's texel, from a known one.
     struct Steps {

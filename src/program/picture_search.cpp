@@ -160,6 +160,8 @@ public:
         if (const auto declared = declared_format();
             is_padded && declared && declared->size() == next)
             picture_.format = *declared;
+        else if (is_padded && uint64_t(texel.offset) % next + format->size() <= next)
+            picture_.first_byte = uint64_t(texel.offset) % next;
         const bool has_rows = shorter != 0 && longer >= 2 * picture_.texel_stride;
         if (request.size) return with_size(*request.size, has_rows ? longer : 0);
         if (!(has_rows ? take_rows(longer) : find_rows())) return std::nullopt;
@@ -172,6 +174,7 @@ public:
             ptx::is_real(type_) ? TexelFormat{type_, 1} : TexelFormat{ptx::Type::u8, 4});
         picture_.texel_stride = picture_.format.size();
         picture_.steps = {};
+        picture_.first_byte = 0;
         picture_.is_wrapped = true;
         const uint64_t count = std::max<uint64_t>(memory_.before.size / picture_.texel_stride, 1);
         const uint64_t width = std::bit_ceil(uint64_t(std::ceil(std::sqrt(double(count)))));
@@ -250,7 +253,8 @@ private:
         // `cudaMallocPitch` pads each row.
         const auto is_padding = [&](int x) {
             for (uint64_t y = 0; y < uint64_t(picture_.size.height); ++y) {
-                const uint64_t word = (y * pitch + uint64_t(x) * picture_.texel_stride) / 4;
+                const uint64_t word =
+                    (picture_.first_byte + y * pitch + uint64_t(x) * picture_.texel_stride) / 4;
                 if (word >= stamps().size() || stamps()[word] != stamp::unwritten) return false;
             }
             return true;

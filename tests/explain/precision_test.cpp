@@ -83,6 +83,18 @@ TEST_P(Precision, WhatIsMeantIsNoFinding) {
               std::vector<std::string>());
 }
 
+TEST_P(Precision, ARayMayComeBackToAFaceFromAnotherCloseBy) {
+    Request request = wall_request(std::string(shade) + R"(
+    const TracedSurface back = scene.trace(s.ray_toward(-s.view));
+    return Vec3{float(back.triangle), float(scene.trace(back.ray_toward(s.view)).triangle), 0};
+})");
+    request.mesh = folder_.write("pane.obj",
+                                 "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n"
+                                 "v -9 -9 -0.001\nv 9 -9 -0.001\nv 0 9 -0.001\nf 4 5 6\n");
+    ASSERT_EQ(render(request).pixels.at(8, 4).color, (Vec3{1, 0, 0}));
+    EXPECT_EQ(digest(findings_of(job_for(request))), std::vector<std::string>());
+}
+
 TEST_P(Precision, AnErrorThatIsOnlyMagnifiedIsBlamedOnItsRounding) {
     for (const char* use : {"0.5f + 0.5f * sinf(far)", "4 * far - floorf(4 * far)",
                             "int(floorf(far)) & 1 ? 0.9f : 0.1f"}) {

@@ -45,6 +45,23 @@ TEST_P(ProgramPictures, ThePathTracerRunsToItsEndUnderDebug) {
     EXPECT_EQ(report.findings().at(0).at("operation"), "sqrt");
 }
 
+TEST_P(ProgramPictures, OfAStructTheMemberThatIsWrittenIsShown) {
+    const std::string file = scratch.write("hits.cu", R"(struct Hit { int face; float t; };
+__global__ void measure(Hit* hits) {
+    const int own = threadIdx.y * 8 + threadIdx.x;
+    hits[own].t = sqrtf(own - 1.0f);
+}
+int main() {
+    Hit* hits;
+    cudaMalloc(&hits, 64 * sizeof(Hit));
+    cudaMemset(hits, 0xff, 64 * sizeof(Hit));
+    measure<<<1, dim3(8, 8)>>>(hits);
+    return cudaDeviceSynchronize();
+})");
+    EXPECT_EQ(draw({file}, "out.npy").json.at("pixels").at("nan"), 1);
+    EXPECT_EQ(drawn_floats().at(size_t{3} * 10), 3);
+}
+
 TEST_P(ProgramPictures, ThePathTracersNanPixelsAreMarkedAndExplained) {
     // The raw floats are held to the picture that the program itself writes.
     Words words = tracer();

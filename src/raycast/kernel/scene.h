@@ -88,13 +88,15 @@ private:
         Vec3 outward{0, 0, 0};  ///< The face's normal, on the side from which it was seen.
         float reach = 0;        ///< A ray that starts this near the point has left the face.
 
+        NANCAST_FN float distance_to(const Ray& ray) const {
+            return vector::largest_magnitude(ray.origin - point);
+        }
         NANCAST_FN bool is_hit_again(const Ray& ray, const Intersection& found,
                                      CastPurpose purpose) const {
             // A face does shade itself from a light behind it.
             if (purpose == CastPurpose::occluded && math::dot(ray.direction, outward) < 0)
                 return false;
-            return found.found() && found.triangle == triangle &&
-                   vector::largest_magnitude(ray.origin - point) <= reach;
+            return found.found() && found.triangle == triangle && distance_to(ray) <= reach;
         }
     };
     mutable Departure first_, latest_;
@@ -104,7 +106,9 @@ private:
     NANCAST_FN Intersection checked_cast(const Ray& ray) const {
         const Intersection found = marked_cast<Code, purpose>(data_.tree, ray);
 #ifdef NANCAST_SHADOWED
-        if (first_.is_hit_again(ray, found, purpose) || latest_.is_hit_again(ray, found, purpose))
+        const Departure left =
+            first_.distance_to(ray) < latest_.distance_to(ray) ? first_ : latest_;
+        if (left.is_hit_again(ray, found, purpose))
             raise_alarm(CastPurpose::self_intersection, ray, found.triangle);
 #endif
         return found;

@@ -38,16 +38,14 @@ ProgramSession::ProgramSession(const ViewerOptions& options)
     watch_files(nullptr);
 }
 
-/// The runs go, and their folders with them, since no destructor will run.
+/// A command's builds are undone only once it has ended.
 void ProgramSession::finish() {
     Session::finish();
     interrupt();
-    deselect();
-    runner_.cancel();
-    while (runner_.busy()) runner_.collect(100);
-    sides_ = {};
-    for (Picture& picture : pictures_) picture.clear();
-    folder_.reset();
+    for (Worker* worker : {&runner_, &switch_search}) {
+        worker->cancel();
+        while (worker->busy()) worker->collect(100);
+    }
 }
 
 std::string ProgramSession::title() const {
@@ -152,7 +150,7 @@ void ProgramSession::start_run(size_t side) {
     if (const std::optional<uint64_t> wanted = choice_for(side).launch)
         options.wanted_launches = {*wanted};
     if (side == 0) {
-        output = {OutputTail{folder_->path() / "output"}, OutputTail{folder_->path() / "error"}};
+        output = {OutputTail{folder_.path() / "output"}, OutputTail{folder_.path() / "error"}};
         for (const OutputTail& tail : output) write_file(tail.file, "");
         options.output_file = output[0].file;
         options.error_file = output[1].file;

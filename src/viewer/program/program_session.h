@@ -86,7 +86,7 @@ private:
     void update_selection();
 
     const ViewedProgram subject_;
-    std::optional<TemporaryFolder> folder_{std::in_place};
+    TemporaryFolder folder_;
     uint64_t edition_ = 0;
     std::array<Side, side_count> sides_;
     Pictures pictures_;
