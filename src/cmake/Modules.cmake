@@ -11,11 +11,9 @@ if(NANCAST_WERROR)
     target_compile_options(nancast_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 if(NANCAST_SANITIZE)
-    # Checks in line, and those of each pointer, would take half as long again to compile. ASan
-    # still reports a null or stray pointer where it is used.
+    # UBSan's checks of each pointer are slow to compile, and ASan reports a bad one where it is used.
     list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all
-        -fno-sanitize=null,pointer-overflow,vptr
-        $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+        -fno-sanitize=null,pointer-overflow,vptr)
     target_link_options(nancast_options INTERFACE -fsanitize=address,undefined)
 endif()
 target_compile_options(nancast_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")

@@ -106,8 +106,8 @@ TEST_P(Pinned, Explain) {
 }
 
 TEST_P(Pinned, Compare) {
-    // Each comparison compiles some twenty variants. These have every kind of row.
-    const std::set<std::string> sample{"fused-root", "unwritten-cross", "crack"};
+    // Each comparison compiles some twenty variants.
+    const std::set<std::string> sample{"fused-root", "crack"};
     if (!sample.contains(example().name) && !is_thorough()) {
         GTEST_SKIP() << "NANCAST_TEST_THOROUGH is not set";
     }

@@ -73,7 +73,7 @@ TEST_P(EmulatorDevice, ATracedThreadPrints) {
     Job job = stopping_job(5);
     job.part = Region{5, 6, 1, 1};
     Workload workload = host_workload(job);
-    workload.launches[0].variables.emplace_back(printing_variable_name, Value::of(1));
+    workload.launches[0].variables.push_back({printing_variable_name, Value::of(1)});
     ASSERT_FALSE(trace(workload, {}, printed)->stop);
     EXPECT_EQ(printed.text, "-5| 1.00|ab  |10000000000|z|  7|100%\n");
 }

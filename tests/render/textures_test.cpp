@@ -34,8 +34,9 @@ protected:
                           "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"));
     }
 
-    Request gltf_with(const std::string& texture, const std::string& sampler) const {
-        return request_for(folder_.write("in/square.gltf", R"({"asset": {"version": "2.0"},
+    Request gltf_with(const std::string& texture, const std::string& sampler) {
+        return request_for(folder_.write("in/" + std::to_string(++files_written_) + ".gltf",
+                                         R"({"asset": {"version": "2.0"},
 "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
 "meshes": [{"primitives": [{"mode": 6, "material": 0, "attributes": {"POSITION": 0, "TEXCOORD_1": 1}}]}],
 "buffers": [{"uri": "square.bin", "byteLength": 80}], "bufferViews": [{"buffer": 0, "byteLength": 80}],
@@ -43,8 +44,7 @@ protected:
               {"bufferView": 0, "byteOffset": 48, "componentType": 5126, "count": 4, "type": "VEC2"}],
 "images": [{"uri": "four.png"}], "textures": [{"source": 0, "sampler": 0}],
 "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 1)" +
-                                                               texture + "}}}], \"samplers\": [{" +
-                                                               sampler + "}]}"));
+                                             texture + "}}}], \"samplers\": [{" + sampler + "}]}"));
     }
 
     /// A letter for each pixel, in reading order: its one strong channel, or w for all.
@@ -58,6 +58,8 @@ protected:
     }
 
     ScratchFolder folder_;
+    int files_written_ =
+        0;  ///< A file that is rewritten at once, with its size kept, looks unchanged.
 };
 NANCAST_ON_DEVICES(Textured);
 

@@ -310,7 +310,7 @@ ShadowValues::Slot ShadowValues::slot_for(const std::pair<Operand, Operand>& key
                        {bits, compute("shr.u64", Type::b64, {bits, number(32)})});
     if (size_of(held) != 4) bits = word(size_of(held) == 8 ? "cvt.u32.u64" : "cvt.u32.u16", {bits});
     if (type != Type::f32 && type != Type::f64)
-        bits = word("bfe.u32", {bits, number(uint64_t(16 * half)), number(16)});
+        bits = word("bfe.u32", {bits, number(16 * uint64_t(half)), number(16)});
 
     const Operand hash = word(
         "mul.lo.u32",
