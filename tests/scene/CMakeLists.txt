@@ -3,4 +3,7 @@ target_link_libraries(nancast_mesh_samples PUBLIC nancast_scene)
 target_include_directories(nancast_mesh_samples PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
 nancast_test(scene nancast_mesh_samples)
-add_dependencies(scene_test nancast)
+# Only the Info tests run the program, which a sanitized build would take twice as long to make.
+if(NOT NANCAST_SANITIZE)
+    add_dependencies(scene_test nancast)
+endif()
