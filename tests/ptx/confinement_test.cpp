@@ -50,14 +50,16 @@ TEST(Binding, LeadsAnotherCopysPointersIntoThisOne) {
 /// Runs a confined copy of a `small_kernel` on four threads. Only the first three may write.
 class ConfinedRun {
 public:
-    enum class Copy { watch, screen };
+    enum class Copy { watch, screen, quick_screen };
 
-    ConfinedRun(Copy copy, const std::string& body, uint32_t chosen = 0) {
+    ConfinedRun(Copy copy, const std::string& body, const std::vector<uint32_t>& chosen = {}) {
         ptx::Module module = ptx::parse(small_kernel(body));
         ptx::contract(module);
-        const ptx::Preparation prepared(module, {[](auto) { return ptx::FileKind::user; }});
+        const ptx::Preparation prepared(
+            module, {.kind_of_file = [](auto) { return ptx::FileKind::user; }, .only_kernel = "k"});
         const ptx::WatchTarget target{module, prepared.contexts, prepared.debug};
-        if (copy == Copy::screen) ptx::screen_confined(target);
+        if (copy == Copy::screen) ptx::screen_confined(target, ptx::Screen::exact);
+        if (copy == Copy::quick_screen) ptx::screen_confined(target, ptx::Screen::quick);
         if (copy == Copy::watch) suspects_ = ptx::watch_confined(target);
         if (has_ptxas()) expect_assembles(module);
 
@@ -66,10 +68,15 @@ public:
             return reinterpret_cast<uintptr_t>(&object);
         };
         own.ranges[1] = {address_of(launch.words[0]), 12, address_of(own.stamps), 0};
-        own.chosen = chosen;
         launch.launch.buffers.push_back({&own, sizeof own, true, "the watch"});
         ptx::WatchMemory memory{address_of(own.records), 0, address_of(own.ranges), 2, 100};
-        memory.chosen = chosen == 0 ? 0 : address_of(own.chosen);
+        if (!chosen.empty()) {
+            for (uint32_t i = 0; i < chosen.size(); ++i)
+                own.chosen[i] = {chosen[i] - i, {chosen[i], 0, 0}, {0, 0, 0}};
+            memory.chosen = address_of(own.chosen);
+            memory.block = std::exchange(launch.launch.block, {});
+            launch.launch.grid.x = static_cast<uint32_t>(chosen.size());
+        }
         std::memcpy(launch.program.variable(memory.variable).data(), &memory, sizeof memory);
         EXPECT_FALSE(launch.run());
         words = launch.words;
@@ -96,7 +103,7 @@ public:
         std::array<ptx::WritableRange, 2> ranges;
         std::array<ptx::Record, 4> records;
         std::array<uint32_t, 4> stamps;
-        uint32_t chosen;
+        std::array<ptx::ChosenBlock, 4> chosen;
     } own{};
     std::vector<uint32_t> words;
 
@@ -124,9 +131,28 @@ TEST(Confinement, StampsWhatItWritesAndSkipsAStrayWrite) {
 }
 
 TEST(Confinement, TheWatchRunsOnlyTheChosenThreads) {
-    const ConfinedRun run(ConfinedRun::Copy::watch, trap_and_reciprocal, 0b0110);
+    const ConfinedRun run(ConfinedRun::Copy::watch, trap_and_reciprocal, {2, 1});
     EXPECT_EQ(run.flagged(), ".x..");
     EXPECT_EQ(run.own.stamps, (std::array<uint32_t, 4>{0, 0, 102, 0}));
+}
+
+TEST(Confinement, AChosenThreadReadsTheRealLaunchsShape) {
+    const ConfinedRun run(ConfinedRun::Copy::watch, R"(.loc 1 1 1
+        mov.u32 %r1, %ntid.x; mov.u32 %r2, %nctaid.x; mad.lo.u32 %r1, %r1, 10, %r2;
+        mov.u32 %r2, %ctaid.x; mad.lo.u32 %r1, %r1, 10, %r2;
+        mov.u32 %r2, %tid.x; mad.lo.u32 %r1, %r1, 10, %r2; st.global.u32 [%rd0], %r1;)",
+                          {2, 0});
+    EXPECT_EQ(run.words, (std::vector<uint32_t>{4100, 0, 4102, 0}));
+}
+
+TEST(Confinement, TheQuickScreenAlsoFlagsAResultThatIsThrownAway) {
+    // Threads 0 and 1 clamp a NaN, and thread 0 doesn't use the result.
+    const char* const body = R"(.loc 1 1 1
+        setp.eq.u32 %p0, %r0, 3; @%p0 ret;
+        cvt.rn.f32.u32 %f0, %r0; sub.f32 %f0, %f0, 0f40000000; sqrt.rn.f32 %f1, %f0;
+        setp.ne.u32 %p1, %r0, 0; max.f32 %f3, %f1, 0f00000000; selp.f32 %f2, %f3, %f0, %p1;
+        st.global.f32 [%rd0], %f2;)";
+    EXPECT_EQ(ConfinedRun(ConfinedRun::Copy::quick_screen, body).flagged(), "xx..");
 }
 
 TEST(Confinement, TheScreenFlagsTheThreadsThatTheWatchDoes) {

@@ -13,6 +13,8 @@ TEST(ChosenThreads, AKernelThatMayWaitForAnotherBlockRunsWhole) {
     const std::pair<const char*, RunUnit> bodies[] = {
         {"ld.global.u32 %r1, [%rd0]; st.global.u32 [%rd0], %r1;", RunUnit::thread},
         {"bar.sync 0;", RunUnit::block},
+        {"mov.u32 %r1, %laneid;", RunUnit::block},
+        {"mov.u32 %r1, %cluster_ctarank;", RunUnit::grid},
         {"atom.global.add.u32 %r1, [%rd0], 1;", RunUnit::block},
         {"ld.volatile.shared.u32 %r1, [%r0];", RunUnit::block},
         {"atom.global.add.u32 %r1, [%rd0], 1; st.global.u32 [%rd0], %r1;", RunUnit::grid},
@@ -26,13 +28,23 @@ TEST(ChosenThreads, AKernelThatMayWaitForAnotherBlockRunsWhole) {
 
 TEST(ChosenThreads, EachFlaggedThreadBringsItsUnit) {
     const program::FlaggedThread flagged[] = {{33, {}}, {25, {}}, {1, {}}};
-    const auto choose = [&](RunUnit unit, uint32_t threads) {
-        return program::choose_threads(flagged, unit, 12, threads);
+    // Each block's offset of numbers, then its thread's x and y, and its own x and y.
+    using Blocks = std::vector<std::array<uint32_t, 5>>;
+    const auto choose = [&](RunUnit unit, uint32_t rows) {
+        const auto chosen = program::choose_threads(flagged, unit, {2, rows}, {4, 3});
+        Blocks blocks;
+        for (const auto& [offset, thread, block] : chosen.blocks)
+            blocks.push_back({offset, thread.x, thread.y, block.x, block.y});
+        return std::pair(blocks, volume(chosen.block_size));
     };
-    EXPECT_EQ(choose(RunUnit::thread, 60), (std::vector<uint32_t>{0x2000002, 2}));
-    EXPECT_EQ(choose(RunUnit::block, 60), (std::vector<uint32_t>{0xff000fff, 0xf}));
-    EXPECT_TRUE(choose(RunUnit::block, 36).empty());
-    EXPECT_TRUE(choose(RunUnit::grid, 60).empty());
+    const auto alone =
+        std::pair(Blocks{{33, 1, 2, 0, 1}, {24, 1, 0, 0, 1}, {~0U, 1, 0, 0, 0}}, uint64_t{1});
+    const auto whole = std::pair(Blocks{{0, 0, 0, 0, 0}, {12, 0, 0, 0, 1}}, uint64_t{12});
+    EXPECT_EQ(choose(RunUnit::thread, 4), alone);
+    EXPECT_EQ(choose(RunUnit::block, 4), whole);
+    EXPECT_EQ(choose(RunUnit::thread, 3), whole) << "three warps are more than the launch has";
+    EXPECT_TRUE(choose(RunUnit::block, 1).first.empty());
+    EXPECT_TRUE(choose(RunUnit::grid, 4).first.empty());
 }
 
 }  // namespace

@@ -48,8 +48,10 @@ CUfunction kernel_in(CUmodule module, const char* name) {
     return kernel;
 }
 
-uint64_t largest_of(const WritableMemory& memory) {
-    return std::ranges::max(memory.ranges, {}, &ptx::WritableRange::size).size;
+/// A block for each range, and more for the largest.
+uint64_t items_for(const WritableMemory& memory) {
+    const uint64_t largest = std::ranges::max(memory.ranges, {}, &ptx::WritableRange::size).size;
+    return memory.ranges.size() * helper_block + largest / 64;
 }
 
 class GpuKernel final : public LoadedKernel {
@@ -134,7 +136,7 @@ void GpuBackend::read(Address from, std::span<std::byte> target) {
         visible.reserve(target.size());
         const Address to = visible.address();
         const uint64_t size = target.size();
-        launch(tools().copy, size / 16, 1, {&to, &from, &size});
+        launch(tools().copy, size / 16, {&to, &from, &size});
         from = to;
     }
     NANCAST_REAL(cuMemcpyDtoHAsync, target.data(), from, target.size(), tools().stream);
@@ -160,25 +162,22 @@ void GpuBackend::finish() {
     NANCAST_REAL(cuCtxSynchronize);
 }
 
-void GpuBackend::launch(CUfunction kernel, uint64_t items, size_t rows,
-                        std::vector<const void*> arguments) {
+void GpuBackend::launch(CUfunction kernel, uint64_t items, std::vector<const void*> arguments) {
     // Enough to fill a large GPU.
-    constexpr uint64_t most_in_a_row = 2048, most_rows = 32;
-    NANCAST_REAL(cuLaunchKernel, kernel,
-                 unsigned(std::min(items / helper_block + 1, most_in_a_row)),
-                 unsigned(std::min(rows, most_rows)), 1, helper_block, 1, 1, 0, tools().stream,
-                 const_cast<void**>(arguments.data()), nullptr);
+    constexpr uint64_t most_blocks = 1024;
+    NANCAST_REAL(cuLaunchKernel, kernel, unsigned(std::min(items / helper_block + 1, most_blocks)),
+                 1, 1, helper_block, 1, 1, 0, tools().stream, const_cast<void**>(arguments.data()),
+                 nullptr);
 }
 
 void GpuBackend::save(const WritableMemory& memory) {
     const auto count = static_cast<uint32_t>(memory.ranges.size());
-    launch(tools().save, largest_of(memory) / 64, count, {&memory.table, &count});
+    launch(tools().save, items_for(memory), {&memory.table, &count});
 }
 
-void GpuBackend::restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) {
+void GpuBackend::restore(const WritableMemory& memory, ptx::NewStamps stamps) {
     const auto count = static_cast<uint32_t>(memory.ranges.size());
-    launch(tools().restore, largest_of(memory) / 64, count,
-           {&memory.table, &count, &first_stamp, &threads});
+    launch(tools().restore, items_for(memory), {&memory.table, &count, &stamps});
 }
 
 std::vector<FlaggedThread> GpuBackend::take_records(Address records, uint32_t threads) {
@@ -190,7 +189,7 @@ std::vector<FlaggedThread> GpuBackend::take_records(Address records, uint32_t th
     std::vector<FlaggedThread> flagged;
     do {
         fill(own.counter, 0, 1, 1, 0);
-        launch(own.collect, threads / 4, 1, {&records, &threads, &first, &capacity, &own.counter});
+        launch(own.collect, threads / 4, {&records, &threads, &first, &capacity, &own.counter});
         read(own.counter, std::as_writable_bytes(std::span(&count, 1)));
         flagged.insert(flagged.end(), first, first + std::min(count, capacity));
     } while (count > capacity);

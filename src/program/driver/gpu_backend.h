@@ -32,7 +32,7 @@ public:
     void fill(Address to, uint32_t word, size_t count, size_t rows, size_t pitch) override;
     void finish() override;
     void save(const WritableMemory& memory) override;
-    void restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) override;
+    void restore(const WritableMemory& memory, ptx::NewStamps stamps) override;
     std::vector<FlaggedThread> take_records(Address records, uint32_t threads) override;
     std::unique_ptr<LoadedKernel> load(std::shared_ptr<const ptx::Module> module,
                                        const std::string& kernel, uint32_t registers) override;
@@ -60,7 +60,7 @@ private:
     };
 
     Tools& tools();
-    void launch(CUfunction kernel, uint64_t items, size_t rows, std::vector<const void*> arguments);
+    void launch(CUfunction kernel, uint64_t items, std::vector<const void*> arguments);
 
     std::optional<Tools> tools_;
 };

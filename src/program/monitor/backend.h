@@ -53,8 +53,8 @@ public:
 
     /// Copies each range to its backup.
     virtual void save(const WritableMemory& memory) = 0;
-    /// Copies back the words that a launch of so many threads has stamped.
-    virtual void restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) = 0;
+    /// Copies back the words that have those stamps, and gives them their lasting ones.
+    virtual void restore(const WritableMemory& memory, ptx::NewStamps stamps) = 0;
     /// The records that are not empty, in any order. It leaves them all empty.
     virtual std::vector<FlaggedThread> take_records(Address records, uint32_t threads) = 0;
 

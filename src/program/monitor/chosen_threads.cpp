@@ -28,29 +28,63 @@ bool may_wait_for_grid(const ptx::Function& function) {
     });
 }
 
+/// What must run together for the special registers that it reads to have their real values.
+RunUnit unit_for_specials(const ptx::Module& kernel, const ptx::Instruction& instruction) {
+    for (const ptx::Operand& operand : instruction.operands) {
+        if (operand.kind != ptx::Operand::Kind::special) continue;
+        const std::string& name = kernel.specials[operand.index];
+        if (name.starts_with("%lane") || name.starts_with("%warp")) return RunUnit::block;
+        const bool is_position = name.find("tid") != name.npos || name.find("cta") != name.npos ||
+                                 name.find("cluster") != name.npos;
+        if (is_position && !ptx::reads_chosen_position(instruction, name)) return RunUnit::grid;
+    }
+    return RunUnit::thread;
+}
+
 }  // namespace
 
 RunUnit run_unit_of(const ptx::Module& kernel) {
+    RunUnit unit = ptx::threads_cooperate(kernel) ? RunUnit::block : RunUnit::thread;
     for (const ptx::Function& function : kernel.functions) {
-        if (function.is_defined && may_wait_for_grid(function)) return RunUnit::grid;
+        if (!function.is_defined) continue;
+        if (may_wait_for_grid(function) || function.directives.find("cluster") != std::string::npos)
+            return RunUnit::grid;
+        if (function.directives.find(".reqntid") != std::string::npos)
+            unit = std::max(unit, RunUnit::block);
+        for (const ptx::Instruction& instruction : function.body)
+            unit = std::max(unit, unit_for_specials(kernel, instruction));
     }
-    return ptx::threads_cooperate(kernel) ? RunUnit::block : RunUnit::thread;
+    return unit;
 }
 
-std::vector<uint32_t> choose_threads(std::span<const FlaggedThread> flagged, RunUnit unit,
-                                     uint32_t block_size, uint32_t threads) {
-    if (unit == RunUnit::grid) return {};
-    const uint32_t size = unit == RunUnit::block ? block_size : 1;
-    std::vector<uint32_t> bits((threads + 31) / 32);
-    uint32_t count = 0;
-    for (const FlaggedThread& thread : flagged) {
-        const uint32_t first = thread.number / size * size;
-        if ((bits[first / 32] >> first % 32 & 1) != 0) continue;
-        for (uint32_t i = first; i < first + size; ++i) bits[i / 32] |= 1U << i % 32;
-        count += size;
+ChosenThreads choose_threads(std::span<const FlaggedThread> flagged, RunUnit unit, ptx::Dim3 grid,
+                             ptx::Dim3 block) {
+    if (unit == RunUnit::grid || flagged.empty()) return {};
+    // Threads of one warp wait for each other wherever their ways part, so each gets a warp to
+    // itself, while that is less work than the whole launch.
+    constexpr uint64_t warp_size = 32;
+    const uint64_t threads = volume(grid) * volume(block);
+    const bool runs_alone = unit == RunUnit::thread &&
+                            flagged.size() <= std::min(threads / warp_size, most_chosen_blocks);
+    ChosenThreads chosen{{}, runs_alone ? ptx::Dim3{} : block};
+    const auto size = static_cast<uint32_t>(volume(chosen.block_size));
+
+    std::vector<uint32_t> firsts(flagged.size());
+    std::ranges::transform(flagged, firsts.begin(), [&](const FlaggedThread& thread) {
+        return thread.number / size * size;
+    });
+    if (!runs_alone) {
+        std::ranges::sort(firsts);
+        firsts.erase(std::unique(firsts.begin(), firsts.end()), firsts.end());
     }
-    if (count > threads / 2) bits.clear();
-    return bits;
+    if (firsts.size() * size > threads / 2 || firsts.size() > most_chosen_blocks) return {};
+    const auto real_size = static_cast<uint32_t>(volume(block));
+    for (const uint32_t first : firsts) {
+        chosen.blocks.push_back({first - static_cast<uint32_t>(chosen.blocks.size()) * size,
+                                 ptx::spatial_index(first % real_size, block),
+                                 ptx::spatial_index(first / real_size, grid)});
+    }
+    return chosen;
 }
 
 }  // namespace nancast::program

@@ -10,9 +10,17 @@ enum class RunUnit { thread, block, grid };
 
 RunUnit run_unit_of(const ptx::Module& kernel);
 
-/// As `WatchMemory::chosen` has them: the flagged threads, each with its unit. Empty if those are
-/// most of the launch, which might then as well run whole.
-std::vector<uint32_t> choose_threads(std::span<const FlaggedThread> flagged, RunUnit unit,
-                                     uint32_t block_size, uint32_t threads);
+constexpr size_t most_chosen_blocks = 1 << 15;
+
+/// A launch of one row of blocks, which stands for a part of a real one.
+struct ChosenThreads {
+    std::vector<ptx::ChosenBlock> blocks;
+    ptx::Dim3 block_size;
+};
+
+/// The flagged threads, each with its unit. It has no block if those are most of the launch, which
+/// might then as well run whole.
+ChosenThreads choose_threads(std::span<const FlaggedThread> flagged, RunUnit unit, ptx::Dim3 grid,
+                             ptx::Dim3 block);
 
 }  // namespace nancast::program

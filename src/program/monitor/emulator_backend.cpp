@@ -87,11 +87,13 @@ public:
         }
     }
 
-    void restore(const WritableMemory& memory, uint32_t first_stamp, uint32_t threads) override {
-        for (const auto [begin, size, stamps, backup] : memory.ranges) {
+    void restore(const WritableMemory& memory, ptx::NewStamps made) override {
+        for (const auto [begin, size, stamps, backup, is_host_visible] : memory.ranges) {
             for (uint64_t at = 0; at < size && backup != 0; at += 4) {
-                if (*host_pointer<uint32_t>(stamps + at) - first_stamp < threads)
-                    copy(begin + at, backup + at, std::min<uint64_t>(4, size - at));
+                uint32_t& stamp = *host_pointer<uint32_t>(stamps + at);
+                if (stamp - made.first >= made.count) continue;
+                stamp += made.lasting_first - made.first;
+                copy(begin + at, backup + at, std::min<uint64_t>(4, size - at));
             }
         }
     }

@@ -236,8 +236,9 @@ const WritableMemory& ProgramMemory::prepare(ptx::WatchMemory& watch, bool with_
             writable_.ranges.push_back({watch.heap_next, heap_size, watch.heap_end, 0});
         for (auto& [address, allocation] : allocations_) {
             make_shadow(allocation);
-            writable_.ranges.push_back(
-                {address, allocation.size, allocation.stamps(), allocation.backup()});
+            writable_.ranges.push_back({address, allocation.size, allocation.stamps(),
+                                        allocation.backup(),
+                                        allocation.kind == MemoryKind::host_visible});
         }
         std::ranges::sort(writable_.ranges, {}, &ptx::WritableRange::begin);
         const std::span bytes = std::as_bytes(std::span(writable_.ranges));

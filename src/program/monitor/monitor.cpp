@@ -75,7 +75,8 @@ public:
                 is_lost_ = true;
             }
         });
-        is_watching_ = false;
+        // Even a watch that failed may still be putting memory back.
+        if (std::exchange(is_watching_, false)) reason_for_failure([&] { backend_->finish(); });
         // The launch may never end, so it is counted first where that can be done.
         const bool was_watched = reason.empty() && !stop;
         if (was_watched) journal_.count_launch(key, "", number);
@@ -157,8 +158,10 @@ private:
         identity.block = call.block;
         identity.dynamic_shared_bytes = call.dynamic_shared_bytes;
         const uint64_t threads = identity.thread_count();
-        if (threads > INT32_MAX) fail("it has too many threads to watch");
-        if (threads > UINT32_MAX - next_stamp_) {
+        if (2 * threads > UINT32_MAX - stamp::first_thread)
+            fail("it has too many threads to watch");
+        // The watch borrows as many stamps again.
+        if (2 * threads > UINT32_MAX - next_stamp_) {
             memory_.forget_writers();
             next_stamp_ = stamp::first_thread;
             ++stamp_series_;

@@ -16,13 +16,13 @@ public:
 
     /// Does all that may fail for want of memory, and makes the buffers' stamps ready to be read.
     void prepare(WatchedKernel& kernel, const Capture& launch);
-    /// Leaves the program's memory as it was, and stamped.
+    /// Once the backend has finished, the program's memory is as it was, and stamped.
     WatchResult run(WatchedCode& code, WatchedKernel& kernel, const KernelCall& call);
     void release();
 
 private:
     WatchResult run_copy(PatchedCopy& copy, const KernelCall& call,
-                         std::span<const uint32_t> chosen = {});
+                         const ChosenThreads& chosen = {});
 
     Backend& backend_;
     ProgramMemory& memory_;

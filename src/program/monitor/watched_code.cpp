@@ -92,9 +92,14 @@ WatchedKernel WatchedCode::patch(const std::string& name, const MonitorSettings&
     ptx::bind(module, bindings);
     kernel.unit = kernel.allocates ? RunUnit::grid : run_unit_of(module);
 
-    ptx::Module screen = module;
-    ptx::screen_confined({screen, prepared.contexts, prepared.debug});
-    kernel.screen.module = std::make_shared<const ptx::Module>(std::move(screen));
+    const auto screen_of = [&](ptx::Screen kind) {
+        ptx::Module screen = module;
+        ptx::screen_confined({screen, prepared.contexts, prepared.debug}, kind);
+        return std::make_shared<const ptx::Module>(std::move(screen));
+    };
+    kernel.screen.module = screen_of(ptx::Screen::quick);
+    // -G computes nothing ahead, so there the two are alike.
+    if (!module.is_debug()) kernel.exact_screen = screen_of(ptx::Screen::exact);
 
     const std::map<uint32_t, std::string> files = module.files;
     const ptx::Suspects suspects = ptx::watch_confined({module, prepared.contexts, prepared.debug});
@@ -124,9 +129,10 @@ void WatchedCode::load(WatchedKernel& kernel, PatchedCopy& copy, const KernelCal
         remembering_failure(kernel, [&] {
             copy.loaded_for_threads = std::clamp(std::bit_ceil(threads), 256U, 1024U);
             uint32_t registers = registers_of_a_block / copy.loaded_for_threads;
-            // Every thread runs the screen, so it is worth some spills to keep as many on the GPU.
-            if (&copy == &kernel.screen)
-                registers = std::min(registers, std::max(call.registers + 8, 64U));
+            // Every thread runs the screen, so it is worth some spills to keep a light kernel
+            // light.
+            constexpr uint32_t light_kernel = 64;
+            if (&copy == &kernel.screen && call.registers <= light_kernel) registers = light_kernel;
             copy.loaded = backend_.load(copy.module, call.kernel, registers);
             copy.watch_memory = copy.loaded->address_of(ptx::WatchMemory::variable);
             copy.constants_version.reset();

@@ -17,15 +17,17 @@ struct Constant {
 
 struct PatchedCopy {
     std::shared_ptr<const ptx::Module> module;
-    std::unique_ptr<LoadedKernel> loaded;
+    std::unique_ptr<LoadedKernel> loaded{};
     uint32_t loaded_for_threads = 0;
     Address watch_memory = 0;
-    std::optional<uint64_t> constants_version;
+    std::optional<uint64_t> constants_version{};
 };
 
 struct WatchedKernel {
     std::string refusal;  ///< Why it can't be watched; empty if it can.
     PatchedCopy screen, watch;
+    /// Takes the quick screen's place once that has flagged a thread in vain.
+    std::shared_ptr<const ptx::Module> exact_screen;
     std::vector<SuspectPlace> suspects;  ///< By their numbers less 1.
     std::vector<size_t> parameter_sizes;
     std::vector<Constant> constants;  ///< Those that it reads.

@@ -260,6 +260,18 @@ void keep_only(Module& module, std::string_view kernel) {
     }
 }
 
+uint64_t inlined_size(const Module& module, std::string_view function) {
+    std::vector<uint64_t> sizes(module.functions.size());
+    const std::function<uint64_t(uint32_t)> size_of_function = [&](uint32_t index) {
+        if (sizes[index] != 0) return sizes[index];
+        uint64_t size = 0;
+        for (const Instruction& step : module.functions[index].body)
+            size += step.op == Op::call ? size_of_function(step.operands[1].index) : 1;
+        return sizes[index] = std::min<uint64_t>(size, UINT32_MAX);
+    };
+    return size_of_function(module.find_function(function));
+}
+
 bool may_recurse(const Module& module) {
     enum class Visit { none, begun, done };
     std::vector<Visit> visits(module.functions.size());

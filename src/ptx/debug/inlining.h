@@ -23,6 +23,10 @@ std::set<std::string> names_used_by(const Module& module, std::string_view kerne
 /// Empties every function that `kernel` can't reach, including the other kernels.
 void keep_only(Module& module, std::string_view kernel);
 
+/// How many instructions the function would have with every call inlined. The module must not
+/// recurse.
+uint64_t inlined_size(const Module& module, std::string_view function);
+
 /// Whether a function may call itself, however indirectly. Any call through a pointer may.
 bool may_recurse(const Module& module);
 

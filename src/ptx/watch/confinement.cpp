@@ -2,15 +2,17 @@
 // be undone.
 #include <algorithm>
 #include <cstddef>
+#include <set>
 
 #include "base/demangle.h"
 #include "base/error.h"
+#include "ptx/debug/inlining.h"
 #include "ptx/watch/patcher.h"
 
 namespace nancast::ptx {
 namespace {
 
-constexpr std::string_view replaced_prefix = "nancast_own_";
+constexpr std::string_view replaced_prefix = "nancast_own_", stamper_name = "nancast_stamp";
 
 /// The functions of the CUDA runtime that the copy has its own versions of.
 constexpr std::string_view replaced_functions[] = {"vprintf", "malloc", "free", "__assertfail"};
@@ -27,13 +29,21 @@ bool writes_unseen(const Instruction& instruction) {
 
 class Confinement {
 public:
-    explicit Confinement(Patcher& patcher) : patcher_(patcher) {}
+    explicit Confinement(Patcher& patcher) : patcher_(patcher) {
+        for (const Instruction& call : patcher.original.body) {
+            if (call.op != Op::call || !call.operands[1].is_reg()) continue;
+            for (const size_t list : {0U, 2U}) {
+                for (const Operand& parameter : call.operands[list].elements)
+                    pointers_parameters_.insert(parameter.index);
+            }
+        }
+    }
 
     /// Calls `before` for each instruction of the original.
     void run(const std::function<void(const Instruction&)>& before) {
         const std::string& name = patcher_.original.name;
+        if (name == stamper_name) return define_stamper();
         if (name.starts_with(replaced_prefix)) return define(name.substr(replaced_prefix.size()));
-        if (patcher_.original.is_kernel && !patcher_.is_screen()) exit_unless_chosen();
         for (const Instruction& instruction : patcher_.original.body) {
             before(instruction);
             confine(instruction);
@@ -43,22 +53,6 @@ public:
 private:
     Operand wide() { return patcher_.new_register(Type::b64); }
     Operand narrow() { return patcher_.new_register(Type::b32); }
-
-    void exit_unless_chosen() {
-        patcher_.emit("ld.global.nc.u64",
-                      {range_, patcher_.watch_memory(offsetof(WatchMemory, chosen))});
-        patcher_.emit("setp.ne.u64", {patcher_.flag, range_, number(0)});
-        patcher_.only_if(patcher_.flag, [&] {
-            const Operand thread = patcher_.read_thread_number();
-            patcher_.emit("shr.u32", {half_, thread, number(5)});
-            patcher_.emit("mad.wide.u32", {range_, half_, number(4), range_});
-            patcher_.emit("ld.global.nc.u32", {count_, range_.at()});
-            patcher_.emit("and.b32", {half_, thread, number(31)});
-            patcher_.emit("bfe.u32", {count_, count_, half_, number(1)});
-            patcher_.emit("setp.eq.u32", {patcher_.flag, count_, number(0)});
-            patcher_.emit("exit", {}, patcher_.flag);
-        });
-    }
 
     void confine(const Instruction& instruction) {
         if (writes_unseen(instruction))
@@ -70,14 +64,22 @@ private:
         } else if (instruction.op == Op::call && instruction.operands[1].is_reg()) {
             // It would lead into the original's code, or nowhere.
             stop_thread(instruction, unknown_pointer);
-            patcher_.keep(instruction);
-        } else {
+        } else if (!passes_to_pointer(instruction)) {
             // The caller's predicate would be lost with the thread.
             if (instruction.op == Op::exit && patcher_.is_screen() && !patcher_.original.is_kernel)
                 patcher_.record(RecordList::reached, {});
             note_infs(instruction);
             patcher_.keep(instruction);
         }
+    }
+
+    /// Whether it stores an argument, or loads a result, of a call through a pointer.
+    bool passes_to_pointer(const Instruction& copy) const {
+        return copy.space == Space::param &&
+               std::ranges::any_of(copy.operands, [&](const Operand& place) {
+                   return place.kind == Operand::Kind::variable &&
+                          pointers_parameters_.contains(place.index);
+               });
     }
 
     bool fails_assertion(const Instruction& call) const {
@@ -97,19 +99,25 @@ private:
     }
 
     void confine_write(const Instruction& write) {
-        const Operand after = patcher_.new_label(), stray = patcher_.new_label();
+        const Operand after = patcher_.new_label();
         patcher_.only_if_global(write, [&] {
-            stamp(write, stray);
-            const Operand allowed = patcher_.new_label();
-            patcher_.emit("bra", {allowed});
-            patcher_.place(stray);
-            patcher_.record(RecordList::reached, patcher_.suspect_of(write, stray_write));
-            for (const uint32_t reg : write.registers_written()) {
-                const uint32_t bits = 8 * size_of(patcher_.type_of(Operand::reg(reg)));
-                patcher_.emit(fmt::format("mov.b{}", bits), {Operand::reg(reg), number(0)});
-            }
-            patcher_.emit("bra", {after});
-            patcher_.place(allowed);
+            Operand base = write.written_address();
+            const Operand displacement = number(std::exchange(base.value, 0));
+            base.address = false;
+            patcher_.emit("mov.u64", {offset_, base});
+            patcher_.emit("add.u64", {offset_, offset_, displacement});
+            patcher_.call(stamper_name,
+                          {offset_, number(uint64_t{size_of(write.type)} * write.elements)},
+                          count_);
+            patcher_.emit("setp.eq.u32", {patcher_.flag, count_, number(0)});
+            patcher_.detour([&] {
+                patcher_.record(RecordList::reached, patcher_.suspect_of(write, stray_write));
+                for (const uint32_t reg : write.registers_written()) {
+                    const uint32_t bits = 8 * size_of(patcher_.type_of(Operand::reg(reg)));
+                    patcher_.emit(fmt::format("mov.b{}", bits), {Operand::reg(reg), number(0)});
+                }
+                patcher_.emit("bra", {after});
+            });
         });
         note_infs(write);
         patcher_.keep(write);
@@ -132,14 +140,14 @@ private:
         });
     }
 
-    /// Stamps the words that the instruction will write, or goes to `stray` if no range has them.
-    void stamp(const Instruction& write, const Operand& stray) {
-        const uint64_t bytes = uint64_t{size_of(write.type)} * write.elements;
-        Operand base = write.written_address();
-        const Operand displacement = number(std::exchange(base.value, 0));
-        base.address = false;
-        patcher_.emit("mov.u64", {offset_, base});
-        patcher_.emit("add.u64", {offset_, offset_, displacement});
+    /// Takes an address and a count of bytes. Stamps those words and gives 1; or 0, if no range has
+    /// them.
+    void define_stamper() {
+        const Operand stray = patcher_.new_label(), again = patcher_.new_label();
+        const Operand bytes = wide(), is_allowed = narrow();
+        patcher_.emit("ld.param.u64", {offset_, patcher_.parameter(0)});
+        patcher_.emit("ld.param.u64", {bytes, patcher_.parameter(1)});
+        patcher_.emit("mov.u32", {is_allowed, number(0)});
         find_range();
         patcher_.emit("ld.global.nc.v2.u64",
                       {Operand::group(Operand::Kind::vector, {begin_, size_}), range_.at()});
@@ -147,7 +155,7 @@ private:
         patcher_.emit("setp.ge.u64", {patcher_.flag, offset_, size_});
         patcher_.emit("bra", {stray}, patcher_.flag);
         patcher_.emit("sub.u64", {size_, size_, offset_});
-        patcher_.emit("setp.lt.u64", {patcher_.flag, size_, number(bytes)});
+        patcher_.emit("setp.lt.u64", {patcher_.flag, size_, bytes});
         patcher_.emit("bra", {stray}, patcher_.flag);
 
         patcher_.emit("ld.global.nc.u64", {begin_, range_.at(offsetof(WritableRange, stamps))});
@@ -157,9 +165,16 @@ private:
         patcher_.emit("ld.global.nc.u32",
                       {count_, patcher_.watch_memory(offsetof(WatchMemory, first_stamp))});
         patcher_.emit("add.u32", {count_, count_, thread});
-        for (uint64_t at = 0; at < bytes; at += 4) {
-            patcher_.emit("st.global.u32", {begin_.at(static_cast<int64_t>(at)), count_});
-        }
+        patcher_.emit("add.u64", {size_, begin_, bytes});
+        patcher_.place(again);
+        patcher_.emit("st.global.u32", {begin_.at(), count_});
+        patcher_.emit("add.u64", {begin_, begin_, number(4)});
+        patcher_.emit("setp.lt.u64", {patcher_.flag, begin_, size_});
+        patcher_.emit("bra", {again}, patcher_.flag);
+        patcher_.emit("mov.u32", {is_allowed, number(1)});
+        patcher_.place(stray);
+        patcher_.emit("st.param.b32", {patcher_.result(), is_allowed});
+        patcher_.emit("ret", {});
     }
 
     /// Points `range_` at the last range that begins at or before `offset_`, or at the first.
@@ -182,12 +197,8 @@ private:
 
     /// `malloc` takes from the copy's own heap. The others do nothing, and give 0.
     void define(const std::string& name) {
-        const Function& function = patcher_.function;
-        const auto variable = [](uint32_t index) {
-            return Operand::of(Operand::Kind::variable, index).at();
-        };
         if (name == "malloc") {
-            patcher_.emit("ld.param.u64", {size_, variable(function.parameters.at(0))});
+            patcher_.emit("ld.param.u64", {size_, patcher_.parameter(0)});
             patcher_.emit("min.u64", {size_, size_, number(uint64_t{1} << 40)});
             patcher_.emit("add.u64", {size_, size_, number(16)});
             patcher_.emit("and.b64", {size_, size_, number(~uint64_t{15})});
@@ -198,14 +209,15 @@ private:
                           {offset_, patcher_.watch_memory(offsetof(WatchMemory, heap_end))});
             patcher_.emit("setp.le.u64", {patcher_.flag, size_, offset_});
             patcher_.emit("selp.b64", {begin_, begin_, number(0), patcher_.flag});
-            patcher_.emit("st.param.b64", {variable(function.results.at(0)), begin_});
+            patcher_.emit("st.param.b64", {patcher_.result(), begin_});
         } else if (name == "vprintf") {
-            patcher_.emit("st.param.b32", {variable(function.results.at(0)), number(0)});
+            patcher_.emit("st.param.b32", {patcher_.result(), number(0)});
         }
         patcher_.emit(name == "__assertfail" ? "exit" : "ret", {});
     }
 
     Patcher& patcher_;
+    std::set<uint32_t> pointers_parameters_;
     const Operand offset_ = wide(), range_ = wide(), begin_ = wide(), size_ = wide();
     const Operand count_ = narrow(), half_ = narrow();
 };
@@ -222,9 +234,10 @@ void confine_for_watch(Patcher& patcher) {
     Confinement(patcher).run([](const Instruction&) {});
 }
 
+template <Screen screen>
 void confine_as_screen(Patcher& patcher) {
-    patcher.become_screen();
-    Swallowing swallowing(patcher);
+    if (patcher.original.name != stamper_name) patcher.become_screen();
+    Swallowing swallowing(patcher, screen == Screen::exact);
     Confinement(patcher).run([&](const Instruction& next) { swallowing.before(next); });
 }
 
@@ -240,16 +253,48 @@ void replace_runtime_functions(Module& module) {
     }
 }
 
+/// With no call through a pointer and no function's address taken, ptxas is free of the calling
+/// convention, under which a virtual call saves and loads most registers.
+void empty_function_tables(Module& module, std::string_view kernel) {
+    const std::set<std::string> named = names_used_by(module, kernel);
+    for (Variable& table : module.variables) {
+        if (!named.contains(table.name)) table.references.clear();
+    }
+}
+
+/// With no call left, ptxas sees which writes are local, and keeps uniform values in its uniform
+/// registers. A large kernel would take too long to compile that way.
+void flatten_if_small(Module& module, std::string_view kernel) {
+    constexpr uint64_t most_instructions = 20'000;
+    if (kernel.empty() || may_recurse(module) || inlined_size(module, kernel) > most_instructions)
+        return;
+    inline_calls(module, [](const Function&) { return true; });
+    keep_only(module, kernel);
+    for (Function& function : module.functions) {
+        for (Instruction& instruction : function.body) instruction.location = no_index;
+    }
+}
+
+void prepare_module(const WatchTarget& target) {
+    replace_runtime_functions(target.module);
+    empty_function_tables(target.module, target.contexts.conventions.only_kernel);
+    add_function(target.module, std::string(stamper_name), {Type::b64, Type::b64}, Type::b32);
+}
+
 }  // namespace
 
 Suspects watch_confined(const WatchTarget& target) {
-    replace_runtime_functions(target.module);
-    return patch_functions(target, {confine_for_watch, patch_for_nans, drop_surface_writes});
+    prepare_module(target);
+    return patch_functions(
+        target, {patch_for_chosen_blocks, confine_for_watch, patch_for_nans, drop_surface_writes});
 }
 
-void screen_confined(const WatchTarget& target) {
-    replace_runtime_functions(target.module);
-    patch_functions(target, {confine_as_screen, drop_surface_writes});
+void screen_confined(const WatchTarget& target, Screen screen) {
+    prepare_module(target);
+    const Patch confine = screen == Screen::exact ? confine_as_screen<Screen::exact>
+                                                  : confine_as_screen<Screen::quick>;
+    patch_functions(target, {confine, drop_surface_writes});
+    flatten_if_small(target.module, target.contexts.conventions.only_kernel);
 }
 
 }  // namespace nancast::ptx

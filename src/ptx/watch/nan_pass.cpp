@@ -92,7 +92,7 @@ private:
         }
         const RealOperand result{instruction.operands[0], instruction.type};
         test_for_nan(patcher_, {&result, 1});
-        patcher_.only_if(patcher_.flag, [&] {
+        patcher_.detour([&] {
             find_blame(index);
             write_blame(patcher_, result);
         });
@@ -169,7 +169,7 @@ private:
     void blame_if_nan(const Instruction& instruction, const RealOperand& value,
                       const std::function<void()>& then) {
         test_for_nan(patcher_, {&value, 1});
-        patcher_.only_if(patcher_.flag, [&] {
+        patcher_.detour([&] {
             patcher_.emit("mov.b32", {patcher_.word, patcher_.suspect_of(instruction)});
             read_blame(patcher_, {&value, 1});
             then();

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "ptx/debug/debug_info.h"
+#include "ptx/emulator.h"
 #include "ptx/watch/context.h"
 #include "ptx/watch/writable_range.h"
 
@@ -48,6 +49,13 @@ struct alignas(16) Record {
     auto operator<=>(const Record&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+/// A block of a smaller launch, in one row, that stands for a block or a thread of the real one.
+struct ChosenBlock {
+    uint32_t number_offset;  ///< Added to a thread's own `thread_number`, modulo 2^32.
+    Dim3 thread_offset;      ///< Added to %tid.
+    Dim3 position;           ///< Read as %ctaid.
+};
+
 /// A global variable of a patched module, to be filled before each launch.
 struct WatchMemory {
     static constexpr const char* variable = "nancast_watch";
@@ -62,7 +70,9 @@ struct WatchMemory {
     uint32_t range_count = 0;
     uint32_t first_stamp = 0;  ///< A thread stamps with this and its number.
     uint64_t heap_next = 0, heap_end = 0;
-    uint64_t chosen = 0;  ///< That of a bit for each thread that is to run; or 0, for all.
+    uint64_t chosen =
+        0;  ///< That of a ChosenBlock for each block; or 0, if this is the real launch.
+    Dim3 block{}, grid{};  ///< Of the real launch, if this is not.
 };
 
 /// A module to patch, and what is known about it.
@@ -100,9 +110,16 @@ Suspects watch_confined(const WatchTarget& target);
 constexpr std::string_view stored_inf = "stored Inf", stray_write = "stray write",
                            thread_stopped = "stop", unknown_pointer = "unknown pointer";
 
+/// Whether the watch gives the instruction the real launch's value of a special register, when it
+/// runs as a ChosenBlock.
+bool reads_chosen_position(const Instruction& instruction, std::string_view special);
+
+/// A quick screen also flags a thread that swallows a NaN and then throws the result away.
+enum class Screen { quick, exact };
+
 /// Confined likewise, and several times as fast: it leaves a record that is not empty for the same
 /// threads, but tests only where a NaN is stored or swallowed, and names no suspect.
-void screen_confined(const WatchTarget& target);
+void screen_confined(const WatchTarget& target, Screen screen);
 
 /// The top half of a NaN that carries blame; the suspect is in the lower half.
 constexpr uint32_t blame_pattern = 0x7ffd0000;

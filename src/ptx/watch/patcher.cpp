@@ -3,11 +3,27 @@
 #include <algorithm>
 
 #include <cstddef>
+#include <cstring>
 
 namespace nancast::ptx {
 namespace {
 
 constexpr size_t most_suspects = 0xfff0;
+
+/// Recording is a call, since a copy of its loop at each place would double ptxas's time.
+std::string recorder_name(RecordList list) {
+    return list == RecordList::reached ? "nancast_record_reached" : "nancast_record_noted";
+}
+
+Operand add_parameter(Function& function, Type type) {
+    const auto index = static_cast<uint32_t>(function.variables.size());
+    Variable& parameter = function.variables.emplace_back();
+    parameter.name = "nancast_parameter_" + std::to_string(index);
+    parameter.space = Space::param;
+    parameter.type = type;
+    parameter.alignment = size_of(type);
+    return Operand::of(Operand::Kind::variable, index);
+}
 
 }  // namespace
 
@@ -57,10 +73,7 @@ void Patcher::emit(std::string_view mnemonic, std::vector<Operand> operands, con
 
 void Patcher::append(Instruction instruction) {
     if (is_screen() && (instruction.op == Op::ret || instruction.op == Op::exit)) {
-        only_if(tripped_, [&] {
-            point_at_record();
-            emit("st.global.u16", {cursor_.at(), number(1)});
-        });
+        only_if(tripped_, [&] { call(recorder_name(RecordList::reached), {number(1)}); });
     }
     function.body.push_back(std::move(instruction));
 }
@@ -94,11 +107,27 @@ void Patcher::only_if(Operand condition, const std::function<void()>& body) {
     place(after);
 }
 
+void Patcher::detour(const std::function<void()>& body) {
+    if (strverscmp(target.module.version.c_str(), "9.0") < 0) return only_if(flag, body);
+    only_if(flag, [&] {
+        hint("frequency 1");
+        body();
+    });
+    hint("frequency 1000");
+}
+
+void Patcher::hint(std::string_view pragma) {
+    Instruction& directive = function.body.emplace_back();
+    directive.op = Op::pragma;
+    directive.text = fmt::format(".pragma \"{}\"", pragma);
+}
+
 void Patcher::only_if_global(const Instruction& store, const std::function<void()>& body) {
     const auto where_global = [&] {
         if (store.space == Space::global || store.op == Op::sust) return body();
         emit("isspacep.global", {flag, Operand::reg(store.written_address().index)});
-        only_if(flag, body);
+        // A write to global memory takes far longer than the jump, and one to the stack doesn't.
+        detour(body);
     };
     if (!store.is_guarded()) return where_global();
     only_if(store.guard, where_global);
@@ -123,6 +152,7 @@ Operand Patcher::read_thread_number() {
         emit("mov.u32", {spare, module.special("%" + axis)});
         emit("add.u32", {index_, index_, spare});
     }
+    correct_thread_number(*this, index_);
     return index_;
 }
 
@@ -158,15 +188,46 @@ void Patcher::become_screen() {
 
 void Patcher::record_if_flag(RecordList list, const std::function<Operand()>& suspect) {
     if (is_screen()) return emit("or.pred", {tripped_, tripped_, flag});
-    only_if(flag, [&] { record(list, suspect()); });
+    detour([&] { record(list, suspect()); });
 }
 
 void Patcher::record(RecordList list, const Operand& suspect) {
     if (is_screen()) return emit("mov.pred", {tripped_, number(1)});
+    call(recorder_name(list), {suspect});
+}
+
+void Patcher::call(std::string_view name, std::initializer_list<Operand> arguments,
+                   const Operand& result) {
+    const uint32_t index = target.module.find_function(name);
+    const Function& callee = target.module.functions[index];
+    const auto copy_of = [&](uint32_t parameter) {
+        return add_parameter(function, callee.variables[parameter].type);
+    };
+    Operand given = Operand::group(Operand::Kind::list, {}), taken = given;
+    for (const uint32_t parameter : callee.parameters) {
+        const Operand& value = arguments.begin()[given.elements.size()];
+        given.elements.push_back(copy_of(parameter));
+        emit(typed("st.param", callee.variables[parameter].type),
+             {given.elements.back().at(), value});
+    }
+    if (result.is_reg()) taken.elements.push_back(copy_of(callee.results.at(0)));
+    emit("call", {taken, Operand::of(Operand::Kind::function, index), given});
+    if (result.is_reg()) emit(typed("ld.param", type_of(result)), {result, taken.elements[0].at()});
+}
+
+Operand Patcher::parameter(size_t number) const {
+    return Operand::of(Operand::Kind::variable, function.parameters.at(number)).at();
+}
+
+Operand Patcher::result() const {
+    return Operand::of(Operand::Kind::variable, function.results.at(0)).at();
+}
+
+void Patcher::define_recorder(RecordList list) {
     const uint64_t begin = list == RecordList::reached ? 0 : offsetof(Record, noted);
     const uint64_t end = list == RecordList::reached ? offsetof(Record, noted) : sizeof(Record);
     point_at_record();
-    emit("mov.u32", {spare, suspect});
+    emit("ld.param.u32", {spare, parameter(0)});
     emit("add.u64", {limit_, cursor_, number(end - 2)});
     emit("add.u64", {cursor_, cursor_, number(begin - 2)});
     const Operand again = new_label();
@@ -178,6 +239,7 @@ void Patcher::record(RecordList list, const Operand& suspect) {
     emit("setp.ne.and.u64", {flag, cursor_, limit_, flag});
     emit("bra", {again}, flag);
     emit("st.global.u16", {cursor_.at(), spare});
+    emit("ret", {});
 }
 
 Operand Patcher::suspect_of(const Instruction& instruction, std::string_view operation) {
@@ -186,6 +248,18 @@ Operand Patcher::suspect_of(const Instruction& instruction, std::string_view ope
 
 const Context& Patcher::context_of(const Instruction& instruction) const {
     return target.contexts.of(instruction);
+}
+
+Function& add_function(Module& module, std::string name, std::initializer_list<Type> parameters,
+                       Type result) {
+    Function& function = module.functions.emplace_back();
+    function.name = std::move(name);
+    function.is_defined = true;
+    function.body = {Instruction("ret", {})};
+    for (const Type type : parameters)
+        function.parameters.push_back(add_parameter(function, type).index);
+    if (result != Type::none) function.results = {add_parameter(function, result).index};
+    return function;
 }
 
 Suspects patch_functions(const WatchTarget& target, std::initializer_list<Patch> patches) {
@@ -197,9 +271,14 @@ Suspects patch_functions(const WatchTarget& target, std::initializer_list<Patch>
     memory.alignment = alignof(WatchMemory);
     memory.is_array = true;
     memory.count = sizeof(WatchMemory);
+    const size_t own_functions = module.functions.size();
+    for (const RecordList list : {RecordList::reached, RecordList::noted}) {
+        Function& recorder = add_function(module, recorder_name(list), {Type::b32});
+        Patcher(target, recorder, suspects).define_recorder(list);
+    }
     // Kernels come last: where two NaNs meet, the suspect with the lower number takes the blame.
     for (const bool kernels : {false, true}) {
-        for (Function& function : module.functions) {
+        for (Function& function : std::span(module.functions).first(own_functions)) {
             if (!function.is_defined || function.is_kernel != kernels) continue;
             if (module.is_debug()) tidy(function, target.contexts);
             for (const Patch patch : patches) {

@@ -28,6 +28,10 @@ public:
     /// Runs what `body` emits only where `condition` holds.
     void only_if(Operand condition, const std::function<void()>& body);
 
+    /// Likewise where `flag` is set, which is rare. ptxas is told so, and moves that code out of
+    /// the way, since a watched kernel is otherwise bound by the instruction cache.
+    void detour(const std::function<void()>& body);
+
     /// Runs what `body` emits only where a store that `may_store_output` writes global memory.
     void only_if_global(const Instruction& store, const std::function<void()>& body);
 
@@ -37,6 +41,16 @@ public:
     /// `suspect` is a 32-bit register or a number.
     void record(RecordList list, const Operand& suspect);
 
+    /// Calls what `add_function` added.
+    void call(std::string_view name, std::initializer_list<Operand> arguments,
+              const Operand& result = {});
+    /// The addresses of this function's own.
+    Operand parameter(size_t number) const;
+    Operand result() const;
+
+    /// Makes this function the one that `record` calls.
+    void define_recorder(RecordList list);
+
     /// Records what `suspect` gives, where `flag` is set. A screen never runs `suspect`.
     void record_if_flag(RecordList list, const std::function<Operand()>& suspect);
 
@@ -45,7 +59,7 @@ public:
     void become_screen();
     bool is_screen() const { return tripped_.is_reg(); }
 
-    /// As `thread_number` gives it. The register is one that `record` changes.
+    /// As `thread_number` gives it. The register is used again by the next such call.
     Operand read_thread_number();
     /// Likewise for the number of the thread's element.
     Operand read_element_number();
@@ -62,12 +76,13 @@ public:
     const ControlFlow flow{original};
     const Definitions definitions{original, flow};
 
-    /// Free for any short sequence; `record` and `only_if` change them, but never `word`.
+    /// Free for any short sequence; the functions above may change them, but never `word`.
     Operand flag, word, spare;
 
 private:
     Operand point_at_entry(size_t member, uint64_t size);
     void point_at_record();
+    void hint(std::string_view pragma);
     void append(Instruction instruction);
 
     Suspects& suspects_;
@@ -75,6 +90,10 @@ private:
 };
 
 using Patch = void (*)(Patcher&);
+
+/// With an empty body, for a patch to fill.
+Function& add_function(Module& module, std::string name, std::initializer_list<Type> parameters,
+                       Type result = Type::none);
 
 /// Gives each function the patches in turn, then drops all debug information, so that ptxas
 /// optimises even a -G module.
@@ -131,6 +150,14 @@ void write_blame(Patcher& patcher, const RealOperand& nan);
 /// The NaN that carries `suspect`.
 Operand blamed_literal(uint64_t suspect, Type type);
 
+// ---- chosen_blocks.cpp ----
+
+/// Makes the code's own reads of %tid and the like right in a ChosenBlock. It must come first.
+void patch_for_chosen_blocks(Patcher& patcher);
+
+/// Likewise for the register that has a thread's number in the launch that is running.
+void correct_thread_number(Patcher& patcher, const Operand& number);
+
 // ---- swallowing.cpp ----
 
 /// Notes the NaNs that the user's code swallows. An optimiser computes both arms of
@@ -138,7 +165,8 @@ Operand blamed_literal(uint64_t suspect, Type type);
 /// the suspect in a second register, and is noted only where it is really used.
 class Swallowing {
 public:
-    explicit Swallowing(Patcher& patcher);
+    /// Unless it `defers`, it notes them all at once.
+    explicit Swallowing(Patcher& patcher, bool defers = true);
 
     /// Call for each instruction of the original, just before it is kept.
     void before(const Instruction& instruction);
@@ -146,6 +174,10 @@ public:
 private:
     bool is_deferred(const Instruction& instruction);
     bool is_surely_used(uint32_t writer, uint32_t reg);
+    /// In a screen it is a predicate, which only says whether there is a suspect.
+    Operand new_carrier();
+    void merge(const Operand& carrier, const std::vector<Operand>& suspects);
+    Operand is_some(const Operand& suspect);
     Operand suspect_in(const Operand& operand);
     Operand find_suspect(const Instruction& instruction, std::span<const RealOperand> values);
     Operand deferred_suspect(const Instruction& instruction, std::span<const RealOperand> values);
@@ -153,6 +185,7 @@ private:
 
     Patcher& patcher_;
     const Definitions& definitions_;
+    const bool defers_;
     std::map<uint32_t, bool> surely_used_;
     std::map<uint32_t, Operand> carried_;  ///< By register: where its suspect, or 0, is.
 };

@@ -74,7 +74,10 @@ std::vector<RealOperand> swallowed_operands(const Patcher& patcher,
 
 }  // namespace
 
-Swallowing::Swallowing(Patcher& patcher) : patcher_(patcher), definitions_(patcher.definitions) {
+Swallowing::Swallowing(Patcher& patcher, bool defers)
+    : patcher_(patcher),
+      definitions_(patcher.definitions),
+      defers_(defers && !patcher.target.module.is_debug()) {
     const std::vector<Instruction>& body = patcher.original.body;
     std::vector<const Instruction*> pending;
     for (const Instruction& instruction : body) {
@@ -87,14 +90,14 @@ Swallowing::Swallowing(Patcher& patcher) : patcher_(patcher), definitions_(patch
         pending.pop_back();
         if (!is_deferred(instruction) || carried_.contains(instruction.operands[0].index)) continue;
         const uint32_t reg = instruction.operands[0].index;
-        const Operand carrier = carried_[reg] = patcher.new_register(Type::b32);
-        if (definitions_.may_be_unwritten(reg)) patcher.emit("mov.b32", {carrier, number(0)});
+        const Operand carrier = carried_[reg] = new_carrier();
+        if (definitions_.may_be_unwritten(reg)) merge(carrier, {});
         for (const uint32_t reader : definitions_.readers(reg)) pending.push_back(&body[reader]);
     }
 }
 
 bool Swallowing::is_deferred(const Instruction& instruction) {
-    if (patcher_.target.module.is_debug() || !is_pure(patcher_, instruction)) return false;
+    if (!defers_ || !is_pure(patcher_, instruction)) return false;
     const uint32_t reg = instruction.operands[0].index;
     const uint32_t writer = definitions_.only_writer(reg);
     return writer != no_index && !is_surely_used(writer, reg);
@@ -126,35 +129,62 @@ Operand Swallowing::find_suspect(const Instruction& instruction,
 /// A new register, which has that suspect if `flag` says that there is a NaN, and else 0.
 Operand Swallowing::deferred_suspect(const Instruction& instruction,
                                      std::span<const RealOperand> values) {
-    Operand result = patcher_.new_register(Type::b32);
-    patcher_.emit("selp.b32", {result, number(1), number(0), patcher_.flag});
-    if (patcher_.is_screen()) return result;
-    patcher_.only_if(patcher_.flag, [&] {
-        patcher_.emit("mov.b32", {result, find_suspect(instruction, values)});
-    });
+    Operand result = new_carrier();
+    if (patcher_.is_screen()) {
+        merge(result, {patcher_.flag});
+        return result;
+    }
+    merge(result, {});
+    patcher_.detour([&] { patcher_.emit("mov.b32", {result, find_suspect(instruction, values)}); });
+    return result;
+}
+
+Operand Swallowing::new_carrier() {
+    return patcher_.new_register(patcher_.is_screen() ? Type::pred : Type::b32);
+}
+
+void Swallowing::merge(const Operand& carrier, const std::vector<Operand>& suspects) {
+    patcher_.emit(typed("mov", patcher_.type_of(carrier)),
+                  {carrier, suspects.empty() ? number(0) : suspects[0]});
+    for (size_t i = 1; i < suspects.size(); ++i)
+        patcher_.emit(patcher_.is_screen() ? "or.pred" : "max.u32",
+                      {carrier, carrier, suspects[i]});
+}
+
+/// A predicate that holds where there is a suspect.
+Operand Swallowing::is_some(const Operand& suspect) {
+    if (patcher_.is_screen() && suspect.is_reg()) return suspect;
+    Operand result = patcher_.new_register(Type::pred);
+    patcher_.emit("setp.ne.u32", {result, suspect, number(0)});
     return result;
 }
 
 std::vector<Operand> Swallowing::inherited_suspects(const Instruction& instruction) {
     const std::vector<Operand>& operands = instruction.operands;
     std::vector<Operand> suspects;
-    const auto select = [&](const Operand& if_true, const Operand& if_false, const Operand& test) {
-        if (!if_true.is_reg() && !if_false.is_reg()) return;
-        suspects.push_back(patcher_.new_register(Type::b32));
-        patcher_.emit("selp.b32", {suspects.back(), if_true, if_false, test});
+    const auto inherit_if = [&](const Operand& test, const Operand& source) {
+        if (!suspect_in(source).is_reg()) return;
+        merge(suspects.emplace_back(new_carrier()), {});
+        patcher_.emit(typed("mov", patcher_.type_of(suspects.back())),
+                      {suspects.back(), suspect_in(source)}, test);
+    };
+    const auto negation = [](Operand test) {
+        test.negated = !test.negated;
+        return test;
     };
     if (instruction.op == Op::selp) {
-        select(suspect_in(operands[1]), suspect_in(operands[2]), operands[3]);
+        inherit_if(operands[3], operands[1]);
+        inherit_if(negation(operands[3]), operands[2]);
         if (suspect_in(operands[3]).is_reg()) suspects.push_back(suspect_in(operands[3]));
     } else if (is_logic(instruction) && operands[1].is_reg() && operands[2].is_reg()) {
         // A side's suspect is dropped where the other side has none and decides the result alone.
         for (const size_t side : {1U, 2U}) {
-            const Operand mine = suspect_in(operands[side]), other = operands[3 - side];
-            if (!mine.is_reg()) continue;
-            Operand open = other;
-            open.negated = other.negated != (instruction.op == Op::or_);
-            patcher_.emit("setp.ne.or.u32", {patcher_.flag, suspect_in(other), number(0), open});
-            select(mine, number(0), patcher_.flag);
+            if (!suspect_in(operands[side]).is_reg()) continue;
+            const Operand& other = operands[3 - side];
+            patcher_.emit("mov.pred", {patcher_.flag, is_some(suspect_in(other))});
+            patcher_.emit("mov.pred", {patcher_.flag, number(1)},
+                          instruction.op == Op::or_ ? negation(other) : other);
+            inherit_if(patcher_.flag, operands[side]);
         }
     } else {
         for (const uint32_t reg : instruction.registers_read()) {
@@ -178,15 +208,9 @@ void Swallowing::before(const Instruction& instruction) {
                                     [&] { return find_suspect(instruction, values); });
         }
     }
-    if (carrier.is_reg()) {
-        patcher_.emit("mov.b32", {carrier, suspects.empty() ? number(0) : suspects[0]});
-        for (size_t i = 1; i < suspects.size(); ++i) {
-            patcher_.emit("max.u32", {carrier, carrier, suspects[i]});
-        }
-        return;
-    }
+    if (carrier.is_reg()) return merge(carrier, suspects);
     for (const Operand& suspect : suspects) {
-        patcher_.emit("setp.ne.u32", {patcher_.flag, suspect, number(0)});
+        patcher_.emit("mov.pred", {patcher_.flag, is_some(suspect)});
         patcher_.record_if_flag(RecordList::noted, [&] { return suspect; });
     }
 }

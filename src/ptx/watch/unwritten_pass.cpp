@@ -77,7 +77,7 @@ private:
         patcher_.emit(typed("ld.volatile" + space, bits_type(size)),
                       {found, atomic.written_address()});
         patcher_.emit(typed("setp.eq", bits_type(size)), {patcher_.flag, found, poison_of(size)});
-        patcher_.only_if(patcher_.flag, [&] {
+        patcher_.detour([&] {
             patcher_.record(RecordList::noted, patcher_.suspect_of(atomic));
             if (atomic.has_destination() && atomic.operands[0].is_reg()) {
                 patcher_.emit(typed("mov", bits_type(size)), {atomic.operands[0], number(0)});
@@ -230,7 +230,7 @@ private:
             patcher_.emit(typed("and", type), {low, reg, number((1ULL << 8 * width) - 1)});
         }
         patcher_.emit(typed("setp.eq", type), {patcher_.flag, low, poison_of(width)});
-        patcher_.only_if(patcher_.flag, [&] {
+        patcher_.detour([&] {
             patcher_.record(RecordList::noted, patcher_.suspect_of(use));
             // A 64-bit integer may be a pointer, and a fault would cost the GPU, so the thread
             // ends. Otherwise it goes on with a zero, as replay does. A value under four bytes
@@ -261,7 +261,7 @@ private:
         patcher_.emit("sub.s64", {cursor_, Operand::reg(address.index), base->operands[0]});
         patcher_.emit("add.s64", {cursor_, cursor_, number(address.value)});
         patcher_.emit("setp.ge.u64", {patcher_.flag, cursor_, number(size)});
-        patcher_.only_if(patcher_.flag, [&] {
+        patcher_.detour([&] {
             patcher_.record(RecordList::noted, patcher_.suspect_of(access));
             patcher_.emit("exit", {});
         });
