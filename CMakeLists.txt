@@ -8,11 +8,14 @@ option(NANCAST_TESTS "Build the tests" OFF)
 option(NANCAST_BENCH "Build nancast-bench (needs Embree and Vulkan)" OFF)
 option(NANCAST_WERROR "Treat warnings as errors" OFF)
 option(NANCAST_SANITIZE "Build the host code with ASan and UBSan" OFF)
+# Most of a build's time goes into library headers, so each target is one translation unit.
+option(CMAKE_UNITY_BUILD "Compile each target's files together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_FLAGS_RELEASE "-O1")  # See nancast_hot.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

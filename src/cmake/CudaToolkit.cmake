@@ -1,6 +1,6 @@
 # Finds nvcc, for the parts that NVRTC can't compile, and the CUDA headers.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # For quick builds by hand. toolkit.sh names the machine's own cards, or else all.
+    # For quick builds by hand. toolkit.sh names the machine's own cards.
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
 endif()
 set(CMAKE_CUDA_STANDARD 20)

@@ -36,6 +36,11 @@ function(nancast_module name)
     target_link_libraries(nancast_${name} PUBLIC nancast_options ${ARGN})
 endfunction()
 
+# nancast_hot(TARGET) is for code with the loops that a user waits for.
+function(nancast_hot target)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
+endfunction()
+
 # nancast_cold(TARGET) is for code in which no run spends its time, and which so is not worth the
 # optimiser's.
 function(nancast_cold target)

@@ -149,11 +149,12 @@ choose_toolkit() {
 
     # CMake reads these variables only while it knows no CUDA compiler.
     export CUDACXX=$nvcc CUDAHOSTCXX=${host:-}
-    # Machine code, since a driver refuses the PTX of a newer nvcc. A build on a machine with no card
-    # may be meant for any.
+    # Machine code, since a driver refuses the PTX of a newer nvcc. With no card, the PTX of the
+    # oldest is quick to build, and runs on any.
     : "${CUDAARCHS:=$("$nvcc" --list-gpu-code | cut -c 4- |
         grep -xFf <(cut -d ' ' -f 2 <<<"$cards") | paste -sd ';')}"
-    export CUDAARCHS=${CUDAARCHS:-all-major}
+    : "${CUDAARCHS:=$("$nvcc" --list-gpu-arch | cut -d _ -f 2 | sort -n | sed -n 1p)-virtual}"
+    export CUDAARCHS
     rm -f "$build_dir"/CMakeFiles/*/CMakeCUDACompiler.cmake "$build_dir/configured-with"
     sed -i -E '/^(CMAKE_CUDA_|CUDA)/d' "$build_dir/CMakeCache.txt" 2>/dev/null || true
     echo "for $named $cards" >"$stamp"

@@ -1,1 +1,2 @@
 nancast_module(cpu nancast_raycast)
+nancast_hot(nancast_cpu)
