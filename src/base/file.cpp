@@ -161,6 +161,17 @@ Path folder_from_environment(std::initializer_list<std::pair<const char*, const 
     return {};
 }
 
+Path own_folder() {
+    std::error_code error;
+    return std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
+}
+
+Path own_library_folder() {
+    std::error_code error;
+    const Path built = own_folder() / "lib/nancast";
+    return is_directory(built, error) ? built : own_folder().parent_path() / "lib/nancast";
+}
+
 std::string extension_of(const Path& path) {
     return to_lower(path.extension().string());
 }

@@ -32,6 +32,12 @@ void make_folder(const Path& path);
 /// The first of these variables that is set, with its text after it; empty if none is.
 Path folder_from_environment(std::initializer_list<std::pair<const char*, const char*>> places);
 
+/// The folder of the running program.
+Path own_folder();
+
+/// lib/nancast, beside the program in a build folder, and else where it is installed.
+Path own_library_folder();
+
 /// With its dot, in lower case: ".ply".
 std::string extension_of(const Path& path);
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <condition_variable>
 
 namespace nancast {
 namespace {
@@ -41,14 +40,5 @@ void Progress::advance(size_t steps) {
     drawn_ = true;
     next_drawing_ = elapsed + 100;
 }
-
-SlowNotice::SlowNotice(const std::string& work)
-    : timer_([work](const std::stop_token& stop) {
-          std::mutex mutex;
-          std::unique_lock lock(mutex);
-          std::condition_variable_any().wait_for(lock, stop, std::chrono::seconds(2),
-                                                 [] { return false; });
-          if (!stop.stop_requested()) std::fprintf(stderr, "nancast: %s\n", work.c_str());
-      }) {}
 
 }  // namespace nancast

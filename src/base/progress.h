@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <mutex>
 #include <string>
-#include <thread>
 
 #include "base/stopwatch.h"
 
@@ -34,15 +33,6 @@ private:
     double next_drawing_;  ///< In milliseconds from the start.
     Stopwatch clock_;
     std::mutex mutex_;
-};
-
-/// Prints "nancast: WORK" on standard error, if it still lives after two seconds.
-class SlowNotice {
-public:
-    explicit SlowNotice(const std::string& work);
-
-private:
-    std::jthread timer_;
 };
 
 }  // namespace nancast

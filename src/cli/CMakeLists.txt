@@ -10,5 +10,5 @@ endif()
 # The parser is slow to optimise, and runs once.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 if(NANCAST_CUDA)
-    add_dependencies(nancast nancast_runtime nancast_driver nancast_toolchain)
+    add_dependencies(nancast nancast_runtime nancast_driver nancast_toolchain nancast_compiled)
 endif()

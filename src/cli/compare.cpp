@@ -77,10 +77,17 @@ std::optional<Variant> troubled_variant(const Comparison& comparison) {
     return std::nullopt;
 }
 
-void print_comparison(const Comparison& comparison, const Device& device, const Job& job,
-                      Request request) {
-    fmt::print("{} ({}), {}x{}\n\n{}", device_name(device.kind()), device.description(),
-               job.size.width, job.size.height, comparison_text(comparison));
+/// `title` goes before the first row, so that a run which fails sooner prints nothing.
+RowListener row_printer(const Invocation& call, std::string title) {
+    if (call.json) return {};
+    return [title = std::move(title)](const Comparison& comparison, size_t row) {
+        fmt::print("{}{}", row == 0 ? title + "\n" : "", comparison_row(comparison, row));
+        std::fflush(stdout);
+    };
+}
+
+void print_comparison_summary(const Comparison& comparison, Request request) {
+    fmt::print("{}", comparison_summary(comparison));
     if (const std::optional<Variant> variant = troubled_variant(comparison)) {
         request.variant = *variant;
         fmt::print("\nTo see why: {}\n", command_line("explain", request));
@@ -122,9 +129,13 @@ int run_compare(Invocation& call) {
         request.size = job.size = emulated_comparison_size;
     }
     if (variants.empty()) variants = usual_variants(device, job);
-    const Comparison comparison = compare_frames(
-        device, job, variants,
-        {{job.show, request.highlight}, (request.fail_on.value_or(0) & flag::uninitialised) != 0});
+    const std::string title = fmt::format("{} ({}), {}x{}\n", device_name(device.kind()),
+                                          device.description(), job.size.width, job.size.height);
+    const Comparison comparison =
+        compare_frames(device, job, variants,
+                       {.look = {job.show, request.highlight},
+                        .find_unwritten = (request.fail_on.value_or(0) & flag::uninitialised) != 0,
+                        .on_row = row_printer(call, title)});
     if (output) write_output(*output, encode_png(contact_sheet(comparison)));
 
     const KernelReport kernel = report_on_kernel(job);
@@ -136,7 +147,7 @@ int run_compare(Invocation& call) {
     if (call.json) {
         print_comparison_json(comparison, device, job, kernel);
     } else {
-        print_comparison(comparison, device, job, request);
+        print_comparison_summary(comparison, request);
     }
 
     return comparison_status(request, comparison,
@@ -155,7 +166,8 @@ int compare_program(Invocation& call) {
 
     const program::DebuggedProgram baseline(program, {ChildStreams::none}, std::nullopt);
     const std::optional<Comparison> comparison = program::compare_runs(
-        baseline.run(), variants, output ? std::optional(sheet) : std::nullopt);
+        baseline.run(), variants, output ? std::optional(sheet) : std::nullopt, {},
+        row_printer(call, run_text(baseline)));
     if (!comparison) return 128 + SIGINT;
     if (output) write_output(*output, encode_png(contact_sheet(*comparison)));
 
@@ -167,7 +179,7 @@ int compare_program(Invocation& call) {
         json["notes"] = comparison->notes;
         print_json(json);
     } else {
-        fmt::print("{}\n{}", run_text(baseline), comparison_text(*comparison));
+        fmt::print("{}", comparison_summary(*comparison));
         if (const std::optional<Variant> variant = troubled_variant(*comparison))
             fmt::print("\nTo see why: {}\n", program_command_line("explain", call, *variant));
     }

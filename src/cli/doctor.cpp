@@ -11,6 +11,7 @@
 #include "cuda/card.h"
 
 #if NANCAST_VIEWER
+#include "base/activity.h"
 #include "viewer/viewer.h"
 #endif
 
@@ -122,6 +123,7 @@ void print_doctor_text(const std::vector<Facility>& facilities,
 }
 
 int run_doctor(Invocation& call) {
+    const Activity activity("checking the compilers");
     const std::vector<Facility> facilities = survey_machine(call.workspace);
     const std::vector<ToolchainCheck> checks = check_toolchain(facilities[0].available);
     (call.json ? print_doctor_json : print_doctor_text)(facilities, checks);

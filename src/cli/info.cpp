@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -156,6 +157,7 @@ void print_info_text(const Mesh& mesh, const Inspection& inspection) {
 }
 
 int run_info(Invocation& call) {
+    const Activity activity("reading the mesh, and checking its faces");
     const Request& request = call.request;
     const Mesh mesh = !request.mesh.empty()
                           ? read_mesh(request.mesh, {request.skip_bad, request.allow_outside})

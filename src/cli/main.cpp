@@ -7,6 +7,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -169,6 +170,7 @@ int exit_status_of(int count, char** arguments) {
     try {
         guard_standard_streams();
         install_interrupt_handler();
+        Activity::report_waits();
         const int status = parse_and_run({arguments + 1, arguments + count});
         const int error = standard_output_error();
         // A reader that has had enough, such as `head`, is owed no message.

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/activity.h"
 #include "base/inputs.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -128,6 +129,7 @@ int run_test(Invocation& call) {
         fmt::print(stream, "[{:>{}}/{}] ", ++done, total.size(), total);
         print_result(stream, test, result, told);
     };
+    const Activity activity("running the tests");
     const SuiteRun run = run_suite(suite, options, make_device, listener);
     if (!run.cases.empty() && run.count(Verdict::skipped) == run.cases.size()) {
         fail("no test ran: each needs the gpu or the emulator");

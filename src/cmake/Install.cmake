@@ -12,6 +12,10 @@ foreach(library nancast_runtime nancast_driver nancast_toolchain)
     endif()
 endforeach()
 
+if(NANCAST_CUDA)
+    install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/nancast/compiled DESTINATION lib/nancast)
+endif()
+
 # The kernel headers, for editors. The program compiles with copies of its own.
 add_library(nancast_kernel INTERFACE)
 set_target_properties(nancast_kernel PROPERTIES EXPORT_NAME kernel)

@@ -35,6 +35,9 @@ public:
     /// NANCAST_CACHE_DIR, else nancast/ in the user's cache folder; empty if there is neither.
     static Path usual_folder();
 
+    /// What the build compiled ahead, and installed with the program. It is only read.
+    static Path shipped_folder() { return own_library_folder() / "compiled"; }
+
     explicit DiskCache(Path folder = usual_folder(), uint64_t capacity = 256 << 20)
         : folder_(std::move(folder)), capacity_(capacity) {}
 

@@ -9,6 +9,7 @@
 #include "compile/line_ends.h"
 #include "compile/nvcc_kernel.h"
 #include "ptx/contraction.h"
+#include "ptx/link.h"
 
 namespace nancast {
 namespace {
@@ -48,6 +49,7 @@ void compile_with_nvrtc(Code& code, const Includes& includes, Stage stage) {
     const DiskCache cache;
     const std::string own_key = stage == Stage::cubin ? code.key : code.key + "-ptx";
     std::optional<CompilerOutput> output = cache.find(own_key);
+    if (!output && !source.user) output = DiskCache(DiskCache::shipped_folder()).find(own_key);
     // An entry with a cubin has the PTX too.
     if (!output && stage == Stage::ptx) output = cache.find(code.key);
     CompilerOutput& own = code;
@@ -134,6 +136,15 @@ std::shared_ptr<const ptx::Module> Code::module() const {
         ptx::Module module = ptx::parse(ptx);
         for (auto& [number, name] : module.files) {
             if (!folder.empty()) name = given_name(name);
+        }
+        if (library) {
+            // The linker would not call the two together a -G module.
+            const std::string target = module.target;
+            std::vector<ptx::Module> units;
+            units.push_back(*library->module());
+            units.push_back(std::move(module));
+            module = ptx::link(std::move(units));
+            module.target = target;
         }
         return std::make_shared<const ptx::Module>(std::move(module));
     });

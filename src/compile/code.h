@@ -17,6 +17,8 @@ struct Code : CompilerOutput {
     Source source;
     std::vector<Diagnostic> warnings;  ///< Those about the user's files.
     std::vector<Path> included_files;  ///< Those on disk that the user's file may include.
+    /// If it is set, its functions take the place of the PTX's weak ones of the same names.
+    std::shared_ptr<const Code> library;
     /// What a pass made of the PTX. It is contracted already, and takes the place of the PTX.
     std::shared_ptr<const ptx::Module> rewritten;
 
@@ -28,7 +30,7 @@ struct Code : CompilerOutput {
     /// Fills `warnings`, with each file under the name that `module` gives it.
     void take_warnings_from_log();
 
-    /// The PTX, parsed, with files under the names that the user knows.
+    /// The PTX, parsed and linked, with files under the names that the user knows.
     std::shared_ptr<const ptx::Module> module() const;
     /// The same, with the multiplies and adds fused that ptxas would fuse.
     ptx::Module contracted_module() const;

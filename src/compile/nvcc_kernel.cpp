@@ -1,8 +1,8 @@
 #include "compile/nvcc_kernel.h"
 
 #include <algorithm>
+#include "base/activity.h"
 #include "base/error.h"
-#include "base/progress.h"
 #include "base/text.h"
 #include "compile/identifiers.h"
 #include "compile/nvcc.h"
@@ -66,7 +66,7 @@ CompilerOutput compile_with_nvcc(const Source& source, const std::string& arch, 
 
     const auto step = [&](const Path& scratch, CompilerOutput& output) {
         const bool is_debug = std::ranges::count(flags, "-G") > 0;
-        const SlowNotice notice(
+        const Activity activity(
             fmt::format("compiling {} with nvcc{}", source.name(), is_debug ? " -G" : ""));
         for (const auto& [name, text] : files) {
             make_folder((scratch / name).parent_path());

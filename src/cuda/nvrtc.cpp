@@ -13,6 +13,8 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/hash.h"
+#include "base/mapped_file.h"
 #include "cuda/card.h"
 #include "cuda/nvrtc_search.h"
 
@@ -199,10 +201,11 @@ std::vector<Path> toolkit_include_folders() {
 
 std::string nvrtc_identity() {
     static const std::string identity = [] {
-        const Path path = nvrtc_path();
-        std::error_code error;
-        return fmt::format("{} {} {}", path.string(), file_size(path, error),
-                           last_write_time(path, error).time_since_epoch().count());
+        // The first page has the build's ID and the size of each segment.
+        const MappedFile library(nvrtc_path());
+        const std::string_view bytes(reinterpret_cast<const char*>(library.bytes().data()),
+                                     library.bytes().size());
+        return fmt::format("{} {}", bytes.size(), content_hash(bytes.substr(0, 4096)));
     }();
     return identity;
 }

@@ -39,7 +39,7 @@ Path nvrtc_path();
 /// The headers of the toolkit that the library belongs to; none if it came alone.
 std::vector<Path> toolkit_include_folders();
 
-/// Changes whenever the library does. Asking for it doesn't load the library.
+/// The same for every copy of a library, and for no other. Asking for it doesn't load the library.
 std::string nvrtc_identity();
 
 /// 13000 for NVRTC 13.0, whose version is "13.0".

@@ -48,11 +48,6 @@ void add_prefix(std::vector<Path>& folders, const Path& prefix) {
     }
 }
 
-Path own_folder() {
-    std::error_code error;
-    return std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
-}
-
 std::vector<Path> named_prefixes() {
     std::vector<Path> prefixes;
     for (const char* name : {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
@@ -79,7 +74,7 @@ std::vector<Path> usual_folders() {
     }
     for (const Path& prefix : named_prefixes()) add_prefix(folders, prefix);
     folders.push_back(own_folder() / "cuda/lib");
-    folders.push_back(own_folder() / "../lib/nancast");
+    folders.push_back(own_library_folder());
     add_prefix(folders, own_folder().parent_path());
 #ifdef NANCAST_TOOLKIT_LIBRARIES
     folders.emplace_back(NANCAST_TOOLKIT_LIBRARIES);

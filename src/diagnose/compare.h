@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <stop_token>
 
@@ -113,14 +114,21 @@ public:
     virtual bool leaves_user_code_alone(const Variant& variant) const = 0;
 };
 
-/// Fails if the baseline does, if the GPU is lost, or once `abandon` is set. Other errors are kept
-/// in the results. The caller names the defects.
-Comparison compare_variants(VariantRunner& runner, const Variant& baseline,
-                            const std::vector<NamedVariant>& variants,
-                            const std::stop_token& abandon);
+/// Told of each row as soon as it is measured. The later rows have only their names yet.
+using RowListener = std::function<void(const Comparison& comparison, size_t row)>;
 
-/// The table, then what each responsible switch does.
-std::string comparison_text(const Comparison& comparison);
+/// Adds the results to `comparison`, in which the caller has named the defects. Fails if the
+/// baseline does, if the GPU is lost, or once `abandon` is set. Other errors are kept in the
+/// results.
+void compare_variants(Comparison& comparison, VariantRunner& runner, const Variant& baseline,
+                      const std::vector<NamedVariant>& variants, const std::stop_token& abandon,
+                      const RowListener& on_row);
+
+/// A line of the table; the first comes with the headings.
+std::string comparison_row(const Comparison& comparison, size_t row);
+
+/// What follows the table: what each responsible switch does.
+std::string comparison_summary(const Comparison& comparison);
 
 /// Labelled pictures of the variants, and of the flips that matter.
 Image<Rgb8> contact_sheet(const Comparison& comparison);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <set>
+#include "base/activity.h"
 #include "base/error.h"
 #include "diagnose/causes/causes.h"
 #include "diagnose/replay/counterpart.h"
@@ -36,6 +37,8 @@ Agreement agreement_of(const Replayer& replayer) {
 /// With a pixel, only that one's findings count.
 Explanation explain_on(Executor& executor, const Subject& subject, const Scope& scope,
                        std::optional<Point> pixel, const WatchOptions& options) {
+    const Activity activity(executor.is_gpu() ? "running the kernel on the GPU"
+                                              : "running the kernel in the emulator");
     Explanation explanation;
     explanation.executor = &executor;
     explanation.variant = scope.variant;

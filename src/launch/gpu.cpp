@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/activity.h"
 #include "base/recent.h"
 #include "cuda/driver.h"
 #include "cuda/module.h"
@@ -20,6 +21,7 @@ namespace {
 
 /// The driver finishes the compilation unless there is a cubin for this card.
 std::shared_ptr<const cuda::Module> module_of(const Code& code) {
+    const Activity activity("waiting for the driver to load " + code.source.name());
     if (!code.cubin.empty() && (code.arch.empty() || code.arch == cuda::card().arch)) {
         return std::make_shared<cuda::Module>(code.cubin);
     }
@@ -27,7 +29,8 @@ std::shared_ptr<const cuda::Module> module_of(const Code& code) {
     const int driver = cuda::driver_release();
     ptx::Module lowered = *module;
     if (!ptx::lower_version(lowered, driver)) {
-        return std::make_shared<cuda::Module>(code.rewritten ? ptx::print(*module) : code.ptx);
+        const bool is_as_compiled = !code.rewritten && !code.library;
+        return std::make_shared<cuda::Module>(is_as_compiled ? code.ptx : ptx::print(*module));
     }
     return std::make_shared<cuda::Module>(
         ptx::print(lowered),

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "base/progress.h"
 #include "base/text.h"
 #include "compile/includes.h"
 #include "compile/nvcc.h"
@@ -53,7 +53,7 @@ std::vector<Code> compile_plan(const NvccPlan& plan, const Variant& variant,
     std::vector<Path> units = plan.units;
     std::erase_if(units, [&](const Path& unit) { return !plan.is_cuda(unit); });
     if (units.empty()) return {};
-    const SlowNotice notice(
+    const Activity activity(
         fmt::format("compiling {}{} to PTX with nvcc", units[0].string(), as_variant(variant)));
     std::vector<Code> codes;
     for (CompilerOutput& output : compile_each(BuildSteps(plan), units, Stage::ptx, variant)) {
@@ -114,7 +114,7 @@ BuiltProgram build_program(const Sources& sources, const Variant& variant,
                            const std::string& arch) {
     const NvccPlan plan = plan_build(sources, variant, arch);
     const Path first = plan.units.empty() ? plan.linked[0] : plan.units[0];
-    const SlowNotice notice(
+    const Activity activity(
         fmt::format("building {}{} with nvcc", first.string(), as_variant(variant)));
     const BuildSteps steps(plan);
     const std::vector<CompilerOutput> objects =
@@ -140,17 +140,12 @@ std::vector<Code> compile_units(const NvccCall& call, const Variant& variant,
 }
 
 Path preloaded_library(std::string_view name) {
-    const std::string file = fmt::format("lib/nancast/libnancast-{}.so", name);
-    const Path own_folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-    const Path installed = own_folder.parent_path() / file;
-    for (const Path& library : {own_folder / file, installed}) {
-        std::error_code error;
-        if (is_regular_file(library, error)) return library;
-    }
+    Path library = own_library_folder() / fmt::format("libnancast-{}.so", name);
+    if (std::error_code error; is_regular_file(library, error)) return library;
     fail_device(
         "{} is missing, and this program can't be watched without it; build or install nancast "
         "again",
-        installed.string());
+        library.string());
 }
 
 }  // namespace nancast::program

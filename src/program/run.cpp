@@ -1,5 +1,6 @@
 #include "program/run.h"
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -58,6 +59,9 @@ void ProgramRun::start(const RunOptions& options) {
                              {preload_setting(libraries, folder),
                               fmt::format("{}={}", journal_variable, folder.string())});
     settings.write(folder);
+    const Activity activity(fmt::format("running the program as {}, {}",
+                                        variant_name(program.variant),
+                                        program.on_gpu ? "on the GPU" : "in the emulator"));
 
     const BuildUndoing undoing{folder};
     end = run_child(child);

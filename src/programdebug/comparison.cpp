@@ -231,15 +231,16 @@ std::vector<NamedVariant> program_variants(const Program& program,
 std::optional<Comparison> compare_runs(const ProgramRun& first,
                                        const std::vector<NamedVariant>& variants,
                                        const std::optional<SheetRequest>& sheet,
-                                       const std::stop_token& abandon) {
+                                       const std::stop_token& abandon, const RowListener& on_row) {
     if (first.end.kind == ChildEnd::Kind::interrupted) return std::nullopt;
     const std::vector<std::string> fixed = kernels_with_fixed_flags(first);
     ProgramRunner runner(first, sheet);
     const std::stop_callback on_abandon(abandon, [&] { runner.interruption.request_stop(); });
     try {
-        Comparison comparison = compare_variants(runner, first.program.variant, variants,
-                                                 runner.interruption.get_token());
+        Comparison comparison;
         comparison.is_of_program = true;
+        compare_variants(comparison, runner, first.program.variant, variants,
+                         runner.interruption.get_token(), on_row);
         comparison.defects_note =
             fmt::format("it counts the values stored by {} of {}. The rest count threads",
                         with_commas(launches_to_compare(first).size()),

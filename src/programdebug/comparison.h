@@ -14,6 +14,7 @@ std::vector<NamedVariant> program_variants(const Program& program, std::vector<N
 std::optional<Comparison> compare_runs(const ProgramRun& first,
                                        const std::vector<NamedVariant>& variants,
                                        const std::optional<SheetRequest>& sheet,
-                                       const std::stop_token& abandon = {});
+                                       const std::stop_token& abandon = {},
+                                       const RowListener& on_row = {});
 
 }  // namespace nancast::program

@@ -1,5 +1,6 @@
 #include "programdebug/reproducer.h"
 
+#include "base/activity.h"
 #include "base/demangle.h"
 #include "base/text.h"
 #include "diagnose/flatten.h"
@@ -113,6 +114,7 @@ std::string heading_of(const CaptureSubject& subject, const Thread& thread,
 
 BlockReproducer reproduce_block(DebuggedProgram& debugged, const Thread& thread,
                                 const std::string& file_name) {
+    const Activity activity("writing the reproducer, and trying it");
     const std::shared_ptr<CaptureSubject> subject = debugged.subject(thread.launch);
     const auto number =
         static_cast<uint32_t>(subject->element_of(subject->scope(), {0, thread.id}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/activity.h"
 #include "base/demangle.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -17,6 +18,7 @@ constexpr uint64_t steps_for_a_launch = 6'000'000, steps_for_a_run = 24'000'000;
 
 RunAnalysis::RunAnalysis(const ProgramRun& run)
     : captures(run), journal_(run.journal), steps_left_(steps_for_a_run) {
+    const Activity activity("checking the program's launches in the emulator");
     Progress progress("Checking launches", journal_.captures.size());
     for (const uint64_t launch : journal_.captures) {
         check(launch);

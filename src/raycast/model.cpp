@@ -1,5 +1,6 @@
 #include "raycast/model.h"
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -26,7 +27,10 @@ std::vector<std::string> Model::warnings() const {
 }
 
 const Tree& Model::host_tree() const {
-    std::call_once(tree_built_, [&] { tree_ = build_tree(mesh_); });
+    std::call_once(tree_built_, [&] {
+        const Activity activity("building the tree");
+        tree_ = build_tree(mesh_);
+    });
     return tree_;
 }
 

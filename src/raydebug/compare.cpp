@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "raycast/code/kernel_code.h"
 #include "raycast/code/kernel_report.h"
@@ -16,6 +17,18 @@ double all_pairs_budget(DeviceKind kind) {
     return kind == DeviceKind::gpu ? 2e10 : kind == DeviceKind::cpu ? 1e8 : 5e6;
 }
 
+/// What holes and wrong triangles are measured against.
+Job reference_job(Job job) {
+    job.variant = parse_variant("reference");
+    job.kernel = nullptr;
+    job.values = nullptr;
+    job.tolerance.reset();
+    job.ao = 0;
+    job.samples = 1;
+    job.show = Show::shaded;
+    return job;
+}
+
 class FrameRunner final : public VariantRunner {
 public:
     FrameRunner(Device& device, const Job& job, const CompareOptions& options)
@@ -26,19 +39,16 @@ public:
     }
 
     void prepare(const Variant& variant) override {
+        if (differs_only_in_unused_scratch(job_.variant, variant)) return;
+        // The cores are all busy, and a cubin brings the PTX with it, except under -G.
+        if (!variant.debug) device_.prepare(with_variant(variant));
         prepare_watch(device_, with_variant(variant), {.unwritten = false});
     }
 
     Measurement measure_baseline() override {
         baseline_ =
             render_checked(device_, job_, {options_.find_unwritten, options_.abandon}).frame;
-        Job built_in = with_variant(parse_variant("reference"));
-        built_in.kernel = nullptr;
-        built_in.values = nullptr;
-        built_in.ao = 0;
-        built_in.samples = 1;
-        built_in.show = Show::shaded;
-        reference_ = device_.render(built_in);
+        reference_ = device_.render(reference_job(job_));
         return measured(baseline_, baseline_, reference_);
     }
 
@@ -56,12 +66,8 @@ public:
     }
 
     bool runs_alike(const Variant& a, const Variant& b) const override {
-        if (a == b) return true;
-        if (!job_.kernel) {
-            Variant rest = a;
-            rest.scratch = b.scratch;
-            return rest == b;
-        }
+        if (a == b || differs_only_in_unused_scratch(a, b)) return true;
+        if (!job_.kernel || differs_only_in_unused_scratch(job_.variant, a)) return false;
         return compile_kernel(with_variant(a), Entry::plain, Stage::ptx)->ptx ==
                    compile_kernel(with_variant(b), Entry::plain, Stage::ptx)->ptx &&
                a.order == b.order && a.fmad == b.fmad;
@@ -77,6 +83,14 @@ private:
         job.variant = variant;
         job.tolerance.reset();
         return job;
+    }
+
+    /// Only the user's code has scratch arrays, and that alone is quick to compile.
+    bool differs_only_in_unused_scratch(const Variant& a, const Variant& b) const {
+        Variant rest = a;
+        rest.scratch = b.scratch;
+        return a != b && rest == b &&
+               (!job_.kernel || nancast::leaves_user_code_alone(with_variant(a), b));
     }
 
     Measurement measured(const Frame& frame, const Frame& baseline, const Frame& reference) const {
@@ -133,19 +147,22 @@ std::vector<NamedVariant> usual_variants(const Device& device, const Job& job) {
 Comparison compare_frames(Device& device, const Job& job, const std::vector<NamedVariant>& variants,
                           const CompareOptions& options) {
     // A kernel that doesn't compile should say so once, and at once.
-    device.prepare(job);
+    if (job.kernel) compile_kernel(job, Entry::user_only, Stage::ptx);
+    // An error here is met again when the frame is rendered.
+    const auto reference =
+        std::async(std::launch::async, [&] { device.prepare(reference_job(job)); });
     FrameRunner runner(device, job, options);
-    Comparison comparison = compare_variants(runner, job.variant, variants, options.abandon);
+    Comparison comparison;
     comparison.defects = {
         {"holes", "holes", "in holes", "hole", hole_color},
         {"wrong_triangles", "wrong", "wrong", "wrong triangle", wrong_triangle_color}};
     comparison.defects_note =
         "holes and wrong triangles are against the built-in test in reference";
     if (device.kind() == DeviceKind::cpu) {
-        comparison.notes.insert(
-            comparison.notes.begin(),
+        comparison.notes.emplace_back(
             "the cpu device compiles nothing and never contracts, so no compiler flag was flipped");
     }
+    compare_variants(comparison, runner, job.variant, variants, options.abandon, options.on_row);
     return comparison;
 }
 

@@ -14,6 +14,7 @@ struct CompareOptions {
     Look look{};
     bool find_unwritten = false;  ///< Adds the count of `uninitialised` pixels to the baseline.
     std::stop_token abandon{};    ///< Once this is set, the work ends early, with an Error.
+    RowListener on_row{};
 };
 
 /// The job's own variant is the baseline. The defects are holes and wrong triangles.

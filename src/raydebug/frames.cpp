@@ -1,8 +1,10 @@
 #include "raydebug/frames.h"
 
+#include "base/activity.h"
 #include "diagnose/replay/replayer.h"
 #include "raycast/kernel/views.h"
 #include "raycast/picture.h"
+#include "raycast/request/options.h"
 #include "raydebug/ray_faults.h"
 
 namespace nancast {
@@ -100,6 +102,8 @@ void paint_errors(WatchedFrame& watched) {
 }
 
 WatchedFrame render_checked(Device& device, const Job& job, const WatchOptions& options) {
+    const Activity activity(fmt::format("rendering as {} on the {} device",
+                                        variant_name(job.variant), device_name(device.kind())));
     WatchedFrame watched;
     if (needs_watching(job)) {
         watched = watch_frame(device, job, options);

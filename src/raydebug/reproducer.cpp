@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/activity.h"
 #include "base/text.h"
 #include "diagnose/flatten.h"
 #include "diagnose/flatten/device_marks.h"
@@ -124,6 +125,7 @@ Reproducer shortest_body(Device& device, const Job& job, PixelPosition pixel, co
 
 Reproducer make_reproducer(Device& device, const Job& whole, PixelPosition pixel,
                            const std::string& file_name) {
+    const Activity activity("writing the reproducer, and trying it");
     const FrameSubject subject = shaded_subject(device, whole);
     const Point point{pixel.x, pixel.y};
     Scope scope = scope_around(subject, subject.scope(), point);

@@ -46,7 +46,7 @@ bool FileWatch::poll() {
 }
 
 double FileWatch::seconds_to_wait() const {
-    return std::max(0.0, (changing_ ? 0.03 : 0.1) - since_look_.milliseconds() / 1000);
+    return std::max(0.0, 0.02 - since_look_.milliseconds() / 1000);
 }
 
 }  // namespace nancast::viewer

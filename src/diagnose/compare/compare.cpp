@@ -1,5 +1,6 @@
 #include "diagnose/compare.h"
 
+#include "base/activity.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "launch/executor.h"
@@ -13,7 +14,7 @@ public:
         : runner_(runner), abandon_(std::move(abandon)) {}
 
     /// Errors are left for `run` to meet again.
-    void compile_all(const std::vector<Variant>& variants, Progress& progress) {
+    void compile_all(std::span<const Variant> variants) {
         parallel_for(variants.size(), [&](size_t i) {
             fail_if_abandoned(abandon_);
             try {
@@ -22,7 +23,6 @@ public:
             } catch (const Error& error) {
                 if (error.kind() == ErrorKind::device_lost) throw;
             }
-            progress.advance();
         });
     }
 
@@ -98,9 +98,9 @@ std::vector<std::string> Comparison::changes_values() const {
     return switches_that(flips, &Flip::changes_values);
 }
 
-Comparison compare_variants(VariantRunner& runner, const Variant& baseline,
-                            const std::vector<NamedVariant>& variants,
-                            const std::stop_token& abandon) {
+void compare_variants(Comparison& comparison, VariantRunner& runner, const Variant& baseline,
+                      const std::vector<NamedVariant>& variants, const std::stop_token& abandon,
+                      const RowListener& on_row) {
     std::vector<std::pair<const Switch*, Variant>> flips;
     std::vector<Variant> all{baseline};
     for (const NamedVariant& named : variants) all.push_back(named.variant);
@@ -111,20 +111,25 @@ Comparison compare_variants(VariantRunner& runner, const Variant& baseline,
         }
     }
 
-    Progress progress("Comparing", 2 * all.size() - 1);
+    // The rows wait for no flip to compile, except on cores that would be idle meanwhile.
+    const size_t early = std::clamp(2 * size_t(thread_count()), 1 + variants.size(), all.size());
     Comparer comparer(runner, abandon);
-    comparer.compile_all(all, progress);
-    Comparison result;
-    result.baseline = comparer.start(baseline);
-    for (const NamedVariant& named : variants) {
-        add_notes_on(result.variants.emplace_back(comparer.run(named, false)), result.notes);
-        progress.advance();
+    comparer.compile_all(std::span(all).first(early));
+    comparison.baseline = comparer.start(baseline);
+    for (const NamedVariant& named : variants) comparison.variants.push_back({named, {}});
+    for (size_t row = 0; row < variants.size(); ++row) {
+        add_notes_on(comparison.variants[row] = comparer.run(variants[row], false),
+                     comparison.notes);
+        if (on_row) on_row(comparison, row);
     }
+
+    const Activity activity("flipping each switch");
+    comparer.compile_all(std::span(all).subspan(early));
+    Progress progress("Flipping switches", flips.size());
     for (const auto& [row, variant] : flips) {
-        add_notes_on(result.flips.emplace_back(comparer.flip(*row, variant)), result.notes);
+        add_notes_on(comparison.flips.emplace_back(comparer.flip(*row, variant)), comparison.notes);
         progress.advance();
     }
-    return result;
 }
 
 }  // namespace nancast

@@ -7,33 +7,6 @@
 namespace nancast {
 namespace {
 
-std::string variant_table(const Comparison& comparison) {
-    size_t width = std::string_view("variant").size();
-    for (const VariantResult& result : comparison.variants)
-        width = std::max(width, result.name.size());
-    std::string text = fmt::format("{:<{}} {:>9} {:>9} {:>9} {:>10}", "variant", width, "NaN",
-                                   "Inf", "hidden", "differing");
-    for (const Defect& defect : comparison.defects) text += fmt::format(" {:>9}", defect.heading);
-    text += comparison.is_of_program ? "  the program\n" : fmt::format(" {:>9}\n", "ms");
-    for (const VariantResult& result : comparison.variants) {
-        text += fmt::format("{:<{}}", result.name, width);
-        if (result.error) {
-            text += "   did not run\n";
-            continue;
-        }
-        const Counts& counts = result.counts;
-        text += fmt::format(" {:>9} {:>9} {:>9} {:>10}", with_commas(counts.nan),
-                            with_commas(counts.inf), with_commas(counts.hidden),
-                            with_commas(result.differing));
-        for (const uint64_t count : result.defects)
-            text += fmt::format(" {:>9}", with_commas(count));
-        text += comparison.is_of_program ? "  " + result.ending + "\n"
-                                         : fmt::format(" {:>9.{}f}\n", result.milliseconds,
-                                                       result.milliseconds < 1 ? 3 : 1);
-    }
-    return text;
-}
-
 std::string effect_on_nan(const Flip& flip, const VariantResult& baseline, std::string_view noun) {
     const uint64_t before = baseline.counts.nan + baseline.counts.hidden;
     const uint64_t after = flip.counts.nan + flip.counts.hidden;
@@ -82,10 +55,34 @@ std::string output_text(const Comparison& comparison) {
 
 }  // namespace
 
-std::string comparison_text(const Comparison& comparison) {
+std::string comparison_row(const Comparison& comparison, size_t row) {
+    size_t width = std::string_view("variant").size();
+    for (const VariantResult& result : comparison.variants)
+        width = std::max(width, result.name.size());
+    std::string text;
+    if (row == 0) {
+        text = fmt::format("{:<{}} {:>9} {:>9} {:>9} {:>10}", "variant", width, "NaN", "Inf",
+                           "hidden", "differing");
+        for (const Defect& defect : comparison.defects)
+            text += fmt::format(" {:>9}", defect.heading);
+        text += comparison.is_of_program ? "  the program\n" : fmt::format(" {:>9}\n", "ms");
+    }
+    const VariantResult& result = comparison.variants[row];
+    text += fmt::format("{:<{}}", result.name, width);
+    if (result.error) return text + "   did not run\n";
+    const Counts& counts = result.counts;
+    text +=
+        fmt::format(" {:>9} {:>9} {:>9} {:>10}", with_commas(counts.nan), with_commas(counts.inf),
+                    with_commas(counts.hidden), with_commas(result.differing));
+    for (const uint64_t count : result.defects) text += fmt::format(" {:>9}", with_commas(count));
+    if (comparison.is_of_program) return text + "  " + result.ending + "\n";
+    return text + fmt::format(" {:>9.{}f}\n", result.milliseconds, result.milliseconds < 1 ? 3 : 1);
+}
+
+std::string comparison_summary(const Comparison& comparison) {
     const VariantResult& baseline = comparison.baseline;
-    std::string text = variant_table(comparison);
-    text += fmt::format("Differing is from {}; {}.\n", baseline.name, comparison.defects_note);
+    std::string text =
+        fmt::format("Differing is from {}; {}.\n", baseline.name, comparison.defects_note);
 
     if (!comparison.unsteadiness.empty()) {
         return text + fmt::format(

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "diagnose/explain.h"
@@ -219,6 +220,7 @@ private:
 void attribute_lost_precision(Replayer& replayer, Attribution& attribution,
                               const WatchOptions& options, std::vector<ElementGroup>& groups,
                               Survey& survey) {
+    const Activity activity("checking the precision");
     split_groups(groups, PrecisionCheck(replayer, attribution, options, survey).run());
     for (ElementGroup& group : groups) {
         for (const uint16_t finding : group.record.noted) {

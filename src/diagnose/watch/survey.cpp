@@ -5,6 +5,7 @@
 #include <set>
 
 #include <utility>
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "diagnose/precision/check.h"
@@ -30,6 +31,7 @@ void read_symptoms(std::vector<ElementGroup>& groups) {
 /// the rest, a second pass parts them by where they made such values, and replays decide.
 void attribute_special_values(std::vector<ElementGroup>& groups, Passes& passes,
                               Attribution& attribution, const Counts& counts) {
+    const Activity activity("following each NaN and Inf to its origin");
     const std::shared_ptr<Build> build = Build::of(passes.subject, passes.scope);
     const bool has_picture = passes.subject.picture_size().has_value();
     split_groups(groups, passes.run(*build, WatchPass::nans));
@@ -105,6 +107,7 @@ bool comes_first(const Finding& a, const Finding& b) {
 
 void prepare_passes(const Subject& subject, const Scope& scope, Executor& executor,
                     const WatchOptions& options) {
+    const Activity activity("making the watched copies of the kernel");
     std::future<void> unwritten;
     if (options.unwritten && subject.has_users_code()) {
         unwritten = std::async(std::launch::async, [&] {
@@ -113,9 +116,13 @@ void prepare_passes(const Subject& subject, const Scope& scope, Executor& execut
                     *Build::for_unwritten(subject, scope)->patched(WatchPass::unwritten)->code);
         });
     }
-    // This compiles the PTX along with the cubin.
-    if (executor.is_gpu()) executor.prepare(*subject.gpu_workload(scope).code);
+    std::future<void> untouched;
+    if (executor.is_gpu()) {
+        untouched = std::async(std::launch::async,
+                               [&] { executor.prepare(*subject.gpu_workload(scope).code); });
+    }
     executor.prepare(*Build::of(subject, scope)->patched(WatchPass::nans)->code);
+    if (untouched.valid()) untouched.get();
     if (unwritten.valid()) unwritten.get();
 }
 
@@ -133,6 +140,7 @@ Survey survey(Replayer& replayer, const Counts& counts, const WatchOptions& opti
     Attribution attribution(replayer, blamed->suspects);
     attribute_special_values(groups, passes, attribution, counts);
     if (options.unwritten && subject.has_users_code()) {
+        const Activity activity("looking for unwritten values in the -G build");
         const std::shared_ptr<Build> debug = Build::for_unwritten(subject, scope);
         split_groups(groups, passes.run_unwritten(*debug));
         for (ElementGroup& group : groups)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/recent.h"
 #include "compile/nvcc.h"
@@ -22,6 +23,8 @@ constexpr std::string_view shade_ray_signature =
 constexpr std::string_view intersect_signature =
     "__device__ bool intersect(const nancast::Ray& ray, const nancast::Triangle& tri, "
     "nancast::Hit& hit)";
+
+constexpr std::string_view linked_macro = "#define NANCAST_LINKED 1\n";
 
 using SettingsWords = std::array<U32, sizeof(FrameSettings) / sizeof(U32)>;
 
@@ -41,7 +44,7 @@ std::string switch_macros(const Job& job, Entry entry, bool pin_scratch) {
     define("SAMPLED", int(job.samples > 1));
     if (entry == Entry::passes) return text;
 
-    define("ASSEMBLED", 1);
+    if (entry != Entry::library) define("ASSEMBLED", 1);
     define("ALL_PAIRS", int(variant.accel == Accel::all_pairs));
     define("ORDER", find_switch("order")->value_in(variant));
     if (entry == Entry::user_only) define("USER_ONLY", 1);
@@ -102,6 +105,12 @@ Source source_for(Compiler compiler, const Job& job, Entry entry, bool pin_scrat
                   kernel_headers(),
                   compiler};
     if (entry == Entry::passes) return source;
+    if (entry == Entry::library) {
+        source.flags.emplace_back("-rdc=true");
+        source.prelude += linked_macro;
+        source.epilogue = "#include <nancast/kernel.h>\n#include <nancast/kernel/library.h>\n";
+        return source;
+    }
     source.prelude += "#include <nancast/kernel.h>\n#include <nancast/kernel/user_code.h>\n";
     // The blank line ends a last line that is continued.
     source.epilogue = "\n\n#include <nancast/kernel/entry.h>\n";
@@ -141,10 +150,36 @@ Compiler choose_compiler(const Job& job) {
     return second.compiled || gets_further ? Compiler::nvcc : Compiler::nvrtc;
 }
 
+/// Under -G, nancast's own code is most of a user's kernel, so the two stages are compiled apart,
+/// each in a quicker way. The cubin calls nancast's functions, and doesn't inline them. The PTX,
+/// which is watched and emulated, gets the large ones from an optimised library. Those give the
+/// same bits only where every operation is rounded.
+bool has_stages_apart(const Job& job, Entry entry) {
+    const Variant& v = job.variant;
+    return job.kernel && entry == Entry::plain && v.debug && !v.is_shadowed && !v.fast_intrinsics &&
+           v.prec_div && v.prec_sqrt;
+}
+
+Code compile_stage(const Job& job, Entry entry, Stage stage, bool pin_scratch) {
+    Source source = kernel_source(job, entry, pin_scratch);
+    if (!has_stages_apart(job, entry)) return compile(source, job.arch, stage);
+    source.prelude.insert(0,
+                          stage == Stage::ptx ? linked_macro : "#define NANCAST_NOT_INLINED 1\n");
+    Code code = compile(source, job.arch, stage);
+    if (stage == Stage::ptx) {
+        code.library = compile_library(job);
+        code.key += code.library->key;
+    }
+    return code;
+}
+
 std::shared_ptr<const KernelCode> compile_afresh(const Job& job, Entry entry, Stage stage) {
-    KernelCode code{compile(kernel_source(job, entry), job.arch, stage)};
+    const Activity activity(fmt::format("compiling {} as {}",
+                                        job.kernel ? job.kernel->name : "the built-in kernel",
+                                        variant_name(job.variant)));
+    KernelCode code{compile_stage(job, entry, stage, false)};
     if (!code.compiled && job.variant.scratch == Scratch::volatile_local) {
-        code = {compile(kernel_source(job, entry, true), job.arch, stage),
+        code = {compile_stage(job, entry, stage, true),
                 {"the kernel can't take a volatile array, "
                  "so scratch=volatile hides the array from the optimiser instead"}};
     }
@@ -196,9 +231,25 @@ std::shared_ptr<const KernelCode> compile_kernel(const Job& job, Entry entry, St
     CodeKey key{job.kernel, job.variant, job.arch, entry, Stage::cubin, job.samples > 1};
     if (job.variant.params == ParamPassing::literal) key.literals = settings_words(job);
     // Code with a cubin has the PTX too.
-    if (auto whole = recent.find(key)) return *whole;
+    if (!has_stages_apart(job, entry)) {
+        if (auto whole = recent.find(key)) return *whole;
+    }
     key.stage = stage;
     return recent.get(key, [&] { return compile_afresh(job, entry, stage); });
+}
+
+std::shared_ptr<const KernelCode> compile_library(const Job& job) {
+    const Variant& v = job.variant;
+    Job own;
+    own.arch = job.arch;
+    // -G contracts nothing.
+    own.variant = {.fmad = false,
+                   .ftz = v.ftz,
+                   .arithmetic = v.arithmetic,
+                   .precision = v.precision,
+                   .accel = v.accel,
+                   .triangle = v.triangle};
+    return compile_kernel(own, Entry::library, Stage::ptx);
 }
 
 }  // namespace nancast

@@ -9,6 +9,7 @@ namespace nancast {
 enum class Entry {
     plain,      ///< `frame_kernel_name`(FrameData, FrameSettings): one thread for each pixel.
     passes,     ///< kernel/passes.h; it has no user code.
+    library,    ///< kernel/library.h: for a -G build to be linked with.
     user_only,  ///< The user's functions with nothing around them: to be read, not run.
 };
 
@@ -33,5 +34,8 @@ struct KernelCode : Code {
 /// UserKernel object: make a new one to see a change in them.
 std::shared_ptr<const KernelCode> compile_kernel(const Job& job, Entry entry = Entry::plain,
                                                  Stage stage = Stage::cubin);
+
+/// The Entry::library that suits a job.
+std::shared_ptr<const KernelCode> compile_library(const Job& job);
 
 }  // namespace nancast

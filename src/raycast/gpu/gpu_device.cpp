@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/median.h"
 #include "base/recent.h"
@@ -137,6 +138,8 @@ public:
     }
 
     Workload workload(const Job& job, Purpose purpose) override {
+        // The tree waits for the kernel's PTX, and the cubin need not.
+        if (purpose == Purpose::picture) machine_code(job);
         const std::shared_ptr<ResidentModel> model = resident(job);
         const std::shared_ptr<const cuda::Buffer> rays = resident(job.rays);
         FrameData inputs{};
@@ -226,6 +229,7 @@ private:
 #endif
 
 std::unique_ptr<nancast::Device> nancast::make_gpu_device() {
+    const Activity activity("starting the GPU's driver");
     gpu_executor();  // Fails, with the reason, if there is none.
 #if NANCAST_CUDA
     return std::make_unique<gpu::GpuDevice>();

@@ -44,7 +44,7 @@ struct BoxTest {
     Slab<float> slabs[3];
     U32 near_plane[3];  ///< Into `Node::planes`; the far plane is this ^ 1.
 
-    NANCAST_FN explicit BoxTest(const Ray& ray) {
+    NANCAST_LIBRARY_FN explicit BoxTest(const Ray& ray) {
         using namespace scalar;
         const float margin = origin_margin(ray.origin);
         const float least = direction_floor(ray.direction, margin);

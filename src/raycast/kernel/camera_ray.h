@@ -22,8 +22,8 @@ NANCAST_FN Ray camera_ray(const FrameSettings& settings, PixelPosition pixel, U3
 }
 
 /// A ray that the user gave serves all of its pixel's samples.
-NANCAST_FN Ray primary_ray(const FrameData& data, const FrameSettings& settings,
-                           PixelPosition pixel, U32 sample = 0) {
+NANCAST_LIBRARY_FN Ray primary_ray(const FrameData& data, const FrameSettings& settings,
+                                   PixelPosition pixel, U32 sample = 0) {
     if (data.rays == nullptr) return camera_ray(settings, pixel, sample);
     const float* ray = data.rays + 6 * (U64(pixel.y) * U64(settings.width) + U64(pixel.x));
     return {{ray[0], ray[1], ray[2]}, {ray[3], ray[4], ray[5]}};

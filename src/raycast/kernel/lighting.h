@@ -9,14 +9,14 @@ NANCAST_FN Vec3 background_color() {
     return {0.012F, 0.014F, 0.02F};
 }
 
-NANCAST_FN bool faces_light(const Surface& s, const FrameSettings& settings) {
+NANCAST_LIBRARY_FN bool faces_light(const Surface& s, const FrameSettings& settings) {
     return exact::dot(s.geometric_normal, settings.light) > 0;
 }
 
 /// `occluded` is the count of ao rays that were blocked.
 template <class Real>
-NANCAST_FN Vec3 lit_color(const Surface& s, const FrameSettings& settings, bool sees_light,
-                          U32 occluded) {
+NANCAST_LIBRARY_FN Vec3 lit_color(const Surface& s, const FrameSettings& settings, bool sees_light,
+                                  U32 occluded) {
     using Vector = Vector3<Real>;
     using scalar::positive_part;
     const Vector normal(s.normal), view(s.view), light(settings.light);

@@ -16,9 +16,10 @@ struct OcclusionSource {
     U32 seed;
 };
 
-NANCAST_FN OcclusionSource occlusion_source(const MeshView& mesh, const FrameSettings& settings,
-                                            const Ray& primary, PixelHit hit, PixelPosition pixel,
-                                            U32 sample = 0) {
+NANCAST_LIBRARY_FN OcclusionSource occlusion_source(const MeshView& mesh,
+                                                    const FrameSettings& settings,
+                                                    const Ray& primary, PixelHit hit,
+                                                    PixelPosition pixel, U32 sample = 0) {
     using namespace scalar;
     const Vec3 outward = exact::face_normal(mesh.triangle(hit.triangle), primary.direction);
     const Vec3 normal = exact::dot(outward, primary.direction) <= 0 ? outward : -outward;
@@ -53,7 +54,7 @@ NANCAST_FN Vec3 occlusion_direction(const OcclusionSource& source, U32 number) {
                           sphere_point(scramble(source.seed + number * 0x9e3779b9U)));
 }
 
-NANCAST_FN Ray occlusion_ray(const OcclusionSource& source, U32 number, float diagonal) {
+NANCAST_LIBRARY_FN Ray occlusion_ray(const OcclusionSource& source, U32 number, float diagonal) {
     return {source.origin, exact::normalize(occlusion_direction(source, number)), 0,
             scalar::mul_rn(ao_reach, diagonal)};
 }

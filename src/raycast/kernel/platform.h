@@ -3,7 +3,11 @@
 #pragma once
 
 #ifdef __CUDACC__
+#ifdef NANCAST_NOT_INLINED
+#define NANCAST_FN __host__ __device__ inline
+#else
 #define NANCAST_FN __host__ __device__ __forceinline__
+#endif
 #define NANCAST_UNROLL _Pragma("unroll")
 #define NANCAST_NO_UNROLL _Pragma("unroll 1")
 #define NANCAST_EACH_CHILD NANCAST_UNROLL
@@ -13,6 +17,14 @@
 #define NANCAST_NO_UNROLL
 // Left as a loop, which the vectoriser turns into one step.
 #define NANCAST_EACH_CHILD _Pragma("GCC unroll 1")
+#endif
+
+// A large function that calls none of the user's code. It stays apart where a -G build is to get
+// its body from an optimised one; see library.h.
+#ifdef NANCAST_LINKED
+#define NANCAST_LIBRARY_FN __host__ __device__ inline __noinline__
+#else
+#define NANCAST_LIBRARY_FN NANCAST_FN
 #endif
 
 namespace nancast {

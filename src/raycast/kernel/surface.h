@@ -87,8 +87,8 @@ NANCAST_FN float clearance_of(const Triangle& t, Vec3 normal) {
 
 }  // namespace surface
 
-NANCAST_FN Surface surface_at(const MeshView& mesh, const Ray& ray, const Intersection& found,
-                              PixelPosition pixel) {
+NANCAST_LIBRARY_FN Surface surface_at(const MeshView& mesh, const Ray& ray,
+                                      const Intersection& found, PixelPosition pixel) {
     const Triangle triangle = mesh.triangle(found.triangle);
     Surface s;
     s.triangle = found.triangle;

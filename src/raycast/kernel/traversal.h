@@ -20,11 +20,11 @@ public:
     NANCAST_FN float t_min() const { return t_min_; }
     NANCAST_FN float t_max() const { return best_.hit.t; }
     NANCAST_FN const Intersection& result() const { return best_; }
-    NANCAST_FN void count_step() { ++best_.cost; }
+    NANCAST_FN U32& steps() { return best_.cost; }
 
     /// True when the search is over.
     NANCAST_FN bool visit(const LeafTriangle& triangle) {
-        count_step();
+        ++steps();
         Hit hit;
         if (!test_(triangle, hit)) return false;
         const int id = triangle.axes[0].id;
@@ -51,6 +51,13 @@ private:
 /// The children that a ray has entered and not yet visited.
 class PendingChildren {
 public:
+    struct alignas(8) Entry {
+        U32 key, child;
+    };
+
+    /// As a member, the array would take the count into local memory with it.
+    NANCAST_FN explicit PendingChildren(Entry (&room)[max_stack_size]) : entries_(room) {}
+
     NANCAST_FN void push(const Node& node, U32 key) {
         entries_[size_++] = {key, node.children.of[BoxTest::slot_of(key)]};
     }
@@ -66,10 +73,7 @@ public:
     }
 
 private:
-    struct alignas(8) Entry {
-        U32 key, child;
-    };
-    Entry entries_[max_stack_size];
+    Entry* entries_;
     int size_ = 0;
 };
 
@@ -87,28 +91,35 @@ NANCAST_FN void sort_keys(Quad<U32>& keys) {
     put_in_order(keys.of[1], keys.of[2]);
 }
 
+/// Goes down from `child` to the next leaf that the ray enters. Returns false when none is left.
+NANCAST_LIBRARY_FN bool find_leaf(const TreeView& tree, const BoxTest& boxes, float t_min,
+                                  float t_max, PendingChildren& pending, U32& child, U32& steps) {
+    while (!link::is_leaf(child)) {
+        ++steps;
+        const Node& node = tree.nodes[child];
+        Quad<U32> keys = boxes.entry_keys(node, t_min, t_max);
+        sort_keys(keys);
+        if (keys.of[0] == BoxTest::missed) {
+            if (!pending.pop(t_max, child)) return false;
+            continue;
+        }
+        if (keys.of[1] != BoxTest::missed) {
+            if (keys.of[3] != BoxTest::missed) pending.push(node, keys.of[3]);
+            if (keys.of[2] != BoxTest::missed) pending.push(node, keys.of[2]);
+            pending.push(node, keys.of[1]);
+        }
+        child = node.children.of[BoxTest::slot_of(keys.of[0])];
+    }
+    return true;
+}
+
 template <class Test, Goal goal>
 NANCAST_FN void search_tree(const TreeView& tree, const Ray& ray, Search<Test, goal>& search) {
     const BoxTest boxes(ray);
-    PendingChildren pending;
+    PendingChildren::Entry room[max_stack_size];
+    PendingChildren pending(room);
     U32 child = 0;
-    for (;;) {
-        while (!link::is_leaf(child)) {
-            search.count_step();
-            const Node& node = tree.nodes[child];
-            Quad<U32> keys = boxes.entry_keys(node, search.t_min(), search.t_max());
-            sort_keys(keys);
-            if (keys.of[0] == BoxTest::missed) {
-                if (!pending.pop(search.t_max(), child)) return;
-                continue;
-            }
-            if (keys.of[1] != BoxTest::missed) {
-                if (keys.of[3] != BoxTest::missed) pending.push(node, keys.of[3]);
-                if (keys.of[2] != BoxTest::missed) pending.push(node, keys.of[2]);
-                pending.push(node, keys.of[1]);
-            }
-            child = node.children.of[BoxTest::slot_of(keys.of[0])];
-        }
+    while (find_leaf(tree, boxes, search.t_min(), search.t_max(), pending, child, search.steps())) {
         const LeafTriangle* leaf = tree.triangles + link::first_of(child);
         NANCAST_NO_UNROLL
         for (U32 i = 0; i < link::count_of(child); ++i) {
@@ -118,12 +129,11 @@ NANCAST_FN void search_tree(const TreeView& tree, const Ray& ray, Search<Test, g
     }
 }
 
-/// `Code` chooses the triangle test and whether to use the tree; see BuiltInCode.
-template <class Code, Goal goal>
-NANCAST_FN Intersection cast(const TreeView& tree, const Ray& ray) {
-    Search<typename Code::Test, goal> search(ray);
+template <class Test, Goal goal, bool all_pairs>
+NANCAST_FN Intersection search_scene(const TreeView& tree, const Ray& ray) {
+    Search<Test, goal> search(ray);
     if (!is_traceable(ray) || tree.triangle_count == 0) return search.result();
-    if constexpr (Code::all_pairs) {
+    if constexpr (all_pairs) {
         NANCAST_NO_UNROLL
         for (U32 i = 0; i < tree.triangle_count; ++i) {
             if (search.visit(tree.triangles[i])) break;
@@ -132,6 +142,22 @@ NANCAST_FN Intersection cast(const TreeView& tree, const Ray& ray) {
         search_tree(tree, ray, search);
     }
     return search.result();
+}
+
+/// A search that calls none of the user's code.
+template <class Test, Goal goal, bool all_pairs>
+NANCAST_LIBRARY_FN Intersection built_in_search(const TreeView& tree, const Ray& ray) {
+    return search_scene<Test, goal, all_pairs>(tree, ray);
+}
+
+/// `Code` chooses the triangle test and whether to use the tree; see BuiltInCode.
+template <class Code, Goal goal>
+NANCAST_FN Intersection cast(const TreeView& tree, const Ray& ray) {
+    if constexpr (Code::Test::may_accept_nan) {
+        return search_scene<typename Code::Test, goal, Code::all_pairs>(tree, ray);
+    } else {
+        return built_in_search<typename Code::Test, goal, Code::all_pairs>(tree, ray);
+    }
 }
 
 }  // namespace nancast

@@ -31,12 +31,13 @@ NANCAST_FN Vec3 depth_color(float nearness) {
     return {grey, grey, grey};
 }
 
-NANCAST_FN Vec3 miss_color(const FrameSettings& settings, Vec3 shaded, U32 cost) {
+NANCAST_LIBRARY_FN Vec3 miss_color(const FrameSettings& settings, Vec3 shaded, U32 cost) {
     if (settings.show == Show::cost) return heat_color(float(cost) / hottest_cost);
     return settings.show == Show::shaded ? shaded : Vec3{0, 0, 0};
 }
 
-NANCAST_FN Vec3 view_color(const FrameSettings& settings, const Surface& s, Vec3 shaded, U32 cost) {
+NANCAST_LIBRARY_FN Vec3 view_color(const FrameSettings& settings, const Surface& s, Vec3 shaded,
+                                   U32 cost) {
     switch (settings.show) {
         case Show::shaded:
             return shaded;

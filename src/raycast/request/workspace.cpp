@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "compile/line_ends.h"
@@ -116,6 +117,7 @@ Job Workspace::job_for(const Request& given) {
         job.values =
             std::make_shared<const std::vector<GivenValue>>(read_given_values(request.values));
     }
+    const Activity activity("reading the scene");
     job.model = model_for(request);
     job.notes = job.model->warnings();
     job.size = request.size.value_or(job.size);
