@@ -58,16 +58,19 @@ struct WarpClusters {
     }
 
     /// Both clusters of a pair give it the same rank, and no two of a cluster's pairs tie. So the
-    /// closest pair of all always choose each other, and every round merges something.
+    /// closest pair of all always choose each other, and every round merges something. Each
+    /// pair is ranked by just one of its lanes, so the whole warp must call this.
     __device__ U32 nearest_to(U32 lane, U32 count, float scale) const {
         const Box own = clusters[lane].box;
         U32 best = 0xffffffffU;
-        for (U32 other = 0; other < count; ++other) {
+        for (U32 gap = 1, after = lane, before = lane; gap <= count / 2; ++gap) {
+            after = after + 1 < count ? after + 1 : 0;
+            before = before > 0 ? before - 1 : count - 1;
             Cluster both;
-            both.box = clusters[other].box;
+            both.box = clusters[after].box;
             both.box.grow(own);
-            const U32 rank = (scalar::bits_of(both.area(scale)) & 0x7fffffe0U) | (lane ^ other);
-            if (other != lane) best = min(best, rank);
+            const U32 rank = (scalar::bits_of(both.area(scale)) & 0x7fffffe0U) | (lane ^ after);
+            best = min(best, min(rank, __shfl_sync(all_lanes, rank, before)));
         }
         return lane ^ (best & 31);
     }
@@ -88,7 +91,7 @@ inline __device__ void merge_range(const MergeData& data, WarpClusters& held, U3
 
     const U32 enough = last - first + 1 == data.count ? 1 : half_warp;
     while (count > enough) {
-        const U32 partner = lane < count ? held.nearest_to(lane, count, data.scale) : lane;
+        const U32 partner = held.nearest_to(lane, count, data.scale);
         const bool mutual = __shfl_sync(all_lanes, partner, partner) == lane && lane < count;
         cluster = held.clusters[lane];
         orphan = held.orphans[lane];
