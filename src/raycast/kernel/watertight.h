@@ -46,7 +46,7 @@ public:
         return is_finite(hit.t);
     }
 
-private:
+protected:
     using Point = Vector3<Real>;
 
     /// Into the space in which the ray is the z axis.
