@@ -39,25 +39,49 @@ std::shared_ptr<const Code> machine_code(const Job& job) {
     return compile_kernel(job, runs_in_passes(job) ? Entry::passes : Entry::plain);
 }
 
+/// Adds the buffers of a PatchList.
+Value patch_list(Workload& workload, U32 count) {
+    const size_t patches =
+        workload.add({"the patches", Buffer::Kind::scratch, count * sizeof(Patch)});
+    const size_t filled =
+        workload.add({"the patches' counts", Buffer::Kind::zeroed, sizeof(PatchList::Filled)});
+    return Value::of(PatchList{}, {{offsetof(PatchList, patches), patches},
+                                   {offsetof(PatchList, filled), filled}});
+}
+
 /// The kernels of kernel/passes.h. Shading comes last.
 Workload passes_workload(const Job& job, const FrameData& inputs) {
     Workload workload = frame_outputs(job, machine_code(job));
     std::vector<Value> arguments = frame_arguments(job, inputs);
-    const auto add = [&](const char* kernel, Order order, U32 threads) {
-        workload.launches.push_back(
-            {kernel, {block_count(order, job.region(), threads)}, {threads}, arguments});
+    if (job.samples == 1) {
+        const size_t bytes = job.region_size().area() * sizeof(unsigned short);
+        workload.add({"the blocked ao rays", Buffer::Kind::scratch, bytes});
+        arguments[0].pointers.push_back({offsetof(FrameData, occluded), occlusion_buffer});
+    }
+    const U32 patches = patch_count(job.region());
+    arguments.push_back(job.rays ? Value::of(PatchList{}) : patch_list(workload, patches));
+
+    const auto add = [&](const char* kernel, U32 blocks, U32 threads) {
+        workload.launches.push_back({kernel, {blocks}, {threads}, arguments});
+    };
+    const auto add_in_order = [&](const char* kernel, Order order, U32 threads) {
+        add(kernel, block_count(order, job.region(), threads), threads);
+    };
+    const auto add_by_patch = [&](const char* kernel, U32 threads) {
+        add("nancast_patches", pieces(patches, patches_per_block), patch_threads);
+        add(kernel, patches * (Patch::area / threads), threads);
     };
     if (job.samples > 1) {
-        add(job.ao > 0 ? "nancast_occluded_samples" : "nancast_samples", Order::tiled,
-            job.ao > 0 ? occlusion_threads : primary_threads);
+        add_by_patch(job.ao > 0 ? "nancast_occluded_samples" : "nancast_samples",
+                     job.ao > 0 ? occlusion_threads : primary_threads);
         return workload;
     }
-    const size_t bytes = job.region_size().area() * sizeof(unsigned short);
-    workload.add({"the blocked ao rays", Buffer::Kind::scratch, bytes});
-    arguments[0].pointers.push_back({offsetof(FrameData, occluded), occlusion_buffer});
-    add(job.rays ? "nancast_given_rays" : "nancast_camera_rays", Order::tiled, primary_threads);
-    if (job.ao > 0) add("nancast_occlusion", Order::morton, occlusion_threads);
-    add("nancast_shade", Order::tiled, block_size);
+    if (job.rays)
+        add_in_order("nancast_given_rays", Order::tiled, primary_threads);
+    else
+        add_by_patch("nancast_camera_rays", primary_threads);
+    if (job.ao > 0) add_in_order("nancast_occlusion", Order::morton, occlusion_threads);
+    add_in_order("nancast_shade", Order::tiled, block_size);
     return workload;
 }
 

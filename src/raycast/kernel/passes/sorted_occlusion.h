@@ -3,8 +3,7 @@
 #pragma once
 
 #include "raycast/kernel/occlusion.h"
-#include "raycast/kernel/passes/any_hit.h"
-#include "raycast/kernel/passes/shapes.h"
+#include "raycast/kernel/passes/occlusion_cut.h"
 
 namespace nancast {
 
@@ -14,11 +13,12 @@ public:
     /// How many of this thread's pixel's rays are blocked. `source` counts only if `has_hit`.
     NANCAST_DEVICE U32 count(const TreeView& tree, const FrameSettings& settings, bool has_hit,
                              const OcclusionSource& source) {
-        sources_[threadIdx.x] = {source};
+        sources_[threadIdx.x] = {source, has_hit};
         blocked_[threadIdx.x] = 0;
         if (!__syncthreads_or(has_hit)) return 0;
+        if (threadIdx.x < warp::size) make_cut(tree, settings.diagonal);
         for (U32 first = 0; first < settings.ao_rays; first += rays_per_round) {
-            sort_rays(first, has_hit ? settings.ao_rays - first : 0);
+            sort_rays(first, has_hit ? min(settings.ao_rays - first, rays_per_round) : 0);
             cast_rays(tree, first, settings.diagonal);
             __syncthreads();
         }
@@ -30,16 +30,31 @@ private:
     static constexpr U32 rays_per_round = 8;
     static constexpr U32 bins_per_thread = 2;
 
-    struct alignas(16) PaddedSource {
+    struct alignas(16) PixelSource {
         OcclusionSource source;
+        bool has_hit;
     };
 
-    /// A direction's sort key: its octant, then its cell along a zigzag over that octahedron face.
+    struct alignas(4) SortKey {
+        unsigned short bin, rank;
+    };
+
+    NANCAST_DEVICE void make_cut(const TreeView& tree, float diagonal) {
+        Box origins = Box::empty();
+        NANCAST_NO_UNROLL
+        for (U32 pixel = warp::lane(); pixel < pixels; pixel += warp::size) {
+            if (sources_[pixel].has_hit) origins.grow(sources_[pixel].source.origin);
+        }
+        cut_.make(tree, origins, ao_reach * diagonal);
+    }
+
+    /// A direction's bin: its half of the octahedron, then its cell of 16 x 16, along a zigzag
+    /// that is two cells wide.
     static NANCAST_DEVICE U32 bin_of(Vec3 d) {
         const float scale = 7.99F * warp::rough_reciprocal(fabsf(d.x) + fabsf(d.y) + fabsf(d.z));
-        const U32 row = U32(fabsf(d.x) * scale) & 7, column = U32(fabsf(d.z) * scale) & 7;
-        const U32 octant = U32(d.x < 0) | U32(d.y < 0) << 1 | U32(d.z < 0) << 2;
-        return octant << 6 | row << 3 | (row % 2 == 1 ? 7 - column : column);
+        const U32 column = U32(fmaf(d.x + d.z, scale, 8)) & 15,
+                  row = U32(fmaf(d.x - d.z, scale, 8)) & 15;
+        return U32(d.y < 0) << 8 | row / 2 << 5 | (row & 2 ? 15 - column : column) << 1 | row % 2;
     }
 
     /// A counting sort.
@@ -47,21 +62,20 @@ private:
         for (U32 i = 0; i < bins_per_thread; ++i) bins_[threadIdx.x * bins_per_thread + i] = 0;
         __syncthreads();
         const OcclusionSource source = sources_[threadIdx.x].source;
-        U32 bins[rays_per_round], ranks[rays_per_round];
-        NANCAST_UNROLL
-        for (U32 i = 0; i < rays_per_round; ++i) {
-            if (i >= own_rays) continue;
-            bins[i] = bin_of(occlusion_direction(source, first + i));
-            ranks[i] = atomicAdd(&bins_[bins[i]], 1);
+        SortKey keys[rays_per_round];
+        NANCAST_NO_UNROLL
+        for (U32 i = 0; i < own_rays; ++i) {
+            const U32 bin = bin_of(occlusion_direction(source, first + i));
+            keys[i] = {static_cast<unsigned short>(bin),
+                       static_cast<unsigned short>(atomicAdd(&bins_[bin], 1))};
         }
         __syncthreads();
         if (threadIdx.x < warp::size) turn_counts_into_starts();
         __syncthreads();
-        NANCAST_UNROLL
-        for (U32 i = 0; i < rays_per_round; ++i) {
-            if (i < own_rays)
-                rays_[bins_[bins[i]] + ranks[i]] =
-                    static_cast<unsigned short>(i * pixels + threadIdx.x);
+        NANCAST_NO_UNROLL
+        for (U32 i = 0; i < own_rays; ++i) {
+            rays_[bins_[keys[i].bin] + keys[i].rank] =
+                static_cast<unsigned short>(i * pixels + threadIdx.x);
         }
         __syncthreads();
     }
@@ -86,24 +100,25 @@ private:
     /// Each warp takes the next 32 rays whenever it is free.
     NANCAST_DEVICE void cast_rays(const TreeView& tree, U32 first, float diagonal) {
         for (;;) {
-            const U32 batch = __shfl_sync(
-                warp::everyone, warp::lane() == 0 ? atomicAdd(&next_ray_, warp::size) : 0, 0);
+            const U32 batch =
+                warp::from_lane(0, warp::lane() == 0 ? atomicAdd(&next_ray_, warp::size) : 0);
             if (batch >= ray_count_) return;
-            if (batch + warp::lane() < ray_count_) {
-                const U32 ray = rays_[batch + warp::lane()], pixel = ray % pixels;
-                if (is_blocked<Reach::finite>(tree, occlusion_ray(sources_[pixel].source,
-                                                                  first + ray / pixels, diagonal)))
-                    atomicAdd(&blocked_[pixel], 1);
-            }
+            // Lanes past the last ray repeat it.
+            const U32 place = batch + warp::lane();
+            const U32 number = rays_[min(place, ray_count_ - 1)], pixel = number % pixels;
+            const Ray ray =
+                occlusion_ray(sources_[pixel].source, first + number / pixels, diagonal);
+            if (cut_.blocks(tree, ray) && place < ray_count_) atomicAdd(&blocked_[pixel], 1);
             __syncwarp();
         }
     }
 
-    PaddedSource sources_[pixels];
+    PixelSource sources_[pixels];
     U32 blocked_[pixels];
     U32 bins_[bins_per_thread * pixels];
     unsigned short rays_[rays_per_round * pixels];
     U32 ray_count_, next_ray_;
+    OcclusionCut cut_;
 };
 
 }  // namespace nancast

@@ -20,7 +20,15 @@ NANCAST_DEVICE U32 count_below(U32 voters) {
     return __popc(voters & ((1U << lane()) - 1));
 }
 
-NANCAST_DEVICE U32 largest(U32 value) {
+template <class T>
+NANCAST_DEVICE T from_lane(U32 source, T value) {
+    return __shfl_sync(everyone, value, source);
+}
+NANCAST_DEVICE Vec3 from_lane(U32 source, Vec3 value) {
+    return {from_lane(source, value.x), from_lane(source, value.y), from_lane(source, value.z)};
+}
+
+NANCAST_DEVICE int largest(int value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(everyone, value);
 #else
@@ -28,6 +36,20 @@ NANCAST_DEVICE U32 largest(U32 value) {
         value = max(value, __shfl_xor_sync(everyone, value, step));
     return value;
 #endif
+}
+
+/// The least box that holds every lane's point.
+NANCAST_DEVICE Box bounds(Vec3 point) {
+    // With a negative float's other bits flipped, all floats sort as integers do.
+    const auto flipped = [](int bits) { return bits ^ (bits >> 31 & 0x7fffffff); };
+    Box box;
+    NANCAST_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+        const int own = flipped(__float_as_int(point[axis]));
+        box.min[axis] = __int_as_float(flipped(~largest(~own)));
+        box.max[axis] = __int_as_float(flipped(largest(own)));
+    }
+    return box;
 }
 
 /// The sum of `value` over the lanes before this one.
@@ -63,3 +85,14 @@ NANCAST_DEVICE float rough_reciprocal(float value) {
 }
 
 }  // namespace nancast::warp
+
+namespace nancast {
+
+/// Clears the highest bit that is set, and returns its number.
+NANCAST_DEVICE U32 take_last_bit(U32& bits) {
+    const U32 last = 31 - __clz(bits);
+    bits ^= 1U << last;
+    return last;
+}
+
+}  // namespace nancast
