@@ -52,6 +52,37 @@ TEST_P(BuiltIn, EqualDistancesGoToTheLowerNumber) {
     }
 }
 
+TEST_P(BuiltIn, TrianglesFarSmallerThanPixelsLoseNoHit) {
+    Dice dice(1);
+    std::vector<Vec3> corners;
+    for (int i = 0; i < (GetParam() == DeviceKind::gpu ? 100'000 : 200); ++i) {
+        const Vec3 a = dice.in_cube(1), b = a + dice.in_cube(0.02F), c = a + dice.in_cube(0.02F);
+        corners.insert(corners.end(), {a, b, c});
+        if (i % 3 == 0) corners.insert(corners.end(), {a, b, c});
+    }
+    Job job = camera_job(mesh_of(corners), {Vec3d{1, 2, 3}, Vec3d{0, 0, 0}, {}, 40}, {70, 37});
+    job.ao = 2;
+    for (const U32 samples : {1U, 3U}) {
+        job.samples = samples;
+        EXPECT_EQ(
+            differing_pixels(render_as(job, "strict"), render_as(job, "strict,accel=all-pairs")),
+            0U)
+            << samples << " samples";
+    }
+}
+
+TEST_P(BuiltIn, SamplesAtAnyFieldOfViewLoseNoHit) {
+    for (const double fov : {0.01, 60.0, 179.0}) {
+        Job job = camera_job(triangle_soup(2, GetParam() == DeviceKind::gpu ? 3000 : 20),
+                             {Vec3d{0.1, 0.2, 1.2}, Vec3d{0, 0, 0}, {}, fov}, {70, 37});
+        job.samples = GetParam() == DeviceKind::gpu ? 40 : 2;
+        EXPECT_EQ(
+            differing_pixels(render_as(job, "strict"), render_as(job, "strict,accel=all-pairs")),
+            0U)
+            << fov << " degrees";
+    }
+}
+
 TEST_P(BuiltIn, GeometricSpacingLosesNoHit) {
     std::vector<Vec3> corners;
     std::vector<StoredRay> rays;
