@@ -52,6 +52,11 @@ struct Region {
         return address - begin < size && count <= size - (address - begin);
     }
 
+    /// Whether it holds an access, and that is aligned.
+    bool admits(uint64_t address, uint64_t count) const {
+        return holds(address, count) && (address & (count - 1)) == 0;
+    }
+
     uint64_t begin = 0;  ///< A generic address.
     uint64_t size = 0;
     std::byte* data = nullptr;

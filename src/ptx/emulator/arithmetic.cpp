@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <tuple>
 
 #include "ptx/emulator/handlers.h"
+#include "ptx/emulator/vectors.h"
 
 namespace nancast::ptx {
 namespace {
@@ -62,6 +64,18 @@ Handler scalar_handler(const Operation& operation) {
     return fits && evaluate(instruction, {}) ? run_evaluate : nullptr;
 }
 
+/// Whether the operation has one result and these sources, in rows of words of these sizes.
+bool has_sizes(const Operation& operation, size_t result, std::initializer_list<size_t> sources) {
+    const uint32_t narrow_bits = size_of(operation.instruction->type) == 2 ? 16 : 32;
+    const auto fits = [&](Slot slot, size_t size) {
+        return !slot.negated &&
+               (size == 8 ? slot.is_wide() : slot.bits == narrow_bits || slot.bits == 1);
+    };
+    return operation.result_count == 1 && fits(operation.results[0], result) &&
+           std::ranges::equal(std::span(operation.sources).first(operation.source_count), sources,
+                              fits);
+}
+
 /// Makes a handler of a lambda from source values to the result.
 template <class Lambda, class Signature = decltype(&Lambda::operator())>
 struct Lanewise;
@@ -70,36 +84,31 @@ template <class Lambda, class Result, class... Inputs>
 struct Lanewise<Lambda, Result (Lambda::*)(Inputs...) const> {
     template <size_t... i>
     NANCAST_VECTOR_CODE static const Operation* run(Warp& warp, const Operation& operation) {
-        BitsOf<Result>* results = warp.row<BitsOf<Result>>(operation.results[0]);
-        const int32_t* active = warp.active_words();
+        const Destination<BitsOf<Result>> destination(warp, operation);
+        BitsOf<Result>* results = destination.row(0);
         const std::tuple rows{warp.row<BitsOf<Inputs>>(operation.sources[i])...};
         NANCAST_ALL_LANES(lane) {
-            const Result result = Lambda()(std::bit_cast<Inputs>(std::get<i>(rows)[lane])...);
-            blend_lane(results[lane], active[lane], bits_of(result));
+            results[lane] = bits_of(Lambda()(std::bit_cast<Inputs>(std::get<i>(rows)[lane])...));
         }
-        return &operation + 1;
+        return destination.commit();
     }
 
     template <size_t... i>
-    static Handler handler(const Operation& operation, std::index_sequence<i...>) {
-        const auto fits = [](Slot slot, size_t size) {
-            return !slot.negated &&
-                   (size == 8 ? slot.is_wide() : slot.bits == 32 || slot.bits == 1);
-        };
-        const bool all_fit = operation.result_count == 1 &&
-                             operation.source_count == sizeof...(i) &&
-                             fits(operation.results[0], sizeof(Result)) &&
-                             (fits(operation.sources[i], sizeof(Inputs)) && ...);
-        return all_fit ? run<i...> : nullptr;
+    static constexpr Handler handler(std::index_sequence<i...>) {
+        return run<i...>;
     }
 
-    using Indices = std::index_sequence_for<Inputs...>;
+    static Handler handler(const Operation& operation) {
+        return has_sizes(operation, sizeof(Result), {sizeof(Inputs)...})
+                   ? handler(std::index_sequence_for<Inputs...>())
+                   : nullptr;
+    }
 };
 
 /// Null unless the operation's registers have the sizes of the lambda's types.
 template <class Lambda>
 Handler lanewise(const Operation& operation, Lambda) {
-    return Lanewise<Lambda>::handler(operation, typename Lanewise<Lambda>::Indices());
+    return Lanewise<Lambda>::handler(operation);
 }
 
 template <bool ftz, class T>
@@ -120,6 +129,41 @@ T unless_underflow(T result, [[maybe_unused]] T a, [[maybe_unused]] T b, [[maybe
     return result;
 }
 
+/// All ones for a NaN, else 0. Compilers vectorise arithmetic on this better than they do a choice.
+uint32_t nan_mask(float x) {
+    return 0U - std::isnan(x);
+}
+
+// `smaller` and `larger` for floats, in fewer instructions. The bits of floats are in falling
+// unsigned order if any is negative, and else in rising signed order. A NaN is first given bits
+// that lose to every number's.
+
+float smaller_by_bits(float a, float b) {
+    const auto key = [](float x) { return (bits_of(x) | nan_mask(x)) ^ nan_mask(x) << 31; };
+    const auto if_negative = from_bits<int32_t>(std::max(key(a), key(b)));
+    const auto if_positive = std::min(from_bits<int32_t>(key(a)), from_bits<int32_t>(key(b)));
+    return std::bit_cast<float>(if_negative < 0 ? if_negative : if_positive);
+}
+
+float larger_by_bits(float a, float b) {
+    const auto key = [](float x) { return bits_of(x) | nan_mask(x); };
+    const auto if_negative = from_bits<int32_t>(std::min(key(a), key(b)));
+    const auto if_positive = std::max(from_bits<int32_t>(key(a)), from_bits<int32_t>(key(b)));
+    return canonical(std::bit_cast<float>(if_positive < 0 ? if_negative : if_positive));
+}
+
+template <class T>
+T least(T a, T b) {
+    if constexpr (sizeof(T) == 4) return smaller_by_bits(a, b);
+    return smaller(a, b);
+}
+
+template <class T>
+T most(T a, T b) {
+    if constexpr (sizeof(T) == 4) return larger_by_bits(a, b);
+    return larger(a, b);
+}
+
 template <class T, bool ftz, int compare = 1>
 Handler vector_comparison(const Operation& operation) {
     constexpr Compare last = std::is_integral_v<T> ? Compare::ge : Compare::nan;
@@ -130,6 +174,12 @@ Handler vector_comparison(const Operation& operation) {
     }
     if constexpr (Compare{compare} < last) return vector_comparison<T, ftz, compare + 1>(operation);
     return nullptr;
+}
+
+/// Saturates, and gives 0 for a NaN.
+int32_t truncated(float x) {
+    const auto within = static_cast<int32_t>(std::abs(x) < 0x1p31F ? x : 0);
+    return within | (x >= 0x1p31F ? INT32_MAX : 0) | (x <= -0x1p31F ? INT32_MIN : 0);
 }
 
 // clang-format off
@@ -144,13 +194,14 @@ Handler vector_float(const Operation& op) {
         case Op::mul: return lanewise(op, [](T a, T b) { return out(product(in(a) * in(b), in(a), in(b), 0)); });
         case Op::div: return lanewise(op, [](T a, T b) { return out(in(a) / in(b)); });
         case Op::fma: return lanewise(op, [](T a, T b, T c) { return out(product(std::fma(in(a), in(b), in(c)), in(a), in(b), in(c))); });
-        case Op::min: return lanewise(op, [](T a, T b) { return out(smaller(in(a), in(b))); });
-        case Op::max: return lanewise(op, [](T a, T b) { return out(larger(in(a), in(b))); });
+        case Op::min: return lanewise(op, [](T a, T b) { return least(in(a), in(b)); });
+        case Op::max: return lanewise(op, [](T a, T b) { return most(in(a), in(b)); });
         case Op::rcp: return lanewise(op, [](T a) { return out(1 / in(a)); });
         case Op::sqrt: return lanewise(op, [](T a) { return out(std::sqrt(in(a))); });
         case Op::abs: return lanewise(op, [](T a) { return out(signed_like(std::abs(a), a)); });
         case Op::neg: return lanewise(op, [](T a) { return out(signed_like(-a, a)); });
         case Op::setp: return vector_comparison<T, ftz>(op);
+        case Op::testp: return op.instruction->has(Flag::finite) ? lanewise(op, [](T a) -> uint32_t { return std::isfinite(a); }) : nullptr;
         default: return nullptr;
     }
 }
@@ -209,15 +260,46 @@ Handler vector_conversion(const Operation& op) {
     if (size_of(to) == 8 && from == Type::u32) return lanewise(op, [](uint32_t a) -> uint64_t { return a; });
     return nullptr;
 }
+
+/// The conversions that keep a float between 0 and 1, or round it to a whole number.
+Handler vector_float_conversion(const Operation& op) {
+    const Instruction& cvt = *op.instruction;
+    const auto is_just = [&](Flag flag) { return cvt.flags == 1ULL << static_cast<int>(flag); };
+    if (cvt.type == Type::f32 && is_just(Flag::sat)) return lanewise(op, [](float a) { return saturated(a); });
+    if (!is_just(Flag::integral)) return nullptr;
+    if (cvt.type == Type::s32 && cvt.rounding == Rounding::zero) return lanewise(op, [](float a) { return truncated(a); });
+    if (cvt.type != Type::f32) return nullptr;
+    switch (cvt.rounding) {
+        case Rounding::zero: return lanewise(op, [](float a) { return canonical(std::trunc(a)); });
+        case Rounding::down: return lanewise(op, [](float a) { return canonical(std::floor(a)); });
+        case Rounding::up: return lanewise(op, [](float a) { return canonical(std::ceil(a)); });
+        default: return lanewise(op, [](float a) { return canonical(std::nearbyint(a)); });
+    }
+}
 // clang-format on
 
+/// A 16-bit register is zero-extended in its row, and these operations leave it so.
+Handler vector_short(const Operation& operation) {
+    const Instruction& instruction = *operation.instruction;
+    const Op op = instruction.op;
+    if (op == Op::setp) {
+        const bool minds_sign = is_signed(instruction.type) && instruction.compare > Compare::ne;
+        return minds_sign || is_float(instruction.type)
+                   ? nullptr
+                   : vector_comparison<uint32_t, false>(operation);
+    }
+    const bool keeps_width =
+        op == Op::mov || op == Op::selp || op == Op::and_ || op == Op::or_ || op == Op::xor_;
+    return keeps_width ? vector_bits<uint32_t>(operation) : nullptr;
+}
+
 NANCAST_VECTOR_CODE const Operation* vector_cvta(Warp& warp, const Operation& operation) {
-    uint64_t* results = warp.row<uint64_t>(operation.results[0]);
+    const Destination<uint64_t> destination(warp, operation);
+    uint64_t* results = destination.row(0);
     const uint64_t* addresses = warp.row<uint64_t>(operation.sources[0]);
-    const int32_t* active = warp.active_words();
     const uint64_t shift = window_shift(*operation.instruction);
-    NANCAST_ALL_LANES(lane) blend_lane(results[lane], active[lane], addresses[lane] + shift);
-    return &operation + 1;
+    NANCAST_ALL_LANES(lane) results[lane] = addresses[lane] + shift;
+    return destination.commit();
 }
 
 /// The same results for the commonest operations, from the processor's vector instructions.
@@ -225,7 +307,9 @@ Handler vector_handler(const Operation& operation) {
     const Instruction& instruction = *operation.instruction;
     const Op op = instruction.op;
     const Type type = instruction.type;
-    if (!has_vector_unit() || instruction.rounding > Rounding::nearest) return nullptr;
+    if (!has_vector_unit()) return nullptr;
+    if (op == Op::cvt && instruction.source_type == Type::f32 && size_of(type) == 4)
+        return vector_float_conversion(operation);
     for (const Flag flag :
          {Flag::sat, Flag::approx, Flag::full, Flag::hi, Flag::nan, Flag::integral}) {
         if (instruction.has(flag)) return nullptr;
@@ -234,12 +318,12 @@ Handler vector_handler(const Operation& operation) {
     if (op == Op::cvta)
         return operation.results[0].is_wide() && operation.sources[0].is_wide() ? vector_cvta
                                                                                 : nullptr;
-    if (op == Op::cvt) return ftz ? nullptr : vector_conversion(operation);
+    if (op == Op::cvt) return ftz || instruction.rounding > Rounding::nearest ? nullptr : vector_conversion(operation);
     if (type == Type::pred) {
         if (op == Op::not_) return lanewise(operation, [](uint32_t a) { return a ^ 1; });
         return vector_bits<uint32_t>(operation);
     }
-    if (size_of(type) < 4) return nullptr;
+    if (size_of(type) < 4) return size_of(type) == 2 ? vector_short(operation) : nullptr;
     const bool is_wide = size_of(type) == 8;
     if (op == Op::mov || op == Op::selp)
         return is_wide ? vector_bits<uint64_t>(operation) : vector_bits<uint32_t>(operation);
@@ -251,12 +335,21 @@ Handler vector_handler(const Operation& operation) {
     return is_wide ? vector_integer<uint64_t>(operation) : vector_integer<uint32_t>(operation);
 }
 
+/// Changing the rounding mode is slow, so it is done once for the warp.
+const Operation* run_rounded(Warp& warp, const Operation& operation) {
+    return rounded(operation.instruction->rounding,
+                   [&] { return operation.plain(warp, operation); });
+}
+
 }  // namespace
 
-Handler arithmetic_handler(const Operation& operation) {
+Handler arithmetic_handler(Operation& operation) {
+    const Instruction& instruction = *operation.instruction;
     const Handler scalar = scalar_handler(operation);
-    const Handler vector = scalar ? vector_handler(operation) : nullptr;
-    return vector ? vector : scalar;
+    operation.plain = scalar ? vector_handler(operation) : nullptr;
+    if (!operation.plain) return scalar;
+    const bool is_directed = instruction.rounding > Rounding::nearest && instruction.op != Op::cvt;
+    return is_directed ? run_rounded : operation.plain;
 }
 
 }  // namespace nancast::ptx

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "ptx/emulator/handlers.h"
+#include "ptx/emulator/vectors.h"
 
 namespace nancast::ptx {
 namespace {
@@ -68,8 +69,8 @@ std::vector<Copy> Warp::transfer(const Frame& caller, const Frame& callee, bool 
         const Copy copy = inward ? Copy{outer, inner} : Copy{inner, outer};
         for (uint64_t offset = 0; offset < outer.size; offset += 4) {
             const uint32_t* from = parameters_.at(copy.from.address + offset)->lanes;
-            uint32_t* to = parameters_.at(copy.to.address + offset)->lanes;
-            NANCAST_ALL_LANES(lane) blend_lane(to[lane], active_words_.lanes[lane], from[lane]);
+            blend(parameters_.at(copy.to.address + offset)->lanes, active_,
+                  [&](uint32_t lane) { return from[lane]; });
         }
         if (observed_ != 0) copies.push_back(copy);
     }
@@ -118,7 +119,7 @@ const Operation* Warp::enter(Frame frame) {
                     extent_in(frame, address.variable).address + address.offset);
     }
 
-    activate(frame.lanes);
+    active_ = frame.lanes;
     const std::vector<Copy> copies =
         frame.call ? transfer(frames_.back(), frame, true) : std::vector<Copy>();
     frames_.push_back(frame);
@@ -136,7 +137,7 @@ const Operation* Warp::enter(Frame frame) {
 const Operation* Warp::leave() {
     const Frame frame = frames_.back();
     frames_.pop_back();
-    activate(frame.lanes);
+    active_ = frame.lanes;
     const std::vector<Copy> copies =
         frame.call ? transfer(frames_.back(), frame, false) : std::vector<Copy>();
     for_lanes(frame.lanes & observed_, [&](uint32_t lane) { observer(lane).leave(copies); });
@@ -177,7 +178,7 @@ const Operation* Warp::dispatch(const Operation& call, uint32_t lanes, uint32_t 
         }
         call_external(*this, call, functions[index], together);
     }
-    activate(caller_lanes);
+    active_ = caller_lanes;
     return caller_lanes != 0 ? &call + 1 : nullptr;
 }
 

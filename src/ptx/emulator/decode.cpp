@@ -198,6 +198,9 @@ private:
         // The last operand is then a policy for the cache.
         const size_t ignored = instruction.has(Flag::cache_hint) && !instruction.operands.empty();
         if (!decode_operands(operation, instruction.operands.size() - ignored)) return nullptr;
+        operation.is_masked =
+            instruction.is_guarded() ||
+            std::ranges::any_of(operation.results, [&](Slot slot) { return routine_.owns(slot); });
         if (op == Op::unknown) return untyped_handler(operation);
         if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
         if (op >= Op::bar) return collective_handler(operation);
@@ -309,7 +312,10 @@ private:
         const Instruction& instruction = *operation.instruction;
         const auto address = std::ranges::find_if(instruction.operands, &Operand::address);
         if (address == instruction.operands.end()) return false;
+        operation.access = executable_.access_count++;
         operation.in_frame = is_in_frame(*address);
+        operation.has_fixed_address =
+            !address->is_reg() && address->kind != Operand::Kind::special;
         operation.space = instruction.space;
         if (operation.space == Space::generic && address->kind == Operand::Kind::variable) {
             operation.space = function_.variables[address->index].space;

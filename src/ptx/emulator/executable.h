@@ -17,10 +17,17 @@ struct Slot {
     bool is_wide() const { return bits == 64; }
     bool is_used() const { return bits != 0; }
 
-    uint32_t row : 24 = 0;
     uint32_t bits : 7 = 0;  ///< 1 for a predicate.
+    uint32_t row : 24 = 0;  ///< Lies where masking the slot gives a narrow row's offset in bytes.
     uint32_t negated : 1 = 0;
 };
+
+/// The first rows of each width belong to no register. Results wait there to be merged.
+inline constexpr uint32_t scratch_rows = 4;
+
+inline Slot scratch_slot(uint32_t index) {
+    return {.row = index % scratch_rows};
+}
 
 /// An edge of the control-flow graph. When lanes have diverged, those on the edge of least rank run
 /// first, so that they reconverge as early as possible.
@@ -39,22 +46,28 @@ struct Operation;
 /// Runs an operation on the active lanes. Returns the next, or null once the warp waits or ends.
 using Handler = const Operation* (*)(Warp&, const Operation&);
 
-struct Operation {
+/// What arithmetic reads of this lies in one cache line.
+struct alignas(64) Operation {
     Handler run = nullptr;
+    /// Inactive lanes must keep what they have in the results. Without a guard, that matters only
+    /// for a register that outlives its block.
+    bool is_masked = false;
+    uint8_t result_count = 0;
+    uint8_t source_count = 0;
     std::array<Slot, 8> results;  ///< A sink is an unused slot.
     std::array<Slot, 9> sources;  ///< An address is first. A carry is last, as in `results`.
     uint64_t offset = 0;          ///< Added to the address, it gives the generic address.
-    Edge taken;                   ///< For brx, `taken.target` is an index into Executable::tables.
-    Edge onward;
+    uint8_t access_size = 0;         ///< Bytes that a load, store or atomic touches.
+    Space space = Space::generic;    ///< Where it may touch them.
+    bool in_frame = false;           ///< The address is relative to the frame's parameters.
+    bool has_fixed_address = false;  ///< It names no register, so all lanes have the same.
+    uint32_t access = 0;  ///< Its number among the loads, stores and atomics.
     Slot guard;
-    uint8_t result_count = 0;
-    uint8_t source_count = 0;
-    uint8_t access_size = 0;       ///< Bytes that a load, store or atomic touches.
-    Space space = Space::generic;  ///< Where it may touch them.
-    bool in_frame = false;         ///< The address is relative to the frame's parameters.
+    Edge taken;  ///< For brx, `taken.target` is an index into Executable::tables.
+    Edge onward;
     TextureForm texture;
     Handler unguarded = nullptr;
-    Handler unordered = nullptr;  ///< The plain form of a volatile or ordered load or store.
+    Handler plain = nullptr;  ///< The form without its memory order or its rounding mode.
     const Instruction* instruction = nullptr;  ///< Null for the jump or return that ends a block.
     Site site;
 };
@@ -71,6 +84,12 @@ struct Routine {
         uint32_t variable;
         uint64_t offset;
     };
+
+    /// Whether the slot is one of the registers that outlive a block.
+    bool owns(Slot slot) const {
+        return slot.is_wide() ? slot.row - first_row.wide < row_count.wide
+                              : slot.row - first_row.narrow < row_count.narrow;
+    }
 
     bool is_reached = false;  ///< If not, the rest is empty.
     uint32_t entry = 0;
@@ -102,10 +121,11 @@ struct Executable {
     std::vector<Operation> code;
     std::vector<Routine> routines;  ///< By function.
     std::vector<std::vector<Edge>> tables;
-    Rows row_count;
+    Rows row_count{scratch_rows, scratch_rows};
     std::vector<std::pair<Slot, uint64_t>> literals;
     std::vector<std::pair<Slot, SpecialReader>> specials;
     std::vector<Region> shared;  ///< Without data, by rising address. The first is the dynamic one.
+    uint32_t access_count = 0;
     bool allocates = false;
 
 private:

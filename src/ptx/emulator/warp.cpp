@@ -1,5 +1,9 @@
 #include "ptx/emulator/warp.h"
 
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 
 #include "base/error.h"
@@ -9,11 +13,22 @@ namespace {
 
 constexpr uint32_t polls_in_a_turn = 64;
 
-constexpr std::array<uint32_t, warp_size> lane_bits = [] {
-    std::array<uint32_t, warp_size> bits{};
-    for (uint32_t lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
-    return bits;
-}();
+/// The lanes in which a row of predicates has 1.
+uint32_t true_lanes(const Row<uint32_t>& predicates) {
+#if defined(__x86_64__)
+    const auto sixteen = [&](size_t first) {
+        const auto* words = reinterpret_cast<const __m128i*>(predicates.lanes + first);
+        const __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(words[0], words[1]),
+                                              _mm_packs_epi32(words[2], words[3]));
+        return bits_of(_mm_movemask_epi8(_mm_slli_epi16(bytes, 7)));
+    };
+    return sixteen(0) | sixteen(16) << 16;
+#else
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0; lane < warp_size; ++lane) lanes |= (predicates.lanes[lane] & 1) << lane;
+    return lanes;
+#endif
+}
 
 }  // namespace
 
@@ -21,7 +36,8 @@ Warp::Warp(BlockState& block)
     : block_(block),
       code_(block.executable.code.data()),
       narrow_(block.executable.row_count.narrow),
-      wide_(block.executable.row_count.wide) {
+      wide_(block.executable.row_count.wide),
+      last_regions_(block.executable.access_count) {
     for (const auto& [slot, bits] : block.executable.literals) {
         for (uint32_t lane = 0; lane < warp_size; ++lane) write(slot, lane, bits);
     }
@@ -84,18 +100,8 @@ Stop Warp::stop_at(Stop::Kind kind, const Operation& operation, uint32_t lane,
 
 uint32_t Warp::lanes_where(Slot predicate) const {
     if (!predicate.is_used()) return active_;
-    const uint32_t* values = narrow_[predicate.row].lanes;
-    uint32_t lanes = 0;
-    for (uint32_t lane = 0; lane < warp_size; ++lane) lanes |= (0 - values[lane]) & lane_bits[lane];
+    const uint32_t lanes = true_lanes(narrow_[predicate.row]);
     return (predicate.negated ? ~lanes : lanes) & active_;
-}
-
-void Warp::activate(uint32_t lanes) {
-    if (lanes == active_) return;
-    active_ = lanes;
-    for (uint32_t lane = 0; lane < warp_size; ++lane) {
-        active_words_.lanes[lane] = (lanes & lane_bits[lane]) != 0 ? -1 : 0;
-    }
 }
 
 void Warp::postpone(Edge edge, uint32_t lanes) {
@@ -116,7 +122,7 @@ const Operation* Warp::resume() {
     }
     const Waiting first = waiting_.back();
     waiting_.pop_back();
-    activate(first.lanes);
+    active_ = first.lanes;
     return code_ + first.edge.target;
 }
 
@@ -129,7 +135,7 @@ const Operation* Warp::yield(Edge repeated) {
         const Waiting other = waiting_[i];
         if (other.edge.overtakes_below <= repeated.rank) continue;
         waiting_.erase(waiting_.begin() + static_cast<ptrdiff_t>(i));
-        activate(other.lanes);
+        active_ = other.lanes;
         paused_ = code_ + other.edge.target;
         return nullptr;
     }
@@ -172,7 +178,7 @@ const Operation* Warp::run_table_branch(Warp& warp, const Operation& operation) 
 const Operation* Warp::run_return(Warp& warp, const Operation& operation) {
     const uint32_t staying = warp.active_ & ~warp.lanes_where(operation.guard);
     if (staying == 0) return warp.resume();
-    warp.activate(staying);
+    warp.active_ = staying;
     return &operation + 1;
 }
 
@@ -185,9 +191,9 @@ const Operation* Warp::run_guarded(Warp& warp, const Operation& operation) {
     const uint32_t before = warp.active_;
     const uint32_t lanes = warp.lanes_where(operation.guard);
     if (lanes == 0) return &operation + 1;
-    warp.activate(lanes);
+    warp.active_ = lanes;
     const Operation* next = operation.unguarded(warp, operation);
-    warp.activate(before);
+    warp.active_ = before;
     return next;
 }
 

@@ -74,6 +74,7 @@ public:
     const Operation* next() const { return next_; }
     uint64_t steps_taken() const { return steps_; }
     uint32_t active() const { return active_; }
+    bool has_diverged() const { return active_ != alive_; }
     uint32_t first_active() const { return static_cast<uint32_t>(std::countr_zero(active_)); }
     BlockState& block() const { return block_; }
     uint32_t number() const { return number_; }
@@ -82,9 +83,6 @@ public:
     Observer& observer(uint32_t lane) const {
         return *block_.observer->observer_of(number_ * warp_size + lane);
     }
-
-    /// All ones for an active lane, else 0.
-    const int32_t* active_words() const { return active_words_.lanes; }
 
     template <class Word>
     Word* row(Slot slot) {
@@ -126,6 +124,15 @@ public:
     /// The region that holds these bytes. Stops the launch if there is none that allows the access.
     const Region& region(const Operation& operation, uint32_t lane, uint64_t address, uint32_t size,
                          bool writes);
+
+    /// The same for a load or store, which most often goes where it went last time.
+    const Region& accessed_region(const Operation& operation, uint32_t lane, uint64_t address,
+                                  bool writes) {
+        const Region*& last = last_regions_[operation.access];
+        if (!last || !last->admits(address, operation.access_size)) [[unlikely]]
+            last = &region(operation, lane, address, operation.access_size, writes);
+        return *last;
+    }
 
     /// A variable of the running function.
     Extent extent_of(uint32_t variable) const { return extent_in(frames_.back(), variable); }
@@ -190,7 +197,6 @@ private:
         Region region;
     };
 
-    void activate(uint32_t lanes);
     void postpone(Edge edge, uint32_t lanes);
     const Operation* follow(Edge edge);
     const Operation* resume();
@@ -206,7 +212,6 @@ private:
     std::span<const Region> regions_near(uint64_t address) const;
     ThreadId thread_of(uint32_t lane) const;
 
-    Row<int32_t> active_words_{};
     BlockState& block_;
     const Operation* code_;
     const Operation* next_ = nullptr;
@@ -220,6 +225,7 @@ private:
     uint32_t observed_ = 0;
     std::vector<Row<uint32_t>> narrow_;
     std::vector<Row<uint64_t>> wide_;
+    std::vector<const Region*> last_regions_;  ///< By Operation::access.
     std::vector<Waiting> waiting_;  ///< Within each frame, by falling rank.
     std::vector<Frame> frames_;
     std::vector<Row<uint32_t>> saved_narrow_;  ///< Registers of functions that called themselves.
