@@ -84,13 +84,12 @@ template <class Lambda, class Result, class... Inputs>
 struct Lanewise<Lambda, Result (Lambda::*)(Inputs...) const> {
     template <size_t... i>
     NANCAST_VECTOR_CODE static const Operation* run(Warp& warp, const Operation& operation) {
-        const Destination<BitsOf<Result>> destination(warp, operation);
-        BitsOf<Result>* results = destination.row(0);
+        BitsOf<Result>* results = warp.row<BitsOf<Result>>(operation.results[0]);
         const std::tuple rows{warp.row<BitsOf<Inputs>>(operation.sources[i])...};
         NANCAST_ALL_LANES(lane) {
             results[lane] = bits_of(Lambda()(std::bit_cast<Inputs>(std::get<i>(rows)[lane])...));
         }
-        return destination.commit();
+        return warp.proceed(operation);
     }
 
     template <size_t... i>
@@ -294,12 +293,11 @@ Handler vector_short(const Operation& operation) {
 }
 
 NANCAST_VECTOR_CODE const Operation* vector_cvta(Warp& warp, const Operation& operation) {
-    const Destination<uint64_t> destination(warp, operation);
-    uint64_t* results = destination.row(0);
+    uint64_t* results = warp.row<uint64_t>(operation.results[0]);
     const uint64_t* addresses = warp.row<uint64_t>(operation.sources[0]);
     const uint64_t shift = window_shift(*operation.instruction);
     NANCAST_ALL_LANES(lane) results[lane] = addresses[lane] + shift;
-    return destination.commit();
+    return warp.proceed(operation);
 }
 
 /// The same results for the commonest operations, from the processor's vector instructions.
@@ -338,7 +336,7 @@ Handler vector_handler(const Operation& operation) {
 /// Changing the rounding mode is slow, so it is done once for the warp.
 const Operation* run_rounded(Warp& warp, const Operation& operation) {
     return rounded(operation.instruction->rounding,
-                   [&] { return operation.plain(warp, operation); });
+                   [&] { return warp.run_only(operation.plain, operation); });
 }
 
 }  // namespace
@@ -346,7 +344,7 @@ const Operation* run_rounded(Warp& warp, const Operation& operation) {
 Handler arithmetic_handler(Operation& operation) {
     const Instruction& instruction = *operation.instruction;
     const Handler scalar = scalar_handler(operation);
-    operation.plain = scalar ? vector_handler(operation) : nullptr;
+    operation.plain = scalar ? masked(operation, vector_handler(operation)) : nullptr;
     if (!operation.plain) return scalar;
     const bool is_directed = instruction.rounding > Rounding::nearest && instruction.op != Op::cvt;
     return is_directed ? run_rounded : operation.plain;

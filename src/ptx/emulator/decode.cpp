@@ -200,7 +200,7 @@ private:
         if (!decode_operands(operation, instruction.operands.size() - ignored)) return nullptr;
         operation.is_masked =
             instruction.is_guarded() ||
-            std::ranges::any_of(operation.results, [&](Slot slot) { return routine_.owns(slot); });
+            std::ranges::any_of(operation.results, [&](Slot slot) { return slot.is_used() && routine_.owns(slot); });
         if (op == Op::unknown) return untyped_handler(operation);
         if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
         if (op >= Op::bar) return collective_handler(operation);

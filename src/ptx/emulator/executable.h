@@ -22,13 +22,6 @@ struct Slot {
     uint32_t negated : 1 = 0;
 };
 
-/// The first rows of each width belong to no register. Results wait there to be merged.
-inline constexpr uint32_t scratch_rows = 4;
-
-inline Slot scratch_slot(uint32_t index) {
-    return {.row = index % scratch_rows};
-}
-
 /// An edge of the control-flow graph. When lanes have diverged, those on the edge of least rank run
 /// first, so that they reconverge as early as possible.
 struct Edge {
@@ -49,13 +42,14 @@ using Handler = const Operation* (*)(Warp&, const Operation&);
 /// What arithmetic reads of this lies in one cache line.
 struct alignas(64) Operation {
     Handler run = nullptr;
+    Handler unmasked = nullptr;   ///< The form that writes every lane.
+    std::array<Slot, 8> results;  ///< A sink is an unused slot.
+    std::array<Slot, 9> sources;  ///< An address is first. A carry is last, as in `results`.
+    uint8_t result_count = 0;
+    uint8_t source_count = 0;
     /// Inactive lanes must keep what they have in the results. Without a guard, that matters only
     /// for a register that outlives its block.
     bool is_masked = false;
-    uint8_t result_count = 0;
-    uint8_t source_count = 0;
-    std::array<Slot, 8> results;  ///< A sink is an unused slot.
-    std::array<Slot, 9> sources;  ///< An address is first. A carry is last, as in `results`.
     uint64_t offset = 0;          ///< Added to the address, it gives the generic address.
     uint8_t access_size = 0;         ///< Bytes that a load, store or atomic touches.
     Space space = Space::generic;    ///< Where it may touch them.
@@ -121,7 +115,7 @@ struct Executable {
     std::vector<Operation> code;
     std::vector<Routine> routines;  ///< By function.
     std::vector<std::vector<Edge>> tables;
-    Rows row_count{scratch_rows, scratch_rows};
+    Rows row_count;
     std::vector<std::pair<Slot, uint64_t>> literals;
     std::vector<std::pair<Slot, SpecialReader>> specials;
     std::vector<Region> shared;  ///< Without data, by rising address. The first is the dynamic one.

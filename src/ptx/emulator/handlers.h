@@ -9,7 +9,7 @@ namespace nancast::ptx {
 
 Handler arithmetic_handler(Operation& operation);
 Handler memory_handler(Operation& operation);
-Handler vector_memory_handler(const Operation& operation);
+Handler vector_memory_handler(Operation& operation);
 Handler barrier_handler(const Operation& operation);
 Handler untyped_handler(const Operation& operation);
 Handler clock_handler(const Operation& operation);

@@ -65,12 +65,12 @@ const Operation* run_ordered(Warp& warp, const Operation& operation) {
     if (operation.access_size > 4) lock = lock_global_memory(operation);
     if (operation.instruction->op != Op::st) warp.count_poll();
     std::atomic_thread_fence(std::memory_order_release);
-    const Operation* next = operation.plain(warp, operation);
+    const Operation* next = warp.run_only(operation.plain, operation);
     std::atomic_thread_fence(std::memory_order_acquire);
     return next;
 }
 
-Handler plain_handler(const Operation& operation, uint32_t count) {
+Handler plain_handler(Operation& operation, uint32_t count) {
     const bool stores = operation.instruction->op == Op::st;
     if (operation.source_count != (stores ? count + 1 : 1) ||
         operation.result_count != (stores ? 0 : count))

@@ -15,7 +15,8 @@ public:
     Footprint(Warp& warp, const Operation& operation, bool writes)
         : address_(warp.address(operation, warp.first_active())),
           region_(warp.accessed_region(operation, warp.first_active(), address_, writes)),
-          origin_(region_, address_, 0) {
+          is_interleaved_(region_.interleaved),
+          origin_(region_.data + (address_ - region_.begin) * (is_interleaved_ ? warp_size : 1)) {
         if (operation.has_fixed_address) return;
         if (operation.sources[0].is_wide()) {
             measure(warp, warp.row<uint64_t>(operation.sources[0]), 0);
@@ -25,7 +26,7 @@ public:
     }
 
     bool is_uniform() const { return spread_ == 0; }
-    bool is_interleaved() const { return region_.interleaved; }
+    bool is_interleaved() const { return is_interleaved_; }
 
     /// Whether every lane's access is aligned, and within the first lane's region.
     bool is_sound(uint64_t size) const {
@@ -40,7 +41,7 @@ public:
     }
 
     /// A word of the first lane's access. In interleaved memory, it is the start of a row.
-    std::byte* word(size_t index) const { return origin_.first + index * origin_.stride; }
+    std::byte* word(size_t index) const { return origin_ + 4 * index * (is_interleaved_ ? warp_size : 1); }
 
     /// A word of any lane's access, if the footprint is sound and not uniform. An inactive lane has
     /// the first lane's address.
@@ -68,7 +69,8 @@ private:
 
     uint64_t address_;
     const Region& region_;
-    Place origin_;
+    bool is_interleaved_;
+    std::byte* origin_;
     uint64_t spread_ = 0;  ///< The bits that are set in any distance.
     alignas(32) uint64_t distances_[warp_size];
 };
@@ -88,8 +90,7 @@ void gather_quads(const Footprint& footprint, const std::array<uint32_t*, 4>& ro
     using Octet [[gnu::vector_size(32)]] = uint32_t;
     for (uint32_t lane = 0; lane < warp_size; lane += 8) {
         Octet quads[4];
-#pragma GCC unroll 4
-        for (uint32_t i = 0; i < 4; ++i) {
+        NANCAST_UNROLLED for (uint32_t i = 0; i < 4; ++i) {
             Quad low, high;
             std::memcpy(&low, footprint.word(0, lane + i), sizeof low);
             std::memcpy(&high, footprint.word(0, lane + i + 4), sizeof high);
@@ -122,28 +123,30 @@ void load_uniform(const Footprint& footprint, size_t result, Word* row) {
     }
 }
 
+template <class Word, size_t count>
+void gather(const Footprint& footprint, uint32_t lanes, const std::array<Word*, count>& rows) {
+    if constexpr (sizeof(Word) == 4 && count == 4) {
+        if (!footprint.is_interleaved()) return gather_quads(footprint, rows);
+    }
+    for_lanes(lanes, [&](uint32_t lane) {
+        NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) {
+            rows[i][lane] = joined<Word>(i, [&](size_t word) { return footprint.word(word, lane); });
+        }
+    });
+}
+
 template <class Word, uint32_t count>
 NANCAST_VECTOR_CODE const Operation* load_words(Warp& warp, const Operation& operation) {
     const Footprint footprint(warp, operation, false);
     if (!footprint.is_sound(count * sizeof(Word))) return load_by_lane(warp, operation);
-    const Destination<Word> destination(warp, operation);
     std::array<Word*, count> rows;
-    for (uint32_t i = 0; i < count; ++i) rows[i] = destination.row(i);
+    NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) rows[i] = warp.row<Word>(operation.results[i]);
     if (footprint.is_uniform()) {
-        for (uint32_t i = 0; i < count; ++i) load_uniform(footprint, i, rows[i]);
-        return destination.commit();
+        NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) load_uniform(footprint, i, rows[i]);
+    } else {
+        gather(footprint, warp.active(), rows);
     }
-    if constexpr (sizeof(Word) == 4 && count == 4) {
-        if (!footprint.is_interleaved()) {
-            gather_quads(footprint, rows);
-            return destination.commit();
-        }
-    }
-    for_lanes(warp.active(), [&](uint32_t lane) {
-        for (uint32_t i = 0; i < count; ++i)
-            rows[i][lane] = joined<Word>(i, [&](size_t word) { return footprint.word(word, lane); });
-    });
-    return destination.commit();
+    return warp.proceed(operation);
 }
 
 template <class Word, uint32_t count>
@@ -161,7 +164,7 @@ NANCAST_VECTOR_CODE const Operation* store_words(Warp& warp, const Operation& op
             blend(reinterpret_cast<uint32_t*>(footprint.word(i)), warp.active(),
                   [&](uint32_t lane) { return part(i, lane); });
         }
-        return &operation + 1;
+        return warp.proceed(operation);
     }
     for_lanes(warp.active(), [&](uint32_t lane) {
         for (size_t i = 0; i < count * halves; ++i) {
@@ -170,7 +173,7 @@ NANCAST_VECTOR_CODE const Operation* store_words(Warp& warp, const Operation& op
                         4);
         }
     });
-    return &operation + 1;
+    return warp.proceed(operation);
 }
 
 template <class Word>
@@ -183,7 +186,7 @@ Handler word_handler(bool stores, size_t count) {
 
 }  // namespace
 
-Handler vector_memory_handler(const Operation& operation) {
+Handler vector_memory_handler(Operation& operation) {
     const bool stores = operation.instruction->op == Op::st;
     const std::span<const Slot> values =
         stores ? std::span(operation.sources).subspan(1, operation.source_count - 1U)
@@ -193,8 +196,8 @@ Handler vector_memory_handler(const Operation& operation) {
                std::ranges::all_of(values, [&](Slot slot) { return slot.bits == bits; });
     };
     if (!has_vector_unit() || operation.sources[0].negated) return nullptr;
-    if (all_have(32)) return word_handler<uint32_t>(stores, values.size());
-    return all_have(64) ? word_handler<uint64_t>(stores, values.size()) : nullptr;
+    if (all_have(32)) return masked(operation, word_handler<uint32_t>(stores, values.size()));
+    return all_have(64) ? masked(operation, word_handler<uint64_t>(stores, values.size())) : nullptr;
 }
 
 }  // namespace nancast::ptx

@@ -34,6 +34,9 @@ inline constexpr Row<Word> lane_bits = [] {
     return bits;
 }();
 
+/// A loop over the few registers of one operation.
+#define NANCAST_UNROLLED _Pragma("GCC unroll 8")
+
 /// All ones if `lane` is not among `lanes`, else 0.
 template <class Word>
 Word unless_among(uint32_t lanes, uint32_t lane) {
@@ -49,38 +52,8 @@ void blend(Word* row, uint32_t lanes, auto value_of) {
     }
 }
 
-template <class Word>
-[[gnu::noinline]] NANCAST_VECTOR_CODE const Operation* merge_results(Warp& warp,
-                                                                     const Operation& operation) {
-    for (uint32_t i = 0; i < operation.result_count; ++i) {
-        const Word* values = warp.row<Word>(scratch_slot(i));
-        blend(warp.row<Word>(operation.results[i]), warp.active(),
-              [&](uint32_t lane) { return values[lane]; });
-    }
-    return &operation + 1;
-}
-
-/// Where a vector handler puts its results. It may write any lane, active or not: if the inactive
-/// ones hold values that matter, it gets scratch rows, and `commit` merges those.
-template <class Word>
-class Destination {
-public:
-    Destination(Warp& warp, const Operation& operation)
-        : warp_(warp), operation_(operation), merges_(operation.is_masked & warp.has_diverged()) {}
-
-    Word* row(uint32_t result) const {
-        return warp_.row<Word>(merges_ ? scratch_slot(result) : operation_.results[result]);
-    }
-
-    /// Gives the next operation.
-    const Operation* commit() const {
-        return merges_ ? merge_results<Word>(warp_, operation_) : &operation_ + 1;
-    }
-
-private:
-    Warp& warp_;
-    const Operation& operation_;
-    bool merges_;
-};
+/// A vector handler writes its results in every lane, active or not. This gives a handler that
+/// leaves the inactive lanes as they were, if the operation needs that.
+Handler masked(Operation& operation, Handler vector);
 
 }  // namespace nancast::ptx

@@ -12,6 +12,8 @@ namespace nancast::ptx {
 namespace {
 
 constexpr uint32_t polls_in_a_turn = 64;
+/// Bounds the stack in a build that makes no tail calls.
+constexpr uint32_t longest_chain = 256;
 
 /// The lanes in which a row of predicates has 1.
 uint32_t true_lanes(const Row<uint32_t>& predicates) {
@@ -67,7 +69,12 @@ void Warp::start(uint32_t number, uint32_t lanes) {
 bool Warp::advance(uint32_t steps) {
     const Operation* operation = next_;
     uint32_t taken = 0;
-    for (; operation && taken < steps; ++taken) operation = operation->run(*this, *operation);
+    while (operation && taken < steps) {
+        const uint32_t allowed = std::min(steps - taken, longest_chain);
+        chain_left_ = allowed - 1;
+        operation = operation->run(*this, *operation);
+        taken += allowed - chain_left_;
+    }
     steps_ += taken;
     next_ = operation;
     return operation != nullptr;
@@ -128,7 +135,7 @@ const Operation* Warp::resume() {
 
 /// Ends the turn of lanes that seem to spin. They may wait for other lanes of this warp, as on a
 /// lock, so the first of those that can does one block's work before they try again.
-const Operation* Warp::yield(Edge repeated) {
+[[gnu::noinline]] const Operation* Warp::yield(Edge repeated) {
     polls_ = 0;
     postpone(repeated, active_);
     for (size_t i = waiting_.size(); i-- > frames_.back().first_waiting;) {
@@ -153,7 +160,7 @@ const Operation* Warp::follow(Edge edge) {
     return resume();
 }
 
-const Operation* Warp::run_branch(Warp& warp, const Operation& operation) {
+[[gnu::flatten]] const Operation* Warp::run_branch(Warp& warp, const Operation& operation) {
     const uint32_t taking = warp.lanes_where(operation.guard);
     if (taking == warp.active_) return warp.follow(operation.taken);
     if (taking == 0) return warp.follow(operation.onward);
@@ -192,7 +199,7 @@ const Operation* Warp::run_guarded(Warp& warp, const Operation& operation) {
     const uint32_t lanes = warp.lanes_where(operation.guard);
     if (lanes == 0) return &operation + 1;
     warp.active_ = lanes;
-    const Operation* next = operation.unguarded(warp, operation);
+    const Operation* next = warp.run_only(operation.unguarded, operation);
     warp.active_ = before;
     return next;
 }

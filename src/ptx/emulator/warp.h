@@ -60,6 +60,23 @@ public:
     /// Runs at most `steps` operations. False once the warp's turn is over.
     bool advance(uint32_t steps);
 
+    /// A handler may end with this in place of returning the next operation. It jumps to that one's
+    /// handler, which saves a return and a call, and gives each handler a jump of its own to predict.
+    const Operation* proceed(const Operation& operation) {
+        const Operation* next = &operation + 1;
+        if (chain_left_ == 0) return next;
+        --chain_left_;
+        return next->run(*this, *next);
+    }
+
+    /// For a handler that wraps another, and has more to do before the next operation runs.
+    const Operation* run_only(Handler handler, const Operation& operation) {
+        const uint32_t left = std::exchange(chain_left_, 0);
+        const Operation* next = handler(*this, operation);
+        chain_left_ = left;
+        return next;
+    }
+
     /// Begins another turn. False if the warp has ended or still waits at a barrier.
     bool wake() { return (next_ = std::exchange(paused_, nullptr)) != nullptr; }
     bool has_ended() const { return frames_.empty(); }
@@ -218,6 +235,7 @@ private:
     const Operation* barrier_ = nullptr;
     const Operation* paused_ = nullptr;  ///< Where the next turn begins.
     uint64_t steps_ = 0;
+    uint32_t chain_left_ = 0;  ///< How many more operations `proceed` may run.
     uint32_t polls_ = 0;
     uint32_t number_ = 0;
     uint32_t active_ = 0;
