@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cfloat>
 #include <tuple>
 
 #include "ptx/emulator/handlers.h"
@@ -7,7 +8,7 @@
 namespace nancast::ptx {
 namespace {
 
-const Operation* run_evaluate(Warp& warp, const Operation& operation) {
+[[gnu::noinline]] const Operation* run_evaluate(Warp& warp, const Operation& operation) {
     for_lanes(warp.active(), [&](uint32_t lane) {
         Sources sources{};
         for (size_t i = 0; i < operation.source_count; ++i)
@@ -122,10 +123,25 @@ T output(T x) {
     return x;
 }
 
-template <bool ftz, class T>
-T unless_underflow(T result, [[maybe_unused]] T a, [[maybe_unused]] T b, [[maybe_unused]] T c) {
-    if constexpr (ftz) return underflows(a, b, c) ? std::copysign(0.0F, result) : result;
-    return result;
+/// A mul or an fma with .ftz. Only the least normal float may be a result that `underflows`, and
+/// that is rare enough to leave to `evaluate`.
+template <bool adds>
+NANCAST_VECTOR_CODE const Operation* run_flushed_product(Warp& warp, const Operation& operation) {
+    const uint32_t* a = warp.row<uint32_t>(operation.sources[0]);
+    const uint32_t* b = warp.row<uint32_t>(operation.sources[1]);
+    const uint32_t* c = warp.row<uint32_t>(operation.sources[2]);
+    const auto in = [](uint32_t bits) { return flushed(std::bit_cast<float>(bits)); };
+    std::array<float, warp_size> products;
+    uint32_t may_underflow = 0;
+    NANCAST_ALL_LANES(lane) {
+        products[lane] =
+            adds ? std::fma(in(a[lane]), in(b[lane]), in(c[lane])) : in(a[lane]) * in(b[lane]);
+        may_underflow |= 0U - (std::abs(products[lane]) == FLT_MIN);
+    }
+    if (may_underflow != 0) return run_evaluate(warp, operation);
+    uint32_t* results = warp.row<uint32_t>(operation.results[0]);
+    NANCAST_ALL_LANES(lane) results[lane] = bits_of(output<true>(products[lane]));
+    return warp.proceed(operation);
 }
 
 /// All ones for a NaN, else 0. Compilers vectorise arithmetic on this better than they do a choice.
@@ -181,18 +197,29 @@ int32_t truncated(float x) {
     return within | (x >= 0x1p31F ? INT32_MAX : 0) | (x <= -0x1p31F ? INT32_MIN : 0);
 }
 
+/// A double holds the quotient of two 32-bit integers closely enough to truncate. Adding 1.5 * 2^52
+/// then moves it to the low bits, whatever its sign.
+template <class T>
+uint32_t whole_quotient(T a, T b) {
+    return static_cast<uint32_t>(bits_of(std::trunc(static_cast<double>(a) / b) + 0x1.8p52));
+}
+
 // clang-format off
 template <class T, bool ftz>
 Handler vector_float(const Operation& op) {
     constexpr auto in = input<ftz, T>;
     constexpr auto out = output<ftz, T>;
-    constexpr auto product = unless_underflow<ftz, T>;
+    if constexpr (ftz) {
+        if (op.instruction->op == Op::mul) return has_sizes(op, 4, {4, 4}) ? run_flushed_product<false> : nullptr;
+        if (op.instruction->op == Op::fma) return has_sizes(op, 4, {4, 4, 4}) ? run_flushed_product<true> : nullptr;
+    } else {
+        if (op.instruction->op == Op::mul) return lanewise(op, [](T a, T b) { return out(a * b); });
+        if (op.instruction->op == Op::fma) return lanewise(op, [](T a, T b, T c) { return out(std::fma(a, b, c)); });
+    }
     switch (op.instruction->op) {
         case Op::add: return lanewise(op, [](T a, T b) { return out(in(a) + in(b)); });
         case Op::sub: return lanewise(op, [](T a, T b) { return out(in(a) - in(b)); });
-        case Op::mul: return lanewise(op, [](T a, T b) { return out(product(in(a) * in(b), in(a), in(b), 0)); });
         case Op::div: return lanewise(op, [](T a, T b) { return out(in(a) / in(b)); });
-        case Op::fma: return lanewise(op, [](T a, T b, T c) { return out(product(std::fma(in(a), in(b), in(c)), in(a), in(b), in(c))); });
         case Op::min: return lanewise(op, [](T a, T b) { return least(in(a), in(b)); });
         case Op::max: return lanewise(op, [](T a, T b) { return most(in(a), in(b)); });
         case Op::rcp: return lanewise(op, [](T a) { return out(1 / in(a)); });
@@ -236,6 +263,8 @@ Handler vector_integer(const Operation& op) {
         const bool is_wide = op.instruction->has(Flag::wide);
         if (is_wide && kind == Op::mul) return lanewise(op, [](T a, T b) { return Wide{a} * b; });
         if (is_wide) return lanewise(op, [](T a, T b, uint64_t c) { return bits_of(Wide{a} * b) + c; });
+        if (kind == Op::div) return lanewise(op, [](T a, T b) { return whole_quotient(a, b) | (0U - (b == 0)); });
+        if (kind == Op::rem) return lanewise(op, [](T a, T b) { return (bits_of(a) - whole_quotient(a, b) * bits_of(b)) | (0U - (b == 0)); });
     }
     switch (kind) {
         case Op::min: return lanewise(op, [](T a, T b) { return a < b ? a : b; });
@@ -316,7 +345,9 @@ Handler vector_handler(const Operation& operation) {
     if (op == Op::cvta)
         return operation.results[0].is_wide() && operation.sources[0].is_wide() ? vector_cvta
                                                                                 : nullptr;
-    if (op == Op::cvt) return ftz || instruction.rounding > Rounding::nearest ? nullptr : vector_conversion(operation);
+    if (op == Op::cvt)
+        return ftz || instruction.rounding > Rounding::nearest ? nullptr
+                                                               : vector_conversion(operation);
     if (type == Type::pred) {
         if (op == Op::not_) return lanewise(operation, [](uint32_t a) { return a ^ 1; });
         return vector_bits<uint32_t>(operation);

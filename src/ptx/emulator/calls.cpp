@@ -67,10 +67,16 @@ std::vector<Copy> Warp::transfer(const Frame& caller, const Frame& callee, bool 
         const Extent inner =
             extent_in(callee, inward ? function.parameters[i] : function.results[i]);
         const Copy copy = inward ? Copy{outer, inner} : Copy{inner, outer};
-        for (uint64_t offset = 0; offset < outer.size; offset += 4) {
-            const uint32_t* from = parameters_.at(copy.from.address + offset)->lanes;
-            blend(parameters_.at(copy.to.address + offset)->lanes, active_,
-                  [&](uint32_t lane) { return from[lane]; });
+        const Row<uint32_t>* from = parameters_.at(copy.from.address);
+        Row<uint32_t>* to = parameters_.at(copy.to.address);
+        for (uint64_t word = 0; 4 * word < outer.size; ++word) {
+            // Only the caller can have other lanes whose words must be kept.
+            if (inward || callee.lanes == caller.lanes) {
+                to[word] = from[word];
+            } else {
+                blend(to[word].lanes, active_,
+                      [&](uint32_t lane) { return from[word].lanes[lane]; });
+            }
         }
         if (observed_ != 0) copies.push_back(copy);
     }

@@ -2,6 +2,7 @@
 
 #include "ptx/emulator/handlers.h"
 #include "ptx/emulator/rows.h"
+#include "ptx/emulator/uniformity.h"
 
 namespace nancast::ptx {
 namespace {
@@ -63,7 +64,8 @@ public:
           frame_(executable.layout.frames[function]),
           rows_(rows),
           flow_(function_),
-          ranks_(flow_) {
+          ranks_(flow_),
+          uniformity_(function_, flow_) {
         for (const Block& block : flow_.blocks) {
             converges_.push_back(convergence.is_needed_by(
                 std::span(function_.body).subspan(block.begin, block.end - block.begin)));
@@ -199,8 +201,9 @@ private:
         const size_t ignored = instruction.has(Flag::cache_hint) && !instruction.operands.empty();
         if (!decode_operands(operation, instruction.operands.size() - ignored)) return nullptr;
         operation.is_masked =
-            instruction.is_guarded() ||
-            std::ranges::any_of(operation.results, [&](Slot slot) { return slot.is_used() && routine_.owns(slot); });
+            instruction.is_guarded() || std::ranges::any_of(operation.results, [&](Slot slot) {
+                return slot.is_used() && routine_.owns(slot);
+            });
         if (op == Op::unknown) return untyped_handler(operation);
         if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
         if (op >= Op::bar) return collective_handler(operation);
@@ -314,8 +317,7 @@ private:
         if (address == instruction.operands.end()) return false;
         operation.access = executable_.access_count++;
         operation.in_frame = is_in_frame(*address);
-        operation.has_fixed_address =
-            !address->is_reg() && address->kind != Operand::Kind::special;
+        operation.is_uniform = uniformity_.is_uniform(*address, operation.site.instruction);
         operation.space = instruction.space;
         if (operation.space == Space::generic && address->kind == Operand::Kind::variable) {
             operation.space = function_.variables[address->index].space;
@@ -340,6 +342,7 @@ private:
     RowAllocator& rows_;
     ControlFlow flow_;
     Ranks ranks_;
+    Uniformity uniformity_;
     std::vector<uint32_t> starts_;  ///< By block, into Executable::code.
     std::vector<bool> converges_;   ///< By block: whether it needs lanes to be together.
     std::vector<Slot> slots_;

@@ -19,8 +19,8 @@ Handler texture_handler(const Operation& operation);
 bool changes_nothing(const Instruction& instruction);
 
 // These take any load or store, and check each lane's address by itself.
-const Operation* load_by_lane(Warp& warp, const Operation& operation);
-const Operation* store_by_lane(Warp& warp, const Operation& operation);
+[[gnu::noinline]] const Operation* load_by_lane(Warp& warp, const Operation& operation);
+[[gnu::noinline]] const Operation* store_by_lane(Warp& warp, const Operation& operation);
 
 const Operation* run_fence(Warp& warp, const Operation& operation);
 

@@ -17,7 +17,7 @@ public:
           region_(warp.accessed_region(operation, warp.first_active(), address_, writes)),
           is_interleaved_(region_.interleaved),
           origin_(region_.data + (address_ - region_.begin) * (is_interleaved_ ? warp_size : 1)) {
-        if (operation.has_fixed_address) return;
+        if (operation.is_uniform) return;
         if (operation.sources[0].is_wide()) {
             measure(warp, warp.row<uint64_t>(operation.sources[0]), 0);
         } else {
@@ -41,7 +41,9 @@ public:
     }
 
     /// A word of the first lane's access. In interleaved memory, it is the start of a row.
-    std::byte* word(size_t index) const { return origin_ + 4 * index * (is_interleaved_ ? warp_size : 1); }
+    std::byte* word(size_t index) const {
+        return origin_ + 4 * index * (is_interleaved_ ? warp_size : 1);
+    }
 
     /// A word of any lane's access, if the footprint is sound and not uniform. An inactive lane has
     /// the first lane's address.
@@ -130,7 +132,8 @@ void gather(const Footprint& footprint, uint32_t lanes, const std::array<Word*, 
     }
     for_lanes(lanes, [&](uint32_t lane) {
         NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) {
-            rows[i][lane] = joined<Word>(i, [&](size_t word) { return footprint.word(word, lane); });
+            rows[i][lane] =
+                joined<Word>(i, [&](size_t word) { return footprint.word(word, lane); });
         }
     });
 }
@@ -140,7 +143,8 @@ NANCAST_VECTOR_CODE const Operation* load_words(Warp& warp, const Operation& ope
     const Footprint footprint(warp, operation, false);
     if (!footprint.is_sound(count * sizeof(Word))) return load_by_lane(warp, operation);
     std::array<Word*, count> rows;
-    NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) rows[i] = warp.row<Word>(operation.results[i]);
+    NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) rows[i] =
+        warp.row<Word>(operation.results[i]);
     if (footprint.is_uniform()) {
         NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) load_uniform(footprint, i, rows[i]);
     } else {
@@ -197,7 +201,8 @@ Handler vector_memory_handler(Operation& operation) {
     };
     if (!has_vector_unit() || operation.sources[0].negated) return nullptr;
     if (all_have(32)) return masked(operation, word_handler<uint32_t>(stores, values.size()));
-    return all_have(64) ? masked(operation, word_handler<uint64_t>(stores, values.size())) : nullptr;
+    return all_have(64) ? masked(operation, word_handler<uint64_t>(stores, values.size()))
+                        : nullptr;
 }
 
 }  // namespace nancast::ptx

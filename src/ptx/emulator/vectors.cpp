@@ -30,7 +30,9 @@ const Operation* run_masked(Warp& warp, const Operation& operation) {
 
 template <class Word>
 Handler masked_handler(uint32_t count) {
-    return count == 1 ? run_masked<Word, 1> : count == 2 ? run_masked<Word, 2> : run_masked<Word, 4>;
+    return count == 1   ? run_masked<Word, 1>
+           : count == 2 ? run_masked<Word, 2>
+                        : run_masked<Word, 4>;
 }
 
 }  // namespace

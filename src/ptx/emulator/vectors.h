@@ -4,7 +4,8 @@
 
 namespace nancast::ptx {
 
-/// The vector handlers are compiled for AVX2 and FMA, and chosen only where those exist.
+/// The vector handlers are compiled for AVX2 and FMA, and chosen only where those exist. All that
+/// they call is inlined, so their slow paths must be `noinline`.
 #if defined(__x86_64__)
 #define NANCAST_VECTOR_CODE __attribute__((target("avx2,fma,bmi"), flatten))
 inline bool has_vector_unit() {

@@ -135,7 +135,7 @@ const Operation* Warp::resume() {
 
 /// Ends the turn of lanes that seem to spin. They may wait for other lanes of this warp, as on a
 /// lock, so the first of those that can does one block's work before they try again.
-[[gnu::noinline]] const Operation* Warp::yield(Edge repeated) {
+const Operation* Warp::yield(Edge repeated) {
     polls_ = 0;
     postpone(repeated, active_);
     for (size_t i = waiting_.size(); i-- > frames_.back().first_waiting;) {
@@ -160,7 +160,7 @@ const Operation* Warp::follow(Edge edge) {
     return resume();
 }
 
-[[gnu::flatten]] const Operation* Warp::run_branch(Warp& warp, const Operation& operation) {
+const Operation* Warp::run_branch(Warp& warp, const Operation& operation) {
     const uint32_t taking = warp.lanes_where(operation.guard);
     if (taking == warp.active_) return warp.follow(operation.taken);
     if (taking == 0) return warp.follow(operation.onward);

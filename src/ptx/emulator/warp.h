@@ -61,7 +61,8 @@ public:
     bool advance(uint32_t steps);
 
     /// A handler may end with this in place of returning the next operation. It jumps to that one's
-    /// handler, which saves a return and a call, and gives each handler a jump of its own to predict.
+    /// handler, which saves a return and a call, and gives each handler a jump of its own to
+    /// predict.
     const Operation* proceed(const Operation& operation) {
         const Operation* next = &operation + 1;
         if (chain_left_ == 0) return next;
@@ -91,7 +92,8 @@ public:
     const Operation* next() const { return next_; }
     uint64_t steps_taken() const { return steps_; }
     uint32_t active() const { return active_; }
-    bool has_diverged() const { return active_ != alive_; }
+    /// Whether some of the lanes that entered the running function are inactive.
+    bool has_diverged() const { return active_ != frames_.back().lanes; }
     uint32_t first_active() const { return static_cast<uint32_t>(std::countr_zero(active_)); }
     BlockState& block() const { return block_; }
     uint32_t number() const { return number_; }
@@ -139,8 +141,8 @@ public:
     }
 
     /// The region that holds these bytes. Stops the launch if there is none that allows the access.
-    const Region& region(const Operation& operation, uint32_t lane, uint64_t address, uint32_t size,
-                         bool writes);
+    [[gnu::noinline]] const Region& region(const Operation& operation, uint32_t lane,
+                                           uint64_t address, uint32_t size, bool writes);
 
     /// The same for a load or store, which most often goes where it went last time.
     const Region& accessed_region(const Operation& operation, uint32_t lane, uint64_t address,
@@ -244,7 +246,7 @@ private:
     std::vector<Row<uint32_t>> narrow_;
     std::vector<Row<uint64_t>> wide_;
     std::vector<const Region*> last_regions_;  ///< By Operation::access.
-    std::vector<Waiting> waiting_;  ///< Within each frame, by falling rank.
+    std::vector<Waiting> waiting_;             ///< Within each frame, by falling rank.
     std::vector<Frame> frames_;
     std::vector<Row<uint32_t>> saved_narrow_;  ///< Registers of functions that called themselves.
     std::vector<Row<uint64_t>> saved_wide_;
