@@ -2,7 +2,6 @@
 
 #include "ptx/emulator/handlers.h"
 #include "ptx/emulator/rows.h"
-#include "ptx/emulator/uniformity.h"
 
 namespace nancast::ptx {
 namespace {
@@ -64,8 +63,7 @@ public:
           frame_(executable.layout.frames[function]),
           rows_(rows),
           flow_(function_),
-          ranks_(flow_),
-          uniformity_(function_, flow_) {
+          ranks_(flow_) {
         for (const Block& block : flow_.blocks) {
             converges_.push_back(convergence.is_needed_by(
                 std::span(function_.body).subspan(block.begin, block.end - block.begin)));
@@ -200,15 +198,17 @@ private:
         // The last operand is then a policy for the cache.
         const size_t ignored = instruction.has(Flag::cache_hint) && !instruction.operands.empty();
         if (!decode_operands(operation, instruction.operands.size() - ignored)) return nullptr;
-        operation.is_masked =
-            instruction.is_guarded() || std::ranges::any_of(operation.results, [&](Slot slot) {
-                return slot.is_used() && routine_.owns(slot);
-            });
+        operation.is_masked = instruction.is_guarded() || has_lasting_result(operation);
         if (op == Op::unknown) return untyped_handler(operation);
         if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
         if (op >= Op::bar) return collective_handler(operation);
         if (reads_clock(instruction)) return clock_handler(operation);
         return arithmetic_handler(operation);
+    }
+
+    bool has_lasting_result(const Operation& operation) const {
+        return std::ranges::any_of(std::span(operation.results).first(operation.result_count),
+                                   [&](Slot slot) { return routine_.owns(slot); });
     }
 
     bool reads_clock(const Instruction& instruction) const {
@@ -317,7 +317,7 @@ private:
         if (address == instruction.operands.end()) return false;
         operation.access = executable_.access_count++;
         operation.in_frame = is_in_frame(*address);
-        operation.is_uniform = uniformity_.is_uniform(*address, operation.site.instruction);
+        operation.has_fixed_address = !address->is_reg() && address->kind != Operand::Kind::special;
         operation.space = instruction.space;
         if (operation.space == Space::generic && address->kind == Operand::Kind::variable) {
             operation.space = function_.variables[address->index].space;
@@ -342,7 +342,6 @@ private:
     RowAllocator& rows_;
     ControlFlow flow_;
     Ranks ranks_;
-    Uniformity uniformity_;
     std::vector<uint32_t> starts_;  ///< By block, into Executable::code.
     std::vector<bool> converges_;   ///< By block: whether it needs lanes to be together.
     std::vector<Slot> slots_;

@@ -39,7 +39,7 @@ struct Operation;
 /// Runs an operation on the active lanes. Returns the next, or null once the warp waits or ends.
 using Handler = const Operation* (*)(Warp&, const Operation&);
 
-/// What arithmetic reads of this lies in one cache line.
+/// The members that arithmetic reads come first, so that they lie in one cache line.
 struct alignas(64) Operation {
     Handler run = nullptr;
     Handler unmasked = nullptr;   ///< The form that writes every lane.
@@ -50,12 +50,12 @@ struct alignas(64) Operation {
     /// Inactive lanes must keep what they have in the results. Without a guard, that matters only
     /// for a register that outlives its block.
     bool is_masked = false;
-    uint64_t offset = 0;           ///< Added to the address, it gives the generic address.
-    uint8_t access_size = 0;       ///< Bytes that a load, store or atomic touches.
-    Space space = Space::generic;  ///< Where it may touch them.
-    bool in_frame = false;         ///< The address is relative to the frame's parameters.
-    bool is_uniform = false;       ///< All lanes are known to have the same address.
-    uint32_t access = 0;           ///< Its number among the loads, stores and atomics.
+    uint64_t offset = 0;             ///< Added to the address, it gives the generic address.
+    uint8_t access_size = 0;         ///< Bytes that a load, store or atomic touches.
+    Space space = Space::generic;    ///< Where it may touch them.
+    bool in_frame = false;           ///< The address is relative to the frame's parameters.
+    bool has_fixed_address = false;  ///< It names no register, so all lanes have the same.
+    uint32_t access = 0;             ///< Its number among the loads, stores and atomics.
     Slot guard;
     Edge taken;  ///< For brx, `taken.target` is an index into Executable::tables.
     Edge onward;

@@ -9,6 +9,7 @@ namespace nancast::ptx {
 
 Handler arithmetic_handler(Operation& operation);
 Handler memory_handler(Operation& operation);
+Handler vector_arithmetic_handler(Operation& operation);
 Handler vector_memory_handler(Operation& operation);
 Handler barrier_handler(const Operation& operation);
 Handler untyped_handler(const Operation& operation);
@@ -18,7 +19,8 @@ Handler texture_handler(const Operation& operation);
 /// Whether the instruction is a hint, or waits for what is always done already.
 bool changes_nothing(const Instruction& instruction);
 
-// These take any load or store, and check each lane's address by itself.
+// These take one lane at a time. The vector handlers leave their rare cases to them.
+[[gnu::noinline]] const Operation* evaluate_by_lane(Warp& warp, const Operation& operation);
 [[gnu::noinline]] const Operation* load_by_lane(Warp& warp, const Operation& operation);
 [[gnu::noinline]] const Operation* store_by_lane(Warp& warp, const Operation& operation);
 

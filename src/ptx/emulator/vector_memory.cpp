@@ -9,15 +9,15 @@ namespace nancast::ptx {
 namespace {
 
 /// The addresses of a warp's load or store, as distances from that of its first active lane.
-class Footprint {
+class LaneAddresses {
 public:
     /// Stops the launch if the first active lane may not make the access.
-    Footprint(Warp& warp, const Operation& operation, bool writes)
+    LaneAddresses(Warp& warp, const Operation& operation, bool writes)
         : address_(warp.address(operation, warp.first_active())),
           region_(warp.accessed_region(operation, warp.first_active(), address_, writes)),
           is_interleaved_(region_.interleaved),
           origin_(region_.data + (address_ - region_.begin) * (is_interleaved_ ? warp_size : 1)) {
-        if (operation.is_uniform) return;
+        if (operation.has_fixed_address) return;
         if (operation.sources[0].is_wide()) {
             measure(warp, warp.row<uint64_t>(operation.sources[0]), 0);
         } else {
@@ -45,8 +45,8 @@ public:
         return origin_ + 4 * index * (is_interleaved_ ? warp_size : 1);
     }
 
-    /// A word of any lane's access, if the footprint is sound and not uniform. An inactive lane has
-    /// the first lane's address.
+    /// A word of any lane's access, if all are sound and not uniform. An inactive lane has
+    /// the first active one's address, so it is safe to read.
     std::byte* word(size_t index, uint32_t lane) const {
         const auto distance = from_bits<int64_t>(distances_[lane]);
         return word(index) + (is_interleaved() ? distance * warp_size + 4L * lane : distance);
@@ -79,7 +79,7 @@ private:
 
 /// Puts a register's value together from its one or two 32-bit words.
 template <class Word>
-Word joined(size_t result, auto place_of_word) {
+Word value_in_words(size_t result, auto place_of_word) {
     uint32_t low = 0, high = 0;
     std::memcpy(&low, place_of_word(result * sizeof(Word) / 4), 4);
     if constexpr (sizeof(Word) == 8) std::memcpy(&high, place_of_word(2 * result + 1), 4);
@@ -87,15 +87,15 @@ Word joined(size_t result, auto place_of_word) {
 }
 
 /// Reads four words for each lane, and transposes them into four rows.
-void gather_quads(const Footprint& footprint, const std::array<uint32_t*, 4>& rows) {
+void load_quads(const LaneAddresses& addresses, const std::array<uint32_t*, 4>& rows) {
     using Quad [[gnu::vector_size(16)]] = uint32_t;
-    using Octet [[gnu::vector_size(32)]] = uint32_t;
+    using Octet [[gnu::vector_size(32), gnu::may_alias]] = uint32_t;
     for (uint32_t lane = 0; lane < warp_size; lane += 8) {
         Octet quads[4];
         NANCAST_UNROLLED for (uint32_t i = 0; i < 4; ++i) {
             Quad low, high;
-            std::memcpy(&low, footprint.word(0, lane + i), sizeof low);
-            std::memcpy(&high, footprint.word(0, lane + i + 4), sizeof high);
+            std::memcpy(&low, addresses.word(0, lane + i), sizeof low);
+            std::memcpy(&high, addresses.word(0, lane + i + 4), sizeof high);
             quads[i] = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
         }
         const auto& [a, b, c, d] = quads;
@@ -112,43 +112,45 @@ void gather_quads(const Footprint& footprint, const std::array<uint32_t*, 4>& ro
 }
 
 template <class Word>
-void load_uniform(const Footprint& footprint, size_t result, Word* row) {
-    if (footprint.is_interleaved()) {
+void load_uniform(const LaneAddresses& addresses, size_t result, Word* row) {
+    if (addresses.is_interleaved()) {
         NANCAST_ALL_LANES(lane) {
-            row[lane] = joined<Word>(result, [&](size_t word) {
-                return reinterpret_cast<const uint32_t*>(footprint.word(word)) + lane;
+            row[lane] = value_in_words<Word>(result, [&](size_t word) {
+                return reinterpret_cast<const uint32_t*>(addresses.word(word)) + lane;
             });
         }
     } else {
-        const Word value = joined<Word>(result, [&](size_t word) { return footprint.word(word); });
+        const Word value =
+            value_in_words<Word>(result, [&](size_t word) { return addresses.word(word); });
         NANCAST_ALL_LANES(lane) row[lane] = value;
     }
 }
 
 template <class Word, size_t count>
-void gather(const Footprint& footprint, uint32_t lanes, const std::array<Word*, count>& rows) {
+void load_scattered(const LaneAddresses& addresses, uint32_t lanes,
+                    const std::array<Word*, count>& rows) {
     if constexpr (sizeof(Word) == 4 && count == 4) {
-        if (!footprint.is_interleaved()) return gather_quads(footprint, rows);
+        if (!addresses.is_interleaved()) return load_quads(addresses, rows);
     }
     for_lanes(lanes, [&](uint32_t lane) {
         NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) {
             rows[i][lane] =
-                joined<Word>(i, [&](size_t word) { return footprint.word(word, lane); });
+                value_in_words<Word>(i, [&](size_t word) { return addresses.word(word, lane); });
         }
     });
 }
 
 template <class Word, uint32_t count>
 NANCAST_VECTOR_CODE const Operation* load_words(Warp& warp, const Operation& operation) {
-    const Footprint footprint(warp, operation, false);
-    if (!footprint.is_sound(count * sizeof(Word))) return load_by_lane(warp, operation);
+    const LaneAddresses addresses(warp, operation, false);
+    if (!addresses.is_sound(count * sizeof(Word))) return load_by_lane(warp, operation);
     std::array<Word*, count> rows;
     NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) rows[i] =
         warp.row<Word>(operation.results[i]);
-    if (footprint.is_uniform()) {
-        NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) load_uniform(footprint, i, rows[i]);
+    if (addresses.is_uniform()) {
+        NANCAST_UNROLLED for (size_t i = 0; i < count; ++i) load_uniform(addresses, i, rows[i]);
     } else {
-        gather(footprint, warp.active(), rows);
+        load_scattered(addresses, warp.active(), rows);
     }
     return warp.proceed(operation);
 }
@@ -156,16 +158,16 @@ NANCAST_VECTOR_CODE const Operation* load_words(Warp& warp, const Operation& ope
 template <class Word, uint32_t count>
 NANCAST_VECTOR_CODE const Operation* store_words(Warp& warp, const Operation& operation) {
     constexpr size_t halves = sizeof(Word) / 4;
-    const Footprint footprint(warp, operation, true);
-    if (!footprint.is_sound(count * sizeof(Word))) return store_by_lane(warp, operation);
+    const LaneAddresses addresses(warp, operation, true);
+    if (!addresses.is_sound(count * sizeof(Word))) return store_by_lane(warp, operation);
     std::array<const Word*, count> rows;
     for (size_t i = 0; i < count; ++i) rows[i] = warp.row<Word>(operation.sources[i + 1]);
     const auto part = [&](size_t i, uint32_t lane) {
         return static_cast<uint32_t>(rows[i / halves][lane] >> (i % halves * 32));
     };
-    if (footprint.is_uniform() && footprint.is_interleaved()) {
+    if (addresses.is_uniform() && addresses.is_interleaved()) {
         for (size_t i = 0; i < count * halves; ++i) {
-            blend(reinterpret_cast<uint32_t*>(footprint.word(i)), warp.active(),
+            blend(reinterpret_cast<uint32_t*>(addresses.word(i)), warp.active(),
                   [&](uint32_t lane) { return part(i, lane); });
         }
         return warp.proceed(operation);
@@ -173,7 +175,7 @@ NANCAST_VECTOR_CODE const Operation* store_words(Warp& warp, const Operation& op
     for_lanes(warp.active(), [&](uint32_t lane) {
         for (size_t i = 0; i < count * halves; ++i) {
             const uint32_t word = part(i, lane);
-            std::memcpy(footprint.is_uniform() ? footprint.word(i) : footprint.word(i, lane), &word,
+            std::memcpy(addresses.is_uniform() ? addresses.word(i) : addresses.word(i, lane), &word,
                         4);
         }
     });

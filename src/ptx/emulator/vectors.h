@@ -28,15 +28,15 @@ inline bool has_vector_unit() {
 #define NANCAST_ALL_LANES(lane) \
     NANCAST_INDEPENDENT for (uint32_t lane = 0; (lane) < warp_size; ++(lane))
 
+/// A loop over the few registers of one operation.
+#define NANCAST_UNROLLED _Pragma("GCC unroll 8")
+
 template <class Word>
 inline constexpr Row<Word> lane_bits = [] {
     Row<Word> bits{};
     for (uint32_t lane = 0; lane < warp_size; ++lane) bits.lanes[lane] = Word{1} << lane;
     return bits;
 }();
-
-/// A loop over the few registers of one operation.
-#define NANCAST_UNROLLED _Pragma("GCC unroll 8")
 
 /// All ones if `lane` is not among `lanes`, else 0.
 template <class Word>

@@ -60,9 +60,8 @@ public:
     /// Runs at most `steps` operations. False once the warp's turn is over.
     bool advance(uint32_t steps);
 
-    /// A handler may end with this in place of returning the next operation. It jumps to that one's
-    /// handler, which saves a return and a call, and gives each handler a jump of its own to
-    /// predict.
+    /// A handler may end with this in place of returning the next operation. Jumping straight to
+    /// that one's handler saves a return and a call.
     const Operation* proceed(const Operation& operation) {
         const Operation* next = &operation + 1;
         if (chain_left_ == 0) return next;
