@@ -37,6 +37,38 @@ TEST(Lanes, InactiveOnesKeepTheirRegisters) {
                  wanted);
 }
 
+TEST(Lanes, ARegisterWithOneWriteKeepsItsValueForThoseThatWait) {
+    // The write is in a loop, and the read after it.
+    expect_lanes(R"(
+    again:
+        add.u32 %r3, %r2, 1; add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, %r0; @%p1 bra again;
+        mov.u32 %r1, %r3;)",
+                 [](uint32_t t) { return std::max(t, 1U); });
+    // The write doesn't dominate the read, so some lanes read 0.
+    expect_lanes("@%p0 bra on; mov.u32 %r2, 7; on: mov.u32 %r1, %r2;",
+                 [](uint32_t t) { return t % 3 == 0 ? 0 : 7; });
+    // The loop has a second entry, which goes round the write.
+    expect_lanes(R"(
+        @%p0 bra write; bra turn;
+    write:
+        mov.u32 %r3, 7;
+    read:
+        add.u32 %r1, %r1, %r3;
+    turn:
+        add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, 2; @%p1 bra read;)",
+                 [](uint32_t t) { return t % 3 == 0 ? 14 : 0; });
+    // Lanes that wait after a loop overtake those that spin in it, and write first.
+    expect_lanes(R"(
+        @%p0 bra write;
+    spin:
+        ld.volatile.u32 %r2, [table]; setp.eq.u32 %p1, %r2, 0; @%p1 bra spin;
+    write:
+        ld.u32 %r3, [table]; st.u32 [table], 7; bra read;
+    read:
+        mov.u32 %r1, %r3;)",
+                 [](uint32_t t) { return t % 3 == 0 ? 0 : 7; });
+}
+
 TEST(Lanes, ThoseThatSkipACallKeepTheirParameters) {
     expect_lanes(
         "{ .param .b32 r; st.param.u32 [r], %r0; @!%p0 call (r), seven, (); ld.param.u32 %r1, [r]; "

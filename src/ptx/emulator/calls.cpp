@@ -117,9 +117,10 @@ const Operation* Warp::enter(Frame frame) {
 
     depots_.grow(frame.depot_end);
     parameters_.grow(frame.parameters_end);
-    std::fill_n(narrow_.begin() + routine.first_row.narrow, routine.row_count.narrow,
+    std::fill_n(narrow_.begin() + routine.first_row.narrow, routine.exposed_count.narrow,
                 Row<uint32_t>{});
-    std::fill_n(wide_.begin() + routine.first_row.wide, routine.row_count.wide, Row<uint64_t>{});
+    std::fill_n(wide_.begin() + routine.first_row.wide, routine.exposed_count.wide,
+                Row<uint64_t>{});
     for (const Routine::FrameAddress& address : routine.frame_addresses) {
         std::fill_n(row<uint64_t>(address.slot), warp_size,
                     extent_in(frame, address.variable).address + address.offset);

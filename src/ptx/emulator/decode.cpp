@@ -107,7 +107,8 @@ private:
         }
         std::vector<uint32_t> extra_bits(upper_halves_.size() + frame_slots_.size(), 64);
         extra_bits.push_back(1);  // The carry.
-        slots_ = rows_.assign(function_, flow_, routine_, extra_bits);
+        const BlockScopes scopes = executable_.polls ? BlockScopes() : BlockScopes(flow_, ranks_);
+        slots_ = rows_.assign(function_, flow_, scopes, routine_, extra_bits);
         size_t next = function_.registers.size();
         for (auto& [reg, slot] : upper_halves_) slot = slots_[next++];
         for (auto& [key, slot] : frame_slots_) {
@@ -198,7 +199,7 @@ private:
         // The last operand is then a policy for the cache.
         const size_t ignored = instruction.has(Flag::cache_hint) && !instruction.operands.empty();
         if (!decode_operands(operation, instruction.operands.size() - ignored)) return nullptr;
-        operation.is_masked = instruction.is_guarded() || has_lasting_result(operation);
+        operation.is_masked = instruction.is_guarded() || has_exposed_result(operation);
         if (op == Op::unknown) return untyped_handler(operation);
         if (accesses_memory(op)) return locate(operation) ? memory_handler(operation) : nullptr;
         if (op >= Op::bar) return collective_handler(operation);
@@ -206,9 +207,9 @@ private:
         return arithmetic_handler(operation);
     }
 
-    bool has_lasting_result(const Operation& operation) const {
+    bool has_exposed_result(const Operation& operation) const {
         return std::ranges::any_of(std::span(operation.results).first(operation.result_count),
-                                   [&](Slot slot) { return routine_.owns(slot); });
+                                   [&](Slot slot) { return routine_.is_exposed(slot); });
     }
 
     bool reads_clock(const Instruction& instruction) const {

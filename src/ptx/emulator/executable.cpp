@@ -18,6 +18,11 @@ void for_operands(const Function& function, const auto& visit) {
     }
 }
 
+bool may_poll(const Instruction& instruction) {
+    return instruction.op == Op::atom || instruction.has(Flag::volatile_) ||
+           instruction.has(Flag::ordered);
+}
+
 /// The functions that a pointer may lead to. Another kernel may have made that pointer.
 std::vector<uint32_t> functions_pointed_to(const Module& module) {
     std::vector<uint32_t> found;
@@ -57,6 +62,7 @@ void Executable::find_reached() {
         const Function& function = module.functions[callees.back()];
         callees.pop_back();
         allocates = allocates || (!function.is_defined && function.name.ends_with("malloc"));
+        polls = polls || std::ranges::any_of(function.body, may_poll);
         for (const Instruction& call : function.body) {
             if (call.op != Op::call) continue;
             if (!call.operands[1].is_reg()) {

@@ -48,7 +48,7 @@ struct alignas(64) Operation {
     uint8_t result_count = 0;
     uint8_t source_count = 0;
     /// Inactive lanes must keep what they have in the results. Without a guard, that matters only
-    /// for a register that outlives its block.
+    /// for an exposed register; see Routine.
     bool is_masked = false;
     uint64_t offset = 0;             ///< Added to the address, it gives the generic address.
     uint8_t access_size = 0;         ///< Bytes that a load, store or atomic touches.
@@ -79,16 +79,18 @@ struct Routine {
         uint64_t offset;
     };
 
-    /// Whether the slot is one of the registers that outlive a block.
-    bool owns(Slot slot) const {
-        return slot.is_wide() ? slot.row - first_row.wide < row_count.wide
-                              : slot.row - first_row.narrow < row_count.narrow;
+    bool is_exposed(Slot slot) const {
+        return slot.is_wide() ? slot.row - first_row.wide < exposed_count.wide
+                              : slot.row - first_row.narrow < exposed_count.narrow;
     }
 
     bool is_reached = false;  ///< If not, the rest is empty.
     uint32_t entry = 0;
     Rows first_row;  ///< Of the registers that outlive a block.
     Rows row_count;
+    /// The first of those are exposed: they may be read unwritten, or be written while lanes that
+    /// wait elsewhere have a value in them.
+    Rows exposed_count;
     std::vector<FrameAddress> frame_addresses;  ///< Slots to fill on entry.
 };
 
@@ -121,6 +123,7 @@ struct Executable {
     std::vector<Region> shared;  ///< Without data, by rising address. The first is the dynamic one.
     uint32_t access_count = 0;
     bool allocates = false;
+    bool polls = false;  ///< Lanes may spin on memory, and others then overtake them.
 
 private:
     void find_reached();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "ptx/control_flow.h"
+#include "ptx/emulator/block_scopes.h"
 #include "ptx/emulator/executable.h"
 #include "ptx/semantics/numbers.h"
 
@@ -21,18 +21,24 @@ public:
     explicit RowAllocator(Executable& executable) : executable_(executable) {}
 
     /// Slots for a function's registers, then one for each width in `extra_bits`. Sets the
-    /// routine's range of rows.
-    std::vector<Slot> assign(const Function& function, const ControlFlow& flow, Routine& routine,
+    /// routine's ranges of rows.
+    std::vector<Slot> assign(const Function& function, const ControlFlow& flow,
+                             const BlockScopes& scopes, Routine& routine,
                              const std::vector<uint32_t>& extra_bits) {
-        std::vector<Lifetime> lives = lifetimes(function, flow);
+        std::vector<Lifetime> lives = lifetimes(function, flow, scopes);
         std::vector<Slot> slots(lives.size());
         const Rows first = routine.first_row = executable_.row_count;
-        for (uint32_t reg = 0; reg < lives.size(); ++reg) {
-            if (lives[reg].lasting) slots[reg] = fresh(bits_in(function.registers[reg].type));
-        }
+        const auto add_lasting = [&](bool exposed) {
+            for (uint32_t reg = 0; reg < lives.size(); ++reg) {
+                if (lives[reg].lasting && lives[reg].exposed == exposed)
+                    slots[reg] = fresh(bits_in(function.registers[reg].type));
+            }
+            return Rows{executable_.row_count.narrow - first.narrow,
+                        executable_.row_count.wide - first.wide};
+        };
         for (const uint32_t bits : extra_bits) slots.push_back(fresh(bits));
-        routine.row_count = {executable_.row_count.narrow - first.narrow,
-                             executable_.row_count.wide - first.wide};
+        routine.exposed_count = add_lasting(true);
+        routine.row_count = add_lasting(false);
 
         for (uint32_t i = 0; i < function.body.size(); ++i) {
             std::vector<uint32_t> named = function.body[i].registers_written();
@@ -75,24 +81,35 @@ private:
     struct Lifetime {
         uint32_t stretch = no_index;  ///< The run of code, free of calls, that first names it.
         uint32_t last = 0;
-        bool lasting = false;  ///< Its value outlives that run, so it can't share a row.
+        bool lasting = false;      ///< Its value outlives that run, so it can't share a row.
+        uint32_t home = no_index;  ///< The block that first names it.
+        /// False if it is written just once, and read only in the scope of that block.
+        bool exposed = false;
     };
 
-    static std::vector<Lifetime> lifetimes(const Function& function, const ControlFlow& flow) {
+    static std::vector<Lifetime> lifetimes(const Function& function, const ControlFlow& flow,
+                                           const BlockScopes& scopes) {
         std::vector<Lifetime> lives(function.registers.size());
         uint32_t stretch = 0;
         for (uint32_t i = 0; i < function.body.size(); ++i) {
             const Instruction& instruction = function.body[i];
-            if (flow.blocks[flow.block_of[i]].begin == i || instruction.op == Op::call) ++stretch;
-            const auto note = [&](uint32_t reg, bool is_overwritten) {
+            const uint32_t block = flow.block_of[i];
+            if (flow.blocks[block].begin == i || instruction.op == Op::call) ++stretch;
+            const auto note = [&](uint32_t reg, bool is_written) {
                 Lifetime& life = lives[reg];
+                const bool is_overwritten = is_written && !instruction.is_guarded();
                 if (life.stretch == no_index && is_overwritten) life.stretch = stretch;
                 life.lasting = life.lasting || life.stretch != stretch;
                 life.last = i;
+                if (life.home == no_index) {
+                    life.home = block;
+                    life.exposed = !is_overwritten;
+                } else {
+                    life.exposed = life.exposed || is_written || !scopes.includes(life.home, block);
+                }
             };
             for (const uint32_t reg : instruction.registers_read()) note(reg, false);
-            for (const uint32_t reg : instruction.registers_written())
-                note(reg, !instruction.is_guarded());
+            for (const uint32_t reg : instruction.registers_written()) note(reg, true);
         }
         return lives;
     }
