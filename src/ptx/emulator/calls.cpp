@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "ptx/emulator/handlers.h"
+#include "ptx/emulator/vectors.h"
 
 namespace nancast::ptx {
 namespace {
@@ -66,10 +67,16 @@ std::vector<Copy> Warp::transfer(const Frame& caller, const Frame& callee, bool 
         const Extent inner =
             extent_in(callee, inward ? function.parameters[i] : function.results[i]);
         const Copy copy = inward ? Copy{outer, inner} : Copy{inner, outer};
-        for (uint64_t offset = 0; offset < outer.size; offset += 4) {
-            const uint32_t* from = parameters_.at(copy.from.address + offset)->lanes;
-            uint32_t* to = parameters_.at(copy.to.address + offset)->lanes;
-            NANCAST_ALL_LANES(lane) blend_lane(to[lane], active_words_.lanes[lane], from[lane]);
+        const Row<uint32_t>* from = parameters_.at(copy.from.address);
+        Row<uint32_t>* to = parameters_.at(copy.to.address);
+        for (uint64_t word = 0; 4 * word < outer.size; ++word) {
+            // Only the caller can have other lanes whose words must be kept.
+            if (inward || callee.lanes == caller.lanes) {
+                to[word] = from[word];
+            } else {
+                blend(to[word].lanes, active_,
+                      [&](uint32_t lane) { return from[word].lanes[lane]; });
+            }
         }
         if (observed_ != 0) copies.push_back(copy);
     }
@@ -110,15 +117,16 @@ const Operation* Warp::enter(Frame frame) {
 
     depots_.grow(frame.depot_end);
     parameters_.grow(frame.parameters_end);
-    std::fill_n(narrow_.begin() + routine.first_row.narrow, routine.row_count.narrow,
+    std::fill_n(narrow_.begin() + routine.first_row.narrow, routine.exposed_count.narrow,
                 Row<uint32_t>{});
-    std::fill_n(wide_.begin() + routine.first_row.wide, routine.row_count.wide, Row<uint64_t>{});
+    std::fill_n(wide_.begin() + routine.first_row.wide, routine.exposed_count.wide,
+                Row<uint64_t>{});
     for (const Routine::FrameAddress& address : routine.frame_addresses) {
         std::fill_n(row<uint64_t>(address.slot), warp_size,
                     extent_in(frame, address.variable).address + address.offset);
     }
 
-    activate(frame.lanes);
+    active_ = frame.lanes;
     const std::vector<Copy> copies =
         frame.call ? transfer(frames_.back(), frame, true) : std::vector<Copy>();
     frames_.push_back(frame);
@@ -136,7 +144,7 @@ const Operation* Warp::enter(Frame frame) {
 const Operation* Warp::leave() {
     const Frame frame = frames_.back();
     frames_.pop_back();
-    activate(frame.lanes);
+    active_ = frame.lanes;
     const std::vector<Copy> copies =
         frame.call ? transfer(frames_.back(), frame, false) : std::vector<Copy>();
     for_lanes(frame.lanes & observed_, [&](uint32_t lane) { observer(lane).leave(copies); });
@@ -177,7 +185,7 @@ const Operation* Warp::dispatch(const Operation& call, uint32_t lanes, uint32_t 
         }
         call_external(*this, call, functions[index], together);
     }
-    activate(caller_lanes);
+    active_ = caller_lanes;
     return caller_lanes != 0 ? &call + 1 : nullptr;
 }
 

@@ -17,8 +17,8 @@ struct Slot {
     bool is_wide() const { return bits == 64; }
     bool is_used() const { return bits != 0; }
 
-    uint32_t row : 24 = 0;
     uint32_t bits : 7 = 0;  ///< 1 for a predicate.
+    uint32_t row : 24 = 0;  ///< Lies where masking the slot gives a narrow row's offset in bytes.
     uint32_t negated : 1 = 0;
 };
 
@@ -39,22 +39,29 @@ struct Operation;
 /// Runs an operation on the active lanes. Returns the next, or null once the warp waits or ends.
 using Handler = const Operation* (*)(Warp&, const Operation&);
 
-struct Operation {
+/// The members that arithmetic reads come first, so that they lie in one cache line.
+struct alignas(64) Operation {
     Handler run = nullptr;
+    Handler unmasked = nullptr;   ///< The form that writes every lane.
     std::array<Slot, 8> results;  ///< A sink is an unused slot.
     std::array<Slot, 9> sources;  ///< An address is first. A carry is last, as in `results`.
-    uint64_t offset = 0;          ///< Added to the address, it gives the generic address.
-    Edge taken;                   ///< For brx, `taken.target` is an index into Executable::tables.
-    Edge onward;
-    Slot guard;
     uint8_t result_count = 0;
     uint8_t source_count = 0;
-    uint8_t access_size = 0;       ///< Bytes that a load, store or atomic touches.
-    Space space = Space::generic;  ///< Where it may touch them.
-    bool in_frame = false;         ///< The address is relative to the frame's parameters.
+    /// Inactive lanes must keep what they have in the results. Without a guard, that matters only
+    /// for an exposed register; see Routine.
+    bool is_masked = false;
+    uint64_t offset = 0;             ///< Added to the address, it gives the generic address.
+    uint8_t access_size = 0;         ///< Bytes that a load, store or atomic touches.
+    Space space = Space::generic;    ///< Where it may touch them.
+    bool in_frame = false;           ///< The address is relative to the frame's parameters.
+    bool has_fixed_address = false;  ///< It names no register, so all lanes have the same.
+    uint32_t access = 0;             ///< Its number among the loads, stores and atomics.
+    Slot guard;
+    Edge taken;  ///< For brx, `taken.target` is an index into Executable::tables.
+    Edge onward;
     TextureForm texture;
     Handler unguarded = nullptr;
-    Handler unordered = nullptr;  ///< The plain form of a volatile or ordered load or store.
+    Handler plain = nullptr;  ///< The form without its memory order or its rounding mode.
     const Instruction* instruction = nullptr;  ///< Null for the jump or return that ends a block.
     Site site;
 };
@@ -72,10 +79,18 @@ struct Routine {
         uint64_t offset;
     };
 
+    bool is_exposed(Slot slot) const {
+        return slot.is_wide() ? slot.row - first_row.wide < exposed_count.wide
+                              : slot.row - first_row.narrow < exposed_count.narrow;
+    }
+
     bool is_reached = false;  ///< If not, the rest is empty.
     uint32_t entry = 0;
     Rows first_row;  ///< Of the registers that outlive a block.
     Rows row_count;
+    /// The first of those are exposed: they may be read unwritten, or be written while lanes that
+    /// wait elsewhere have a value in them.
+    Rows exposed_count;
     std::vector<FrameAddress> frame_addresses;  ///< Slots to fill on entry.
 };
 
@@ -106,7 +121,9 @@ struct Executable {
     std::vector<std::pair<Slot, uint64_t>> literals;
     std::vector<std::pair<Slot, SpecialReader>> specials;
     std::vector<Region> shared;  ///< Without data, by rising address. The first is the dynamic one.
+    uint32_t access_count = 0;
     bool allocates = false;
+    bool polls = false;  ///< Lanes may spin on memory, and others then overtake them.
 
 private:
     void find_reached();

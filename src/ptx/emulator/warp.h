@@ -60,6 +60,23 @@ public:
     /// Runs at most `steps` operations. False once the warp's turn is over.
     bool advance(uint32_t steps);
 
+    /// A handler may end with this in place of returning the next operation. Jumping straight to
+    /// that one's handler saves a return and a call.
+    const Operation* proceed(const Operation& operation) {
+        const Operation* next = &operation + 1;
+        if (chain_left_ == 0) return next;
+        --chain_left_;
+        return next->run(*this, *next);
+    }
+
+    /// For a handler that wraps another, and has more to do before the next operation runs.
+    const Operation* run_only(Handler handler, const Operation& operation) {
+        const uint32_t left = std::exchange(chain_left_, 0);
+        const Operation* next = handler(*this, operation);
+        chain_left_ = left;
+        return next;
+    }
+
     /// Begins another turn. False if the warp has ended or still waits at a barrier.
     bool wake() { return (next_ = std::exchange(paused_, nullptr)) != nullptr; }
     bool has_ended() const { return frames_.empty(); }
@@ -74,6 +91,8 @@ public:
     const Operation* next() const { return next_; }
     uint64_t steps_taken() const { return steps_; }
     uint32_t active() const { return active_; }
+    /// Whether some of the lanes that entered the running function are inactive.
+    bool has_diverged() const { return active_ != frames_.back().lanes; }
     uint32_t first_active() const { return static_cast<uint32_t>(std::countr_zero(active_)); }
     BlockState& block() const { return block_; }
     uint32_t number() const { return number_; }
@@ -82,9 +101,6 @@ public:
     Observer& observer(uint32_t lane) const {
         return *block_.observer->observer_of(number_ * warp_size + lane);
     }
-
-    /// All ones for an active lane, else 0.
-    const int32_t* active_words() const { return active_words_.lanes; }
 
     template <class Word>
     Word* row(Slot slot) {
@@ -124,8 +140,17 @@ public:
     }
 
     /// The region that holds these bytes. Stops the launch if there is none that allows the access.
-    const Region& region(const Operation& operation, uint32_t lane, uint64_t address, uint32_t size,
-                         bool writes);
+    [[gnu::noinline]] const Region& region(const Operation& operation, uint32_t lane,
+                                           uint64_t address, uint32_t size, bool writes);
+
+    /// The same for a load or store, which most often goes where it went last time.
+    const Region& accessed_region(const Operation& operation, uint32_t lane, uint64_t address,
+                                  bool writes) {
+        const Region*& last = last_regions_[operation.access];
+        if (!last || !last->admits(address, operation.access_size)) [[unlikely]]
+            last = &region(operation, lane, address, operation.access_size, writes);
+        return *last;
+    }
 
     /// A variable of the running function.
     Extent extent_of(uint32_t variable) const { return extent_in(frames_.back(), variable); }
@@ -190,7 +215,6 @@ private:
         Region region;
     };
 
-    void activate(uint32_t lanes);
     void postpone(Edge edge, uint32_t lanes);
     const Operation* follow(Edge edge);
     const Operation* resume();
@@ -206,13 +230,13 @@ private:
     std::span<const Region> regions_near(uint64_t address) const;
     ThreadId thread_of(uint32_t lane) const;
 
-    Row<int32_t> active_words_{};
     BlockState& block_;
     const Operation* code_;
     const Operation* next_ = nullptr;
     const Operation* barrier_ = nullptr;
     const Operation* paused_ = nullptr;  ///< Where the next turn begins.
     uint64_t steps_ = 0;
+    uint32_t chain_left_ = 0;  ///< How many more operations `proceed` may run.
     uint32_t polls_ = 0;
     uint32_t number_ = 0;
     uint32_t active_ = 0;
@@ -220,7 +244,8 @@ private:
     uint32_t observed_ = 0;
     std::vector<Row<uint32_t>> narrow_;
     std::vector<Row<uint64_t>> wide_;
-    std::vector<Waiting> waiting_;  ///< Within each frame, by falling rank.
+    std::vector<const Region*> last_regions_;  ///< By Operation::access.
+    std::vector<Waiting> waiting_;             ///< Within each frame, by falling rank.
     std::vector<Frame> frames_;
     std::vector<Row<uint32_t>> saved_narrow_;  ///< Registers of functions that called themselves.
     std::vector<Row<uint64_t>> saved_wide_;
