@@ -156,10 +156,10 @@ void measure_gpu_casting(const Bench& bench) {
     Report& report = bench.report;
     report.at_most("/gpu/most_bytes_per_triangle", standing.bytes_per_triangle.most(), 100);
     if (standing.primary_speed.values.empty()) return;
-    report.at_least("/gpu/primary_speed_over_vulkan", standing.primary_speed.geometric_mean(), 3);
-    report.at_least("/gpu/ao_speed_over_vulkan", standing.ao_speed.geometric_mean(), 2.4);
+    report.at_least("/gpu/primary_speed_over_vulkan", standing.primary_speed.geometric_mean(), 4.5);
+    report.at_least("/gpu/ao_speed_over_vulkan", standing.ao_speed.geometric_mean(), 3.55);
     report.at_least("/gpu/least_speed_over_vulkan",
-                    std::min(standing.primary_speed.least(), standing.ao_speed.least()), 1.5);
+                    std::min(standing.primary_speed.least(), standing.ao_speed.least()), 2.8);
     report.at_most("/gpu/build_time_over_vulkan", standing.build_time.geometric_mean(), 1.5);
 }
 

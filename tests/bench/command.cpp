@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/resource.h>
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -85,17 +86,21 @@ std::string CommandRun::text(const std::string& pointer) const {
 }
 
 CommandRun run_command(const test::ScratchFolder& folder, const Words& arguments) {
-    const Words program{"env", "NANCAST_CACHE_DIR=" + folder / "cache", test::nancast_program()};
+    const Words program{"env", "NANCAST_CACHE_DIR=" + folder / "cache",
+                        "CUDA_CACHE_PATH=" + folder / "driver-cache", test::nancast_program()};
     CommandRun run;
     const Stopwatch watch;
     const pid_t child =
         spawn(program + arguments + Words{"--json"}, folder / "out", folder / "err");
     int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
+    rusage usage{};
+    while (wait4(child, &status, WNOHANG, &usage) == 0) {
         run.peak_bytes = std::max(run.peak_bytes, resident_bytes(child));
         usleep(1000);
     }
     run.milliseconds = watch.milliseconds();
+    for (const timeval time : {usage.ru_utime, usage.ru_stime})
+        run.cpu_seconds += double(time.tv_sec) + 1e-6 * double(time.tv_usec);
     run.json = read_file(folder / "out");
     if (status == 0) return run;
 

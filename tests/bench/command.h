@@ -15,6 +15,7 @@ Words operator+(Words first, const Words& second);
 
 struct CommandRun {
     double milliseconds = 0;  ///< From before the process starts until it has ended.
+    double cpu_seconds = 0;   ///< Of all its threads.
     double peak_bytes = 0;    ///< Of resident host memory.
     std::string json;
 
@@ -24,7 +25,7 @@ struct CommandRun {
     std::string text(const std::string& pointer) const;
 };
 
-/// Runs the nancast beside this program with --json, and with a kernel cache of its own in
+/// Runs the nancast beside this program with --json, and with its kernel cache and the driver's in
 /// `folder`. Fails with its error and its kind of error.
 CommandRun run_command(const test::ScratchFolder& folder, const Words& arguments);
 

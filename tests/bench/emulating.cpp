@@ -17,7 +17,7 @@ void measure_emulator(const Bench& bench) {
         report.figure("/emulator/cpu_ms", time_frame(DeviceKind::cpu, native, bench.repeats(5)));
     const double emulator = report.figure(
         "/emulator/default_ms", time_frame(DeviceKind::emulator, emulated, bench.repeats(1)));
-    report.at_most("/emulator/time_over_cpu", emulator / cpu, 40);
+    report.at_most("/emulator/time_over_cpu", emulator / cpu, 5);
 
     job.variant = parse_variant("strict");
     report.figure("/emulator/strict_ms", time_frame(DeviceKind::emulator, emulated, 1));

@@ -9,6 +9,7 @@ std::span<const Section> sections() {
         {"shading", "Textures and samples, beside a plain frame", measure_shading},
         {"emulator", "A frame in the emulator, beside the cpu device", measure_emulator},
         {"variants", "Compiling a variant, and loading it from the cache", measure_variant_loading},
+        {"first-runs", "explain and compare, with nothing in any cache", measure_first_runs},
         {"explain", "Watching a frame, and explaining frames and pixels", measure_explaining},
         {"programs", "A whole program under nancast, beside compute-sanitizer", measure_programs},
         {"viewer", "Frames, switches and reloads in the window", measure_viewer},

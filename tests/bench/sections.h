@@ -45,6 +45,7 @@ void measure_explaining(const Bench& bench);
 void measure_programs(const Bench& bench);
 void measure_viewer(const Bench& bench);
 void measure_start_up(const Bench& bench);
+void measure_first_runs(const Bench& bench);
 void measure_variant_loading(const Bench& bench);
 void measure_golden_suite(const Bench& bench);
 

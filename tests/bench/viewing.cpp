@@ -44,7 +44,7 @@ void measure_viewer(const Bench& bench) {
         report.figure("/viewer" + part, run.number(part));
     report.at_most("/viewer/frame_ms", run.number("/frame_ms"), 2);
     report.at_most("/viewer/switch_frames", run.number("/switch_frames"), 2);
-    report.at_most("/viewer/reload_ms", run.number("/reload_ms"), 1000);
+    report.at_most("/viewer/reload_ms", run.number("/reload_ms"), 300);
     report.at_most("/viewer/slowest_busy_frame_ms", run.number("/slowest_busy_frame_ms"), 100);
     report.at_most("/viewer/idle_passes", run.number("/idle_passes"), 0);
 

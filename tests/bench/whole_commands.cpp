@@ -78,8 +78,8 @@ void measure_start_up(const Bench& bench) {
     const Words command = render_words(folder, job);
     report.set("/start_up/triangles", job.model->mesh().faces.size());
     const CommandRun first = run_command(folder, command);
-    report.figure("/start_up/first_run_over_driver_ms",
-                  first.milliseconds - first.number("/time_ms/driver"));
+    report.at_most("/start_up/first_run_over_driver_ms",
+                   first.milliseconds - first.number("/time_ms/driver"), 400);
     const RenderCost small = time_render(bench, folder, command, "/start_up", bench.repeats(3));
     report.at_most("/start_up/over_driver_ms", small.over_driver_ms, 500);
 
@@ -93,6 +93,25 @@ void measure_start_up(const Bench& bench) {
     auto& device = dynamic_cast<StagedDevice&>(bench.best_device(DeviceKind::cpu));
     const auto tree_bytes = [&](const Job& of) { return double(device.rebuild_tree(of).bytes); };
     report.at_most("/tenfold/tree_memory_ratio", tree_bytes(tenfold) / tree_bytes(job), 12);
+}
+
+void measure_first_runs(const Bench& bench) {
+    const bool has_gpu = bench.workspace.find_device(DeviceKind::gpu) != nullptr;
+    const auto first_run = [](const char* command, const char* example) {
+        return run_command(test::ScratchFolder(), {command, "--example", example});
+    };
+    Report& report = bench.report;
+    if (has_gpu) {
+        report.at_most("/first_runs/explain_ms",
+                       first_run("explain", "unwritten-cross").milliseconds, 1500);
+        report.at_most("/first_runs/compare_ms", first_run("compare", "fused-root").milliseconds,
+                       3000);
+    } else {
+        report.at_most("/first_runs/explain_cpu_seconds",
+                       first_run("explain", "fused-root").cpu_seconds, 3.3);
+        report.at_most("/first_runs/compare_cpu_seconds",
+                       first_run("compare", "fused-root").cpu_seconds, 10);
+    }
 }
 
 void measure_variant_loading(const Bench& bench) {
