@@ -58,7 +58,7 @@ void Activity::report_waits() {
         for (;;) {
             std::this_thread::sleep_for(std::chrono::milliseconds(100));
             if (const std::string work = current().news(); !work.empty())
-                std::fprintf(stderr, "%snancast: %s\n", start, work.c_str());
+                std::fprintf(stderr, "%sworking: %s\n", start, work.c_str());
         }
     }).detach();
 }

@@ -16,7 +16,7 @@ public:
     Activity& operator=(const Activity&) = delete;
     ~Activity();
 
-    /// Starts a thread that prints "nancast: WORK" on standard error, once activities have followed
+    /// Starts a thread that prints "working: WORK" on standard error, once activities have followed
     /// each other for two seconds. It names each at most once, and leaves two seconds between.
     static void report_waits();
 

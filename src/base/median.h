@@ -7,9 +7,11 @@
 namespace nancast {
 
 /// `values` must not be empty. Of two in the middle, it returns the upper one.
-inline double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
+template <class Number = double>
+Number median(std::vector<Number> values) {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
 }
 
 /// Calls `measure` at least once, and gives the median of what it returns.

@@ -104,7 +104,7 @@ int run_view(Invocation& call) {
         const auto figures = measure_viewer(call.workspace, options, *frames);
         if (call.json) print_json(figures);
         for (const auto& [name, value] : figures.items()) {
-            if (!call.json) fmt::print("{:<18}{}\n", name, value.dump());
+            if (!call.json) fmt::print("{:<23}{}\n", name, value.dump());
         }
         return 0;
     }
@@ -139,7 +139,7 @@ const CommandRegistration view_command(
        "Orbit, switch a variant and reload a kernel; print the times, and quit"}},
      "nancast view bunny.ply --kernel mine.cu\n"
      "nancast view --example fused-root --against strict\n"
-     "nancast view tracer.cu -- --spp 4\n"
+     "nancast view tracer.cu -- --samples 4\n"
      "nancast view before.exr after.exr",
      run_view,
      options_for_programs(),

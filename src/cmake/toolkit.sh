@@ -153,7 +153,7 @@ choose_toolkit() {
     # oldest is quick to build, and runs on any.
     : "${CUDAARCHS:=$("$nvcc" --list-gpu-code | cut -c 4- |
         grep -xFf <(cut -d ' ' -f 2 <<<"$cards") | paste -sd ';')}"
-    : "${CUDAARCHS:=$("$nvcc" --list-gpu-arch | cut -d _ -f 2 | sort -n | sed -n 1p)-virtual}"
+    : "${CUDAARCHS:=$("$nvcc" --list-gpu-code | cut -c 4- | sort -n | sed -n 1p)-virtual}"
     export CUDAARCHS
     rm -f "$build_dir"/CMakeFiles/*/CMakeCUDACompiler.cmake "$build_dir/configured-with"
     sed -i -E '/^(CMAKE_CUDA_|CUDA)/d' "$build_dir/CMakeCache.txt" 2>/dev/null || true

@@ -1,5 +1,7 @@
 #include "program/host_lines.h"
 
+#include <fnmatch.h>
+#include <array>
 #include "base/child.h"
 #include "base/demangle.h"
 #include "base/error.h"
@@ -57,8 +59,13 @@ bool may_be_users(const Path& object) {
                                      "site-packages/cupy",
                                      "cupy_backends"};
     const std::string name = object.filename();
-    return !name.empty() && !name.starts_with("libnancast-") && !name.starts_with("libcuda") &&
-           !name.starts_with("python") && !lies_in(object, libraries);
+    const auto has_name = [&](const char* pattern) {
+        return fnmatch(pattern, name.c_str(), 0) == 0;
+    };
+    return !name.empty() && !lies_in(object, libraries) &&
+           std::ranges::none_of(std::array{"libnancast-*.so", "libcuda.so*", "libcudart.so*",
+                                           "python3", "python3.[0-9]*"},
+                                has_name);
 }
 
 }  // namespace

@@ -250,6 +250,14 @@ private:
         picture_.row_stride = pitch;
         picture_.size = {int(pitch / picture_.texel_stride), int(memory_.before.size / pitch)};
         if (picture_.size.height < 2) return false;
+        // The buffer may end within a row of the grid.
+        const std::span<const uint32_t> rest =
+            stamps().subspan(std::min(memory_.before.size / pitch * pitch / 4, stamps().size()));
+        const auto is_written = [&](uint32_t stamp) {
+            return capture_.thread_with(stamp).has_value();
+        };
+        if (memory_.before.size % pitch != 0 && std::ranges::any_of(rest, is_written))
+            ++picture_.size.height;
         // `cudaMallocPitch` pads each row.
         const auto is_padding = [&](int x) {
             for (uint64_t y = 0; y < uint64_t(picture_.size.height); ++y) {

@@ -86,6 +86,12 @@ struct Instruction : Opcode {
     const Operand& written_address() const { return operands[op == Op::atom ? 1 : 0]; }
     const Operand& written_value() const { return operands[op == Op::atom ? 2 : 1]; }
 
+    /// Of a load or a store.
+    const Operand& accessed_address() const { return operands[op == Op::st ? 0 : 1]; }
+    std::span<const Operand> accessed_values() const {
+        return parts_of(operands[op == Op::st ? 1 : 0]);
+    }
+
     /// Registers in operand order, with repeats. The guard and an address's base are read.
     std::vector<uint32_t> registers_read() const;
     std::vector<uint32_t> registers_written() const;

@@ -189,9 +189,12 @@ std::string FrameSubject::handover_remark() const {
 Label FrameSubject::primitive(const Replayed& replay, ptx::EventId event, bool in_framework) const {
     const ptx::History& history = replay.history;
     const auto& reads = history.global_reads;
-    auto read = in_framework
-                    ? std::ranges::upper_bound(reads, event, {}, &ptx::History::Read::before)
-                    : reads.begin();
+    // Without an `intersect` of theirs, the user's values meet no triangle there.
+    const bool is_testing =
+        in_framework &&
+        (!job_.kernel || compile_kernel(job_, Entry::plain, Stage::ptx)->user_intersect);
+    auto read = is_testing ? std::ranges::upper_bound(reads, event, {}, &ptx::History::Read::before)
+                           : reads.begin();
     while (read != reads.begin()) {
         if (const LeafTriangle* leaf = triangle_at_address(job_, (--read)->address)) {
             return {"triangle", leaf->axes[0].id};

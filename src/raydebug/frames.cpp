@@ -142,6 +142,7 @@ U32 flags_of(const std::vector<Finding>& findings) {
     U32 flags = 0;
     for (const Finding& finding : findings) {
         if (finding.cause == Cause::race) flags |= flag::race;
+        if (finding.cause == Cause::uninitialised) flags |= flag::uninitialised;
         if (is_of_precision(finding.cause)) flags |= flag::precision;
     }
     return flags;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/median.h"
 #include "diagnose/compare.h"
 
 namespace nancast {
@@ -28,10 +29,7 @@ float typical_brightness(const Frame& frame) {
             sizes.push_back(vector::largest_magnitude(pixel.color));
         }
     }
-    if (sizes.empty()) return 0;
-    const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-    std::ranges::nth_element(sizes, middle);
-    return *middle;
+    return sizes.empty() ? 0 : median(std::move(sizes));
 }
 
 /// Rounding can move an edge across a pixel, which then takes the colour of the other side.

@@ -20,7 +20,7 @@ TEST(Activity, ALongWaitIsNamedOnceByItsInnermostWork) {
         wait_in("a slow part", 3500);
         std::_Exit(0);
     };
-    EXPECT_EXIT(work(), testing::ExitedWithCode(0), "^nancast: a slow part\n$");
+    EXPECT_EXIT(work(), testing::ExitedWithCode(0), "^working: a slow part\n$");
 }
 
 }  // namespace

@@ -110,6 +110,31 @@ TEST_P(ExplainedKernel, TheChainGoesBackToTheOverflow) {
     EXPECT_CONTAINS(findings[0].chain[0].stack[0].text, "// overflow");
 }
 
+TEST_P(ExplainedKernel, AnUnwrittenMemberThatOnlyTheBuiltInShadingUses) {
+    const std::string source = std::string(shade) + R"(
+    Vec3 tint;
+    tint.x = tint.y = 1;
+    if (s.pixel.x >= 2) tint.z = 0.2f;
+    Surface tinted = s;
+    tinted.color = tint;
+    return scene.lit(tinted);  // lit
+})";
+    expect_findings(source, {"uninitialised mul 16 tint.z: lit"}, {"default", "debug"});
+}
+
+TEST_P(ExplainedKernel, AnUnwrittenRayIsReportedOnThePixelsOwnTriangle) {
+    const Job job = wall_job(std::string(shade) + R"(
+    Vec3 toward;
+    toward.x = toward.y = 1;
+    if (s.pixel.x >= 2) toward.z = 1;
+    scene.occluded({{90.2f, 90.2f, 1}, {0, 0, -1}});
+    return scene.occluded({s.position, toward}) ? Vec3{0, 0, 0} : s.color;
+})");
+    const Explanation explanation = explain_frame(device(), job);
+    ASSERT_EQ(explanation.findings.size(), 1U);
+    EXPECT_EQ(explanation.findings[0].primitive.number, 1);
+}
+
 TEST_P(ExplainedKernel, UnwrittenScalarsMembersAndOverruns) {
     const std::string source =
         "struct Layer { float w; float3 c; };\nstruct Paint { int n; Layer l[2]; };\n" +

@@ -62,6 +62,22 @@ int main() {
     EXPECT_EQ(drawn_floats().at(size_t{3} * 10), 3);
 }
 
+TEST_P(ProgramPictures, ALastRowThatIsPartlyFilledIsShown) {
+    const std::string file = scratch.write("ragged.cu", R"(__global__ void fill(float* roots) {
+    const int own = threadIdx.y * 8 + threadIdx.x;
+    if (own < 60) roots[own] = sqrtf(58.0f - own);
+}
+int main() {
+    float* roots;
+    cudaMalloc(&roots, 60 * sizeof(float));
+    fill<<<1, dim3(8, 8)>>>(roots);
+    return cudaDeviceSynchronize();
+})");
+    const Report report = draw({file}).json;
+    EXPECT_EQ(report.at("size"), (Report{8, 8}));
+    EXPECT_EQ(report.at("pixels").at("nan"), 1);
+}
+
 TEST_P(ProgramPictures, ThePathTracersNanPixelsAreMarkedAndExplained) {
     // The raw floats are held to the picture that the program itself writes.
     Words words = tracer();

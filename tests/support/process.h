@@ -10,7 +10,7 @@ namespace nancast::test {
 struct Outcome {
     int status;  ///< 128 + the signal, if one ended the program.
     std::string out;
-    std::string err;
+    std::string err;  ///< Without the notices of long waits, which depend on the machine's load.
 };
 
 /// Runs a program to its end. Set variables with {"env", "NAME=VALUE", program...}.

@@ -110,7 +110,14 @@ Description describe_invalid(const Computation& step) {
 
     const char* const f = !operands.empty() && operands[0].type == ptx::Type::f64 ? "" : "f";
 
-    if (is_one_of(plain, {"sqrt", "rsqrt"}) && is_negative) {
+    if (plain == "rsqrt" && is_negative) {
+        return {
+            name + " of a negative number makes NaN",
+            fmt::format("If only rounding makes it negative, clamp it above 0, where it is Inf: "
+                        "rsqrt{0}(fmax{0}(x, 1e-30{0})). Else test it first.",
+                        f)};
+    }
+    if (plain == "sqrt" && is_negative) {
         return {name + " of a negative number makes NaN",
                 fmt::format(
                     "If only rounding makes it negative, clamp it: sqrt{0}(fmax{0}(x, 0.0{0})). "

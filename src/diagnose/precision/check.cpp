@@ -5,6 +5,7 @@
 
 #include "base/activity.h"
 #include "base/error.h"
+#include "base/median.h"
 #include "base/text.h"
 #include "diagnose/explain.h"
 #include "diagnose/precision/error_path.h"
@@ -25,10 +26,7 @@ double typical_size(const std::vector<ptx::OutputError>& outputs) {
     for (const ptx::OutputError& output : outputs) {
         if (output.size > 0 && std::isfinite(output.size)) sizes.push_back(output.size);
     }
-    if (sizes.empty()) return 0;
-    const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-    std::ranges::nth_element(sizes, middle);
-    return *middle;
+    return sizes.empty() ? 0 : median(std::move(sizes));
 }
 
 /// A suspect, and whether it is of a decision or an alarm and not a hint from an output.

@@ -31,7 +31,7 @@ void read_symptoms(std::vector<ElementGroup>& groups) {
 /// the rest, a second pass parts them by where they made such values, and replays decide.
 void attribute_special_values(std::vector<ElementGroup>& groups, Passes& passes,
                               Attribution& attribution, const Counts& counts) {
-    const Activity activity("following each NaN and Inf to its origin");
+    const Activity activity("watching for NaNs and Infs");
     const std::shared_ptr<Build> build = Build::of(passes.subject, passes.scope);
     const bool has_picture = passes.subject.picture_size().has_value();
     split_groups(groups, passes.run(*build, WatchPass::nans));

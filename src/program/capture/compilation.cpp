@@ -18,6 +18,11 @@ void replace_with_copy(const Path& target, const Path& source, std::error_code& 
         last_write_time(target, last_write_time(source, error), error);
 }
 
+void warn_of_changed_file(const Path& file, const std::error_code& error) {
+    std::fprintf(stderr, "nancast: %s can't be put back as it was (%s); build it again\n",
+                 file.c_str(), error.message().c_str());
+}
+
 }  // namespace
 
 void NvccCall::write(const Path& compilation) const {
@@ -64,6 +69,7 @@ void keep_for_undo(const Path& journal_folder, const Path& file) {
     if (!create_directory(entry, error)) return;
     if (exists(whole, error)) replace_with_copy(entry / "contents", whole, error);
     if (!error) create_symlink(whole, entry / "place", error);
+    if (error) warn_of_changed_file(whole, error);
 }
 
 void undo_builds(const Path& journal_folder) {
@@ -76,6 +82,9 @@ void undo_builds(const Path& journal_folder) {
             replace_with_copy(file, entry / "contents", error);
         else if (is_regular_file(file, error))
             remove(file, error);
+        else
+            continue;
+        if (error) warn_of_changed_file(file, error);
     }
 }
 

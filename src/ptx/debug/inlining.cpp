@@ -1,5 +1,7 @@
 #include "ptx/debug/inlining.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace nancast::ptx {
@@ -11,8 +13,15 @@ using OperandKind = Operand::Kind;
 const Operand* param_accessed(const Instruction& instruction) {
     if (instruction.space != Space::param) return nullptr;
     if (instruction.op != Op::ld && instruction.op != Op::st) return nullptr;
-    const Operand& address = instruction.operands[instruction.op == Op::ld ? 1 : 0];
+    const Operand& address = instruction.accessed_address();
     return address.kind == OperandKind::variable ? &address : nullptr;
+}
+
+/// Optimised code loads only the low byte of a `bool` argument, and likewise for a `short`.
+bool loads_low_part(const Instruction& access) {
+    return access.op == Op::ld && !access.is_guarded() && access.elements == 1 &&
+           size_of(access.type) < 4 && !is_float(access.type) &&
+           access.accessed_address().value == 0;
 }
 
 /// For each variable, whether it is a parameter that can be kept elsewhere. A scalar that is only
@@ -34,7 +43,8 @@ std::vector<bool> movable_params(const Function& function) {
             const bool is_whole = operand.value == 0 && instruction.elements == 1 &&
                                   size_of(instruction.type) == size &&
                                   std::ranges::all_of(instruction.operands, fits);
-            if (&operand != address || !(is_whole || function.variables[operand.index].is_array)) {
+            if (&operand != address || !(is_whole || loads_low_part(instruction) ||
+                                         function.variables[operand.index].is_array)) {
                 movable[operand.index] = false;
             }
         }
@@ -77,12 +87,21 @@ private:
 
     /// Redirects a load or store of a parameter that has a new home: a register or a local
     /// variable.
-    static Instruction redirected(Instruction instruction, const std::vector<Operand>& homes) {
+    static Instruction redirected(const Function& function, Instruction instruction,
+                                  const std::vector<Operand>& homes) {
         const Operand* address = param_accessed(instruction);
         if (address == nullptr || homes[address->index].kind == OperandKind::none)
             return instruction;
         const Operand& home = homes[address->index];
         const std::string type(name_of(instruction.type));
+        if (home.is_reg() && loads_low_part(instruction)) {
+            const Operand& loaded = instruction.operands[0];
+            const char sign = type[0] == 's' ? 's' : 'u';
+            const uint32_t bits = 8 * size_of(function.registers[loaded.index].type);
+            return {fmt::format("cvt.{0}{1}.{0}{2}", sign, bits, type.substr(1)),
+                    {loaded, home},
+                    instruction.location};
+        }
         const std::string vector =
             instruction.elements > 1 ? "v" + std::to_string(instruction.elements) + "." : "";
         const bool loads = instruction.op == Op::ld;
@@ -125,7 +144,7 @@ private:
             if (is_inlined(instruction)) {
                 append_callee(function, instruction, homes);
             } else {
-                function.body.push_back(redirected(std::move(instruction), homes));
+                function.body.push_back(redirected(function, std::move(instruction), homes));
             }
         }
     }
@@ -172,7 +191,7 @@ private:
                 instruction.operands = {end};
             }
             instruction.location = inside(instruction.location, callee.name, call.location, moved);
-            function.body.push_back(redirected(std::move(instruction), homes));
+            function.body.push_back(redirected(function, std::move(instruction), homes));
         }
         function.body.push_back(Instruction::label(end.index));
     }

@@ -29,9 +29,9 @@ public:
             if (instruction.type != Type::f32 ||
                 (instruction.op != Op::st && instruction.op != Op::ld))
                 continue;
-            const std::optional<Place> place = place_of(address_of(instruction));
-            for (size_t i = 0; place && place->is_in_frame() && i < values_of(instruction).size();
-                 ++i)
+            const std::optional<Place> place = place_of(instruction.accessed_address());
+            for (size_t i = 0;
+                 place && place->is_in_frame() && i < instruction.accessed_values().size(); ++i)
                 frame_floats_.insert(place->offset + 4 * i);
         }
         for (Instruction& instruction : function_.body) {
@@ -52,13 +52,6 @@ private:
         uint64_t offset;
         bool is_in_frame() const { return type == no_index; }
     };
-
-    static const Operand& address_of(const Instruction& access) {
-        return access.operands[access.op == Op::st ? 0 : 1];
-    }
-    static std::span<const Operand> values_of(const Instruction& access) {
-        return parts_of(access.operands[access.op == Op::st ? 1 : 0]);
-    }
 
     /// Null unless it is a register that one instruction alone writes.
     const Instruction* definition_of(const Operand& operand) const {
@@ -102,7 +95,7 @@ private:
             if (place && made->op == Op::add && made->operands[2].kind == Operand::Kind::immediate)
                 place->offset += made->operands[2].value;
         } else if (made != nullptr && made->op == Op::ld) {
-            const std::optional<Place> holder = place_of(address_of(*made), depth + 1);
+            const std::optional<Place> holder = place_of(made->accessed_address(), depth + 1);
             if (holder) place = target_of(scalar_at(*holder));
         }
         if (place) place->offset += address.value;
@@ -110,8 +103,8 @@ private:
     }
 
     bool has_floats(const Instruction& access) const {
-        const std::optional<Place> start = place_of(address_of(access));
-        for (size_t i = 0; start && i < values_of(access).size(); ++i) {
+        const std::optional<Place> start = place_of(access.accessed_address());
+        for (size_t i = 0; start && i < access.accessed_values().size(); ++i) {
             const Place place{start->type, start->offset + 4 * i};
             const std::optional<Scalar> scalar = scalar_at(place);
             // A temporary has no declaration.
@@ -132,8 +125,8 @@ private:
         const auto is_float = [&](const Operand& value) {
             return definition_of(value)->type == Type::f32;
         };
-        return std::ranges::all_of(values_of(access), is_loaded) &&
-               (has_floats(access) || std::ranges::all_of(values_of(access), is_float));
+        return std::ranges::all_of(access.accessed_values(), is_loaded) &&
+               (has_floats(access) || std::ranges::all_of(access.accessed_values(), is_float));
     }
 
     const uint32_t number_;

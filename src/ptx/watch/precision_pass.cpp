@@ -31,9 +31,6 @@ private:
     using Sources = std::vector<ShadowOperand>;
     using StepKind = PrecisionStep::Kind;
 
-    static Operand literal(double value) {
-        return Operand::immediate(std::bit_cast<uint64_t>(value), Type::f64);
-    }
     Operand wide(std::string_view mnemonic, std::vector<Operand> sources) {
         return values_.compute(std::string(mnemonic) + ".f64", Type::f64, std::move(sources));
     }
@@ -102,8 +99,8 @@ private:
             result = wide(op >= Op::abs && op <= Op::copysign ? name : name + ".rn", shadows);
         }
         if (instruction.has(Flag::sat) || instruction.has(Flag::relu))
-            result = wide("max", {result, literal(0)});
-        return instruction.has(Flag::sat) ? wide("min", {result, literal(1)}) : result;
+            result = wide("max", {result, double_literal(0)});
+        return instruction.has(Flag::sat) ? wide("min", {result, double_literal(1)}) : result;
     }
 
     /// Gives the destination of an instruction that was just kept its shadow.
@@ -121,8 +118,9 @@ private:
         const Operand blame = word("selp.b32", {inherited, number(suspect.value + 1),
                                                 test("setp.gt.u32", {inherited, number(1)})});
         const Operand is_notable =
-            test("setp.gt.f64", {wide("abs", {wide("sub.rn", {real, shadow})}),
-                                 wide("mul.rn", {wide("abs", {shadow}), literal(notable_error)})});
+            test("setp.gt.f64",
+                 {wide("abs", {wide("sub.rn", {real, shadow})}),
+                  wide("mul.rn", {wide("abs", {shadow}), double_literal(notable_error)})});
         values_.write(destination, shadow, word("selp.b32", {blame, number(1), is_notable}));
     }
 
@@ -148,7 +146,8 @@ private:
         const Operand suspect = patcher_.suspect_of(instruction);
         patcher_.only_if(turns, [&] {
             if (!traces_) return patcher_.record(RecordList::noted, suspect);
-            log(StepKind::decision, instruction, {literal(0), literal(0), number(0)}, sources);
+            log(StepKind::decision, instruction, {double_literal(0), double_literal(0), number(0)},
+                sources);
         });
         if (!traces_) return {};
         // Past a decision of the shadows, a real value may have become NaN.

@@ -9,20 +9,8 @@
 namespace nancast::ptx {
 namespace {
 
-Operand double_literal(double value) {
-    return Operand::immediate(std::bit_cast<uint64_t>(value), Type::f64);
-}
-
 Operand vector_of(std::vector<Operand> elements) {
     return Operand::group(Operand::Kind::vector, std::move(elements));
-}
-
-const Operand& address_in(const Instruction& access) {
-    return access.operands[access.op == Op::st ? 0 : 1];
-}
-
-std::span<const Operand> values_in(const Instruction& access) {
-    return parts_of(access.operands[access.op == Op::st ? 1 : 0]);
 }
 
 /// The same for a call's argument as for the callee's parameter, and likewise for a result.
@@ -62,7 +50,7 @@ bool carries_shadows(const Function& function, const Instruction& instruction,
         return false;
     const uint32_t size = size_of(instruction.type);
     if (!is_real(instruction.type) && !(has_halves && (size == 2 || size == 4))) return false;
-    const Operand& address = address_in(instruction);
+    const Operand& address = instruction.accessed_address();
     if (instruction.space == Space::param) {
         return address.kind == Operand::Kind::variable &&
                !(function.is_kernel &&
@@ -261,7 +249,7 @@ void ShadowValues::keep(const Instruction& instruction) {
 /// A word that tells the address from its owner's others, and the number of that thread or block.
 std::pair<Operand, Operand> ShadowValues::key_of(const Instruction& access) {
     constexpr uint32_t in_local = 1U << 28, in_shared = 2U << 28, in_call = 3U << 28;
-    Operand base = address_in(access);
+    Operand base = access.accessed_address();
     const auto offset = static_cast<uint32_t>(base.value);
     base.address = false;
     base.value = 0;
@@ -328,7 +316,7 @@ void ShadowValues::keep_access(const Instruction& access) {
     const std::pair key = key_of(access);
     patcher_.keep(access);
     uint32_t offset = 0;
-    for (const Operand& value : values_in(access)) {
+    for (const Operand& value : access.accessed_values()) {
         for (int half = 0; half < halves_in(access) && value.kind != Operand::Kind::sink; ++half) {
             const auto [address, check] = slot_for(key, offset, value, access.type, half);
             const auto [shadow, tag] = kept(value, half);

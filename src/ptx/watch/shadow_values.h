@@ -1,6 +1,8 @@
 // Where the precision passes keep shadows, and how those follow a value that is only copied.
 #pragma once
 
+#include <bit>
+
 #include "ptx/watch/patcher.h"
 
 namespace nancast::ptx {
@@ -10,6 +12,10 @@ namespace nancast::ptx {
 struct ShadowOperand {
     Operand real, shadow, tag;
 };
+
+inline Operand double_literal(double value) {
+    return Operand::immediate(std::bit_cast<uint64_t>(value), Type::f64);
+}
 
 /// Arithmetic of the user's code, or the mark that gives a math call's result.
 bool has_shadowed_result(const Function& function, const Instruction& instruction,

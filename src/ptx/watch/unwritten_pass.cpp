@@ -254,7 +254,7 @@ private:
     /// A thread that overruns ends there, before it does harm.
     void check_bounds(const Instruction& access) {
         if (access.op != Op::ld && access.op != Op::st) return;
-        const Operand& address = access.operands[access.op == Op::ld ? 1 : 0];
+        const Operand& address = access.accessed_address();
         const Instruction* base = address.is_reg() ? base_of(address.index) : nullptr;
         if (base == nullptr) return;
         const uint64_t size = addressed_variable(function_, *base, patcher_.target.debug)->size;

@@ -87,7 +87,7 @@ bool is_copy(const Instruction& instruction) {
 std::vector<uint32_t> registers_used(const Contexts& contexts, const Function& function,
                                      const Instruction& instruction) {
     if (instruction.op == Op::ld || instruction.op == Op::st) {
-        const Operand& address = instruction.operands[instruction.op == Op::ld ? 1 : 0];
+        const Operand& address = instruction.accessed_address();
         return address.is_reg() ? std::vector{address.index} : std::vector<uint32_t>{};
     }
     if (is_copy(instruction) && !contexts.marks_output(function, instruction)) return {};
@@ -102,9 +102,11 @@ bool uses_memory(const Instruction& instruction) {
 
 bool is_checked(const Contexts& contexts, const Function& function, const Instruction& use,
                 bool is_float) {
-    const FileKind kind = contexts.of(use).kind;
-    return kind == FileKind::user || contexts.marks_output(function, use) ||
-           (kind == FileKind::framework && is_float);
+    const Context& context = contexts.of(use);
+    const bool takes_users_values = context.kind == FileKind::framework ||
+                                    (context.kind == FileKind::built_in && context.blames_user);
+    return context.kind == FileKind::user || contexts.marks_output(function, use) ||
+           (takes_users_values && is_float);
 }
 
 void unfold(Module& module, const Contexts& contexts, std::span<const UnsetWarning> warnings,

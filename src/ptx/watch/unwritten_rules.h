@@ -39,7 +39,8 @@ std::vector<uint32_t> registers_used(const Contexts& contexts, const Function& f
 bool uses_memory(const Instruction& instruction);
 
 /// Whether the pass tests a use. Each test slows ptxas, so outside the user's code it tests only
-/// the outputs and the floats that the framework uses: all else shows in one of those.
+/// the outputs and the floats that the framework uses, or built-in code that the user called: all
+/// else shows in one of those.
 bool is_checked(const Contexts& contexts, const Function& function, const Instruction& use,
                 bool is_float);
 

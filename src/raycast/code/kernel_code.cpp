@@ -150,26 +150,23 @@ Compiler choose_compiler(const Job& job) {
     return second.compiled || gets_further ? Compiler::nvcc : Compiler::nvrtc;
 }
 
-/// Under -G, nancast's own code is most of a user's kernel, so the two stages are compiled apart,
-/// each in a quicker way. The cubin calls nancast's functions, and doesn't inline them. The PTX,
-/// which is watched and emulated, gets the large ones from an optimised library. Those give the
-/// same bits only where every operation is rounded.
-bool has_stages_apart(const Job& job, Entry entry) {
+/// Under -G, nancast's own code is most of a user's kernel, so the PTX that is watched and emulated
+/// gets the large functions from an optimised library. Those give the same bits only where every
+/// operation is rounded. A GPU's picture has no library: calls would change what an unwritten
+/// variable finds on the stack.
+bool links_library(const Job& job, Entry entry, Stage stage) {
     const Variant& v = job.variant;
-    return job.kernel && entry == Entry::plain && v.debug && !v.is_shadowed && !v.fast_intrinsics &&
-           v.prec_div && v.prec_sqrt;
+    return job.kernel && entry == Entry::plain && stage == Stage::ptx && v.debug &&
+           !v.is_shadowed && !v.fast_intrinsics && v.prec_div && v.prec_sqrt;
 }
 
 Code compile_stage(const Job& job, Entry entry, Stage stage, bool pin_scratch) {
     Source source = kernel_source(job, entry, pin_scratch);
-    if (!has_stages_apart(job, entry)) return compile(source, job.arch, stage);
-    source.prelude.insert(0,
-                          stage == Stage::ptx ? linked_macro : "#define NANCAST_NOT_INLINED 1\n");
+    if (!links_library(job, entry, stage)) return compile(source, job.arch, stage);
+    source.prelude.insert(0, linked_macro);
     Code code = compile(source, job.arch, stage);
-    if (stage == Stage::ptx) {
-        code.library = compile_library(job);
-        code.key += code.library->key;
-    }
+    code.library = compile_library(job);
+    code.key += code.library->key;
     return code;
 }
 
@@ -231,7 +228,7 @@ std::shared_ptr<const KernelCode> compile_kernel(const Job& job, Entry entry, St
     CodeKey key{job.kernel, job.variant, job.arch, entry, Stage::cubin, job.samples > 1};
     if (job.variant.params == ParamPassing::literal) key.literals = settings_words(job);
     // Code with a cubin has the PTX too.
-    if (!has_stages_apart(job, entry)) {
+    if (!links_library(job, entry, stage)) {
         if (auto whole = recent.find(key)) return *whole;
     }
     key.stage = stage;

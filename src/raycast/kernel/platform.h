@@ -3,11 +3,7 @@
 #pragma once
 
 #ifdef __CUDACC__
-#ifdef NANCAST_NOT_INLINED
-#define NANCAST_FN __host__ __device__ inline
-#else
 #define NANCAST_FN __host__ __device__ __forceinline__
-#endif
 #define NANCAST_UNROLL _Pragma("unroll")
 #define NANCAST_NO_UNROLL _Pragma("unroll 1")
 #define NANCAST_EACH_CHILD NANCAST_UNROLL

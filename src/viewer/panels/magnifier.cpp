@@ -38,17 +38,17 @@ std::vector<Reading> readings_of(const Session& session, size_t side, PixelPosit
     const Pixel pixel = picture.layer.pixels.read({at.x, at.y, 1, 1}).pixels[0];
     std::vector<Reading> readings{heading_of(session, side, at, pixel.flags)};
     const PixelValues values = picture.values_of(at, pixel);
+    const std::string_view letters = values.size() == 1 ? " " : channel_letters;
     for (size_t i = 0; i < values.size(); ++i)
-        readings.push_back(reading_of(values.size() == 1 ? ' ' : channel_letters[i], values[i]));
+        readings.push_back(reading_of(letters[i], values[i]));
     if (session.blend() == Blend::difference && at.y < session.picture(1).layer.rows) {
         const Picture& other = session.picture(1);
         const PixelValues theirs =
             other.values_of(at, other.layer.pixels.read({at.x, at.y, 1, 1}).pixels[0]);
         readings[0].first = fmt::format("{:<17} B", readings[0].first);
         for (size_t i = 0; i < values.size(); ++i) {
-            readings[i + 1].first =
-                fmt::format("{} {:<15} {}", channel_letters[i], values[i].decimal(),
-                            i < theirs.size() ? theirs[i].decimal() : "none");
+            readings[i + 1].first = fmt::format("{} {:<15} {}", letters[i], values[i].decimal(),
+                                                i < theirs.size() ? theirs[i].decimal() : "none");
         }
     }
     if (hit && hit->triangle != no_triangle) {
