@@ -205,7 +205,10 @@ TEST_F(ProgramBuild, SaysWhatIsWrong) {
     folder.write("open.c", "int absent(void);\nint main(void) { return absent(); }\n");
     EXPECT_EQ(failure({{"gone.cu"}}), "cannot read gone.cu: No such file or directory");
     EXPECT_CONTAINS(failure({{"bad.c"}}), "bad.c does not compile:\nbad.c");
-    EXPECT_CONTAINS(failure({{"open.c"}}), "open.c:2: undefined reference to `absent'");
+    // Newer linkers put the section between these two.
+    const std::string unlinked = failure({{"open.c"}});
+    EXPECT_CONTAINS(unlinked, "open.c:2:");
+    EXPECT_CONTAINS(unlinked, "undefined reference to `absent'");
     EXPECT_CONTAINS(failure({{"open.c"}}, {.order = ThreadOrder::morton}), "order=morton");
     EXPECT_CONTAINS(failure({{"open.c"}, {}, {}, {"-dc"}}), "give -rdc=true instead");
 
