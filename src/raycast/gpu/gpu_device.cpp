@@ -1,11 +1,12 @@
 #include "raycast/device.h"
 
+#include "base/activity.h"
+
 #if NANCAST_CUDA
 #include <cstddef>
 #include <mutex>
 #include <optional>
 
-#include "base/activity.h"
 #include "base/error.h"
 #include "base/median.h"
 #include "base/recent.h"
