@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/activity.h"
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/command.h"
@@ -11,7 +12,6 @@
 #include "cuda/card.h"
 
 #if NANCAST_VIEWER
-#include "base/activity.h"
 #include "viewer/viewer.h"
 #endif
 
