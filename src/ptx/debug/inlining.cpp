@@ -96,7 +96,7 @@ private:
         const std::string type(name_of(instruction.type));
         if (home.is_reg() && loads_low_part(instruction)) {
             const Operand& loaded = instruction.operands[0];
-            const char sign = type[0] == 's' ? 's' : 'u';
+            const char sign = is_signed(instruction.type) ? 's' : 'u';
             const uint32_t bits = 8 * size_of(function.registers[loaded.index].type);
             return {fmt::format("cvt.{0}{1}.{0}{2}", sign, bits, type.substr(1)),
                     {loaded, home},
