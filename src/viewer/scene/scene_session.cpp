@@ -93,7 +93,9 @@ Shot SceneSession::shot_for(size_t side) {
     if (!variant || !scene_) return {};
     if (auto ready = loader.setup(*variant)) setups_[side] = std::move(ready);
     const auto& setup = setups_[side];
-    if (!setup || (!gpu_fault.empty() && setup->device->kind() == DeviceKind::gpu)) return {};
+    if (!setup) return {};
+    // A lost GPU's last picture stays until the emulator has one.
+    if (!gpu_fault.empty() && setup->device->kind() == DeviceKind::gpu) return canvas.attempt(side);
     Job job = setup->job;
     if (!job.rays) job.size = picture_size();
     job.camera = camera_for(*job.model);
