@@ -3,8 +3,6 @@
 #include <span>
 #include <string_view>
 
-#include "base/error.h"
-
 namespace nancast {
 
 /// A file compiled into the program by `nancast_embed`. A NUL follows each view.
@@ -15,17 +13,9 @@ struct EmbeddedFile {
 
 using EmbeddedFiles = std::span<const EmbeddedFile>;
 
-inline const EmbeddedFile* find_embedded(EmbeddedFiles files, std::string_view name) {
-    for (const EmbeddedFile& file : files) {
-        if (file.name == name) return &file;
-    }
-    return nullptr;
-}
+/// Null if there is none of that name.
+const EmbeddedFile* find_embedded(EmbeddedFiles files, std::string_view name);
 
-inline std::string_view embedded_contents(EmbeddedFiles files, std::string_view name) {
-    const EmbeddedFile* file = find_embedded(files, name);
-    if (file == nullptr) fail("this program was built without {}", name);
-    return file->contents;
-}
+std::string_view embedded_contents(EmbeddedFiles files, std::string_view name);
 
 }  // namespace nancast

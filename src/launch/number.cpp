@@ -1,6 +1,7 @@
 #include "launch/number.h"
 
 #include <fmt/format.h>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "ptx/semantics/numbers.h"

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <span>
+
 #include "ptx/opcode.h"
 
 namespace nancast {

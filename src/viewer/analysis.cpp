@@ -1,5 +1,6 @@
 #include "viewer/analysis.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace nancast::viewer {

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/error.h"
 #include "cuda/nvrtc.h"
 #include "explaining.h"
 

@@ -1,7 +1,8 @@
 #include "diagnose/flatten/excerpt.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
-#include <regex>
 #include <utility>
 
 #include "base/text.h"
@@ -10,6 +11,11 @@ namespace nancast {
 namespace {
 
 using WordSet = std::set<std::string_view>;
+
+/// The pattern is a shell's, with its extensions.
+bool matches_glob(std::string_view word, const char* pattern) {
+    return fnmatch(pattern, std::string(word).c_str(), FNM_EXTMATCH) == 0;
+}
 
 bool shares_word(const WordSet& few, const WordSet& many) {
     return std::ranges::any_of(few, [&](std::string_view word) { return many.contains(word); });
@@ -83,13 +89,13 @@ public:
           device_words_(with_macros_for(outline, {"__device__", "__global__", "constexpr"})),
           wanted_(std::move(roots)),
           is_kept_(outline.pieces.size()) {
-        static const std::regex vector_type("u?(char|short|int|long|longlong|float|double)[234]");
+        const char* const vector_type = "?(u)@(char|short|int|long|longlong|float|double)[234]";
         for (const SourcePiece& piece : outline.pieces) {
             if (piece.kind == SourcePiece::Kind::other)
                 types_.insert(piece.names.begin(), piece.names.end());
             for (const std::string_view word :
                  piece.names.contains("operator") ? piece.head : WordSet()) {
-                if (std::regex_match(word.begin(), word.end(), vector_type)) types_.insert(word);
+                if (matches_glob(word, vector_type)) types_.insert(word);
             }
         }
     }
@@ -129,9 +135,8 @@ private:
     }
 
     static bool sets_up_library(std::string_view macro) {
-        static const std::regex names(
-            "NDEBUG|_\\w+_SOURCE|(__CUDA|_USE|GLM|EIGEN|THRUST|CUB|CCCL|CUDA_API)_\\w+");
-        return std::regex_match(macro.begin(), macro.end(), names);
+        return matches_glob(
+            macro, "@(NDEBUG|_?*_SOURCE|@(__CUDA|_USE|GLM|EIGEN|THRUST|CUB|CCCL|CUDA_API)_?*)");
     }
 
     /// Operators and virtual methods are called without being named.

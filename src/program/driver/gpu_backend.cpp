@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/embedded.h"
+#include "base/error.h"
 #include "program/driver/real.h"
 #include "ptx/debug/inlining.h"
 #include "ptx/version.h"

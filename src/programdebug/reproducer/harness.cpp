@@ -1,11 +1,11 @@
 #include "programdebug/reproducer/harness.h"
 
 #include <cstring>
-#include <regex>
 
 #include "base/demangle.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "compile/identifiers.h"
 #include "diagnose/flatten.h"
 #include "ptx/link.h"
 
@@ -64,11 +64,21 @@ bool show(const char* name, const char* address, unsigned long long expected_bit
 /// The name that the source has for a symbol of the PTX.
 std::string name_in_source(const std::string& symbol) {
     std::string name(ptx::name_before_linking(symbol));
-    // Under -rdc, a private name gets a prefix that states its own length.
-    if (std::smatch match; std::regex_search(name, match, std::regex("^__nv_static_(\\d+)_")))
-        name = match.suffix().str().substr(std::stoul(match[1]) + 1);
-    return std::regex_replace(demangled(name),
-                              std::regex("(\\(anonymous namespace\\)|_INTERNAL_\\w+)::"), "");
+    // Under -rdc, a private name follows "__nv_static_N_", N more characters, and "_".
+    if (constexpr std::string_view prefix = "__nv_static_"; name.starts_with(prefix)) {
+        size_t digits = 0;
+        const size_t length = std::stoul(name.substr(prefix.size()), &digits);
+        name.erase(0, prefix.size() + digits + length + 2);
+    }
+    name = replace_all(demangled(name), "(anonymous namespace)::", "");
+    for (size_t at = 0; (at = name.find("_INTERNAL_", at)) != name.npos;) {
+        const size_t end = at + leading_identifier(std::string_view(name).substr(at)).size();
+        if (name.compare(end, 2, "::") == 0)
+            name.erase(at, end + 2 - at);
+        else
+            at = end;
+    }
+    return name;
 }
 
 /// The types of its parameters choose among overloads.
