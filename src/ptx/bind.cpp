@@ -68,11 +68,7 @@ private:
 
     /// Whether it loads or stores one of a call's list of parameters.
     static bool passes(const Instruction& copy, const Operand& list) {
-        return copy.space == Space::param &&
-               std::ranges::any_of(copy.operands, [&](const Operand& place) {
-                   return place.kind == Operand::Kind::variable &&
-                          std::ranges::count(list.elements, place.index, &Operand::index) > 0;
-               });
+        return std::ranges::count(list.elements, copy.copied_parameter(), &Operand::index) > 0;
     }
 
     std::vector<Instruction> take_argument_stores(const Instruction& call) {

@@ -17,6 +17,8 @@
 
 namespace nancast::ptx {
 
+inline constexpr uint32_t warp_size = 32;
+
 struct Dim3 {
     uint32_t x = 1, y = 1, z = 1;
 };

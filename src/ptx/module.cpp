@@ -59,6 +59,11 @@ bool Instruction::has_destination() const {
            op != Op::nanosleep;
 }
 
+uint32_t Instruction::copied_parameter() const {
+    const auto place = std::ranges::find(operands, Operand::Kind::variable, &Operand::kind);
+    return space == Space::param && place != operands.end() ? place->index : no_index;
+}
+
 std::vector<uint32_t> Instruction::registers_read() const {
     std::vector<uint32_t> registers;
     const bool accumulates = op == Op::unknown && text.starts_with("wgmma.mma_async");

@@ -92,6 +92,9 @@ struct Instruction : Opcode {
         return parts_of(operands[op == Op::st ? 1 : 0]);
     }
 
+    /// The variable of a call's argument or result that it stores or loads; else `no_index`.
+    uint32_t copied_parameter() const;
+
     /// Registers in operand order, with repeats. The guard and an address's base are read.
     std::vector<uint32_t> registers_read() const;
     std::vector<uint32_t> registers_written() const;

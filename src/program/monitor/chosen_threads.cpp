@@ -62,10 +62,10 @@ ChosenThreads choose_threads(std::span<const FlaggedThread> flagged, RunUnit uni
     if (unit == RunUnit::grid || flagged.empty()) return {};
     // Threads of one warp wait for each other wherever their ways part, so each gets a warp to
     // itself, while that is less work than the whole launch.
-    constexpr uint64_t warp_size = 32;
     const uint64_t threads = volume(grid) * volume(block);
-    const bool runs_alone = unit == RunUnit::thread &&
-                            flagged.size() <= std::min(threads / warp_size, most_chosen_blocks);
+    const bool runs_alone =
+        unit == RunUnit::thread &&
+        flagged.size() <= std::min(threads / ptx::warp_size, most_chosen_blocks);
     ChosenThreads chosen{{}, runs_alone ? ptx::Dim3{} : block};
     const auto size = static_cast<uint32_t>(volume(chosen.block_size));
 

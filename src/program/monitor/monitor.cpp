@@ -205,7 +205,13 @@ private:
     bool count_records(const std::string& name, const WatchedKernel& kernel,
                        std::span<const FlaggedThread> flagged) {
         std::map<ptx::Record, uint64_t> counts;
-        for (const FlaggedThread& thread : flagged) ++counts[thread.record];
+        // The program's launch waits for this, and most threads have their neighbour's record.
+        auto last = counts.end();
+        for (const FlaggedThread& thread : flagged) {
+            if (last == counts.end() || last->first != thread.record)
+                last = counts.try_emplace(thread.record).first;
+            ++last->second;
+        }
         bool has_news = false;
         const auto note = [&](uint32_t suspect, bool reached) {
             if (suspect == 0 || !seen_.emplace(name, suspect, reached).second) return;

@@ -9,8 +9,6 @@
 
 namespace nancast::ptx {
 
-inline constexpr uint32_t warp_size = 32;
-
 /// One register of a whole warp. Registers of 64 bits lie in wide rows and all others in narrow
 /// ones, zero-extended. Literals and special registers have rows too.
 struct Slot {

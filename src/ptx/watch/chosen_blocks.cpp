@@ -14,7 +14,8 @@ struct RealValue {
     size_t offset;
 };
 
-std::optional<RealValue> real_value_of(std::string_view special) {
+std::optional<RealValue> real_value_of(const Instruction& reader, std::string_view special) {
+    if (size_of(reader.source_type) != 4) return std::nullopt;
     const std::pair<std::string_view, RealValue> vectors[] = {
         {"%tid.", {true, true, offsetof(ChosenBlock, thread_offset)}},
         {"%ctaid.", {true, false, offsetof(ChosenBlock, position)}},
@@ -47,7 +48,7 @@ void correct(Patcher& patcher, const Operand& value, const RealValue& real) {
 }  // namespace
 
 bool reads_chosen_position(const Instruction& instruction, std::string_view special) {
-    return size_of(instruction.source_type) == 4 && real_value_of(special);
+    return real_value_of(instruction, special).has_value();
 }
 
 void correct_thread_number(Patcher& patcher, const Operand& number) {
@@ -58,12 +59,12 @@ void patch_for_chosen_blocks(Patcher& patcher) {
     for (Instruction instruction : patcher.original.body) {
         for (Operand& operand : instruction.operands) {
             if (operand.kind != Operand::Kind::special) continue;
-            const std::string name = patcher.target.module.specials[operand.index];
-            if (!reads_chosen_position(instruction, name)) continue;
+            const auto real =
+                real_value_of(instruction, patcher.target.module.specials[operand.index]);
+            if (!real) continue;
             const Operand value = patcher.new_register(Type::b32);
             patcher.emit("mov.u32", {value, std::exchange(operand, value)});
-            if (const std::optional<RealValue> real = real_value_of(name))
-                correct(patcher, value, *real);
+            correct(patcher, value, *real);
         }
         patcher.keep(instruction);
     }

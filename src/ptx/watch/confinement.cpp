@@ -64,22 +64,13 @@ private:
         } else if (instruction.op == Op::call && instruction.operands[1].is_reg()) {
             // It would lead into the original's code, or nowhere.
             stop_thread(instruction, unknown_pointer);
-        } else if (!passes_to_pointer(instruction)) {
+        } else if (!pointers_parameters_.contains(instruction.copied_parameter())) {
             // The caller's predicate would be lost with the thread.
             if (instruction.op == Op::exit && patcher_.is_screen() && !patcher_.original.is_kernel)
                 patcher_.record(RecordList::reached, {});
             note_infs(instruction);
             patcher_.keep(instruction);
         }
-    }
-
-    /// Whether it stores an argument, or loads a result, of a call through a pointer.
-    bool passes_to_pointer(const Instruction& copy) const {
-        return copy.space == Space::param &&
-               std::ranges::any_of(copy.operands, [&](const Operand& place) {
-                   return place.kind == Operand::Kind::variable &&
-                          pointers_parameters_.contains(place.index);
-               });
     }
 
     bool fails_assertion(const Instruction& call) const {

@@ -2,9 +2,8 @@
 // change no value but a NaN's payload and an unwritten one, so `contract` the module first.
 #pragma once
 
-#include <tuple>
-
 #include <array>
+#include <tuple>
 
 #include "ptx/debug/debug_info.h"
 #include "ptx/emulator.h"
@@ -70,8 +69,8 @@ struct WatchMemory {
     uint32_t range_count = 0;
     uint32_t first_stamp = 0;  ///< A thread stamps with this and its number.
     uint64_t heap_next = 0, heap_end = 0;
-    uint64_t chosen =
-        0;  ///< That of a ChosenBlock for each block; or 0, if this is the real launch.
+    /// That of a ChosenBlock for each block; or 0, if this is the real launch.
+    uint64_t chosen = 0;
     Dim3 block{}, grid{};  ///< Of the real launch, if this is not.
 };
 
