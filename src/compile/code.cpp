@@ -48,10 +48,13 @@ void compile_with_nvrtc(Code& code, const Includes& includes, Stage stage) {
 
     const DiskCache cache;
     const std::string own_key = stage == Stage::cubin ? code.key : code.key + "-ptx";
-    std::optional<CompilerOutput> output = cache.find(own_key);
-    if (!output && !source.user) output = DiskCache(DiskCache::shipped_folder()).find(own_key);
-    // An entry with a cubin has the PTX too.
-    if (!output && stage == Stage::ptx) output = cache.find(code.key);
+    const auto find_in = [&](const DiskCache& place) {
+        std::optional<CompilerOutput> found = place.find(own_key);
+        // An entry with a cubin has the PTX too.
+        return found || stage == Stage::cubin ? found : place.find(code.key);
+    };
+    std::optional<CompilerOutput> output = find_in(cache);
+    if (!output && !source.user) output = find_in(DiskCache(DiskCache::shipped_folder()));
     CompilerOutput& own = code;
     if (output) {
         own = std::move(*output);

@@ -100,7 +100,9 @@ public:
 
     /// False for a switch that would do nothing here.
     virtual bool can_flip(const Switch& row) const = 0;
-    /// Compiles ahead. Called from several threads at once.
+    /// Whether other work on the host would distort a measurement's time.
+    virtual bool is_timed_on_host() const = 0;
+    /// Compiles ahead. Called from several threads at once, also while another variant is measured.
     virtual void prepare(const Variant& variant) = 0;
 
     /// Comes before any `measure`.

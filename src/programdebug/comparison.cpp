@@ -50,6 +50,8 @@ public:
 
     bool can_flip(const Switch& row) const override { return row.is_compiler_flag; }
 
+    bool is_timed_on_host() const override { return false; }
+
     void prepare(const Variant& variant) override { ptx_of(variant); }
 
     Measurement measure_baseline() override {

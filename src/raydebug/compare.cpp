@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 
 #include "raycast/code/kernel_code.h"
 #include "raycast/code/kernel_report.h"
@@ -37,6 +36,8 @@ public:
     bool can_flip(const Switch& row) const override {
         return device_.kind() != DeviceKind::cpu || !row.is_compiler_flag;
     }
+
+    bool is_timed_on_host() const override { return device_.kind() != DeviceKind::gpu; }
 
     void prepare(const Variant& variant) override {
         if (differs_only_in_unused_scratch(job_.variant, variant)) return;
@@ -148,9 +149,6 @@ Comparison compare_frames(Device& device, const Job& job, const std::vector<Name
                           const CompareOptions& options) {
     // A kernel that doesn't compile should say so once, and at once.
     if (job.kernel) compile_kernel(job, Entry::user_only, Stage::ptx);
-    // An error here is met again when the frame is rendered.
-    const auto reference =
-        std::async(std::launch::async, [&] { device.prepare(reference_job(job)); });
     FrameRunner runner(device, job, options);
     Comparison comparison;
     comparison.defects = {

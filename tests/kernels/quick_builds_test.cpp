@@ -44,10 +44,26 @@ TEST_P(QuickBuilds, EachRowIsToldBeforeTheNextIsMeasured) {
     EXPECT_EQ(told, "0: 1 0 0; 1: 1 1 0; ");
 }
 
-TEST(ShippedCode, HasTheEmulatorsLibrary) {
+TEST_P(QuickBuilds, AKernelHasTheTextureCodeOnlyIfTheMeshHasTextures) {
+    const auto reads_textures = [](const Job& job) {
+        return ptx_of(job)->ptx.find("kernel/texture.h") != std::string::npos;
+    };
+    Job job = job_on_one_face(kernel_of(shade_with("return s.color;")));
+    EXPECT_FALSE(reads_textures(job));
+    Mesh mesh = job.model->mesh();
+    mesh.textures.faces = {{{}, no_index}};
+    job.model = std::make_shared<const Model>(std::move(mesh));
+    EXPECT_TRUE(reads_textures(job));
+}
+
+TEST(ShippedCode, HasWhatTheEmulatorNeedsBesideAUsersKernel) {
     SKIP_WITHOUT_NVRTC();
     if (!NANCAST_CUDA) GTEST_SKIP() << "this build ships no compiled code";
-    EXPECT_TRUE(DiskCache(DiskCache::shipped_folder()).find(compile_library(Job{})->key + "-ptx"));
+    const DiskCache shipped(DiskCache::shipped_folder());
+    Job job;
+    EXPECT_TRUE(shipped.find(compile_library(job)->key + "-ptx"));
+    job.variant = parse_variant("reference");
+    EXPECT_TRUE(shipped.find(ptx_of(job)->key + "-ptx"));
 }
 
 }  // namespace

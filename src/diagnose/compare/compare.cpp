@@ -1,5 +1,8 @@
 #include "diagnose/compare.h"
 
+#include <atomic>
+#include <thread>
+
 #include "base/activity.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -13,20 +16,21 @@ public:
     Comparer(VariantRunner& runner, std::stop_token abandon)
         : runner_(runner), abandon_(std::move(abandon)) {}
 
-    /// Errors are left for `run` to meet again.
-    void compile_all(std::span<const Variant> variants) {
-        parallel_for(variants.size(), [&](size_t i) {
-            fail_if_abandoned(abandon_);
-            try {
-                runner_.prepare(variants[i]);
-                runner_.leaves_user_code_alone(variants[i]);
-            } catch (const Error& error) {
-                if (error.kind() == ErrorKind::device_lost) throw;
-            }
+    /// Starts them in their order, and returns at once unless that would distort the runner's
+    /// times.
+    void compile_ahead(std::vector<Variant> variants) {
+        compiler_ = std::jthread([this, all = std::move(variants)](const std::stop_token& stop) {
+            std::atomic<size_t> next = 0;
+            parallel_for(all.size(), [&](size_t) {
+                if (!stop.stop_requested() && !abandon_.stop_requested()) compile(all[next++]);
+            });
         });
+        if (runner_.is_timed_on_host()) compiler_.join();
+        fail_if_abandoned(abandon_);
     }
 
     VariantResult start(const Variant& baseline) {
+        runner_.prepare(baseline);
         done_.push_back({{variant_name(baseline), baseline}, runner_.measure_baseline()});
         return done_.back();
     }
@@ -55,7 +59,18 @@ public:
     }
 
 private:
+    void compile(const Variant& variant) noexcept {
+        try {
+            runner_.prepare(variant);
+            runner_.leaves_user_code_alone(variant);
+        } catch (const std::exception&) {
+            // The variant's own run meets the error again, and reports it.
+            return;
+        }
+    }
+
     Measurement measurement(const Variant& variant, bool may_crop) {
+        runner_.prepare(variant);
         for (const VariantResult& earlier : done_) {
             if (!earlier.error && runner_.runs_alike(earlier.variant, variant)) return earlier;
         }
@@ -65,6 +80,7 @@ private:
     VariantRunner& runner_;
     std::stop_token abandon_;
     std::vector<VariantResult> done_;
+    std::jthread compiler_;
 };
 
 std::vector<std::string> switches_that(const std::vector<Flip>& flips,
@@ -111,10 +127,10 @@ void compare_variants(Comparison& comparison, VariantRunner& runner, const Varia
         }
     }
 
-    // The rows wait for no flip to compile, except on cores that would be idle meanwhile.
-    const size_t early = std::clamp(2 * size_t(thread_count()), 1 + variants.size(), all.size());
+    // Where nothing may compile during a run, the rows don't wait for the flips to compile.
+    const auto later = runner.is_timed_on_host() ? all.end() - std::ssize(flips) : all.end();
     Comparer comparer(runner, abandon);
-    comparer.compile_all(std::span(all).first(early));
+    comparer.compile_ahead({all.begin(), later});
     comparison.baseline = comparer.start(baseline);
     for (const NamedVariant& named : variants) comparison.variants.push_back({named, {}});
     for (size_t row = 0; row < variants.size(); ++row) {
@@ -124,7 +140,7 @@ void compare_variants(Comparison& comparison, VariantRunner& runner, const Varia
     }
 
     const Activity activity("flipping each switch");
-    comparer.compile_all(std::span(all).subspan(early));
+    if (later != all.end()) comparer.compile_ahead({later, all.end()});
     Progress progress("Flipping switches", flips.size());
     for (const auto& [row, variant] : flips) {
         add_notes_on(comparison.flips.emplace_back(comparer.flip(*row, variant)), comparison.notes);

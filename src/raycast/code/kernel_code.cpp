@@ -32,6 +32,13 @@ SettingsWords settings_words(const Job& job) {
     return std::bit_cast<SettingsWords>(frame_settings(job));
 }
 
+/// The texture code is an eighth of a compilation, so a user's kernel gets it only where the mesh
+/// needs it.
+bool leaves_out_textures(const Job& job, Entry entry) {
+    const bool is_for_user = entry == Entry::library || (entry == Entry::plain && job.kernel);
+    return is_for_user && (!job.model || job.model->mesh().textures.faces.empty());
+}
+
 std::string switch_macros(const Job& job, Entry entry, bool pin_scratch) {
     const Variant& variant = job.variant;
     std::string text;
@@ -48,6 +55,7 @@ std::string switch_macros(const Job& job, Entry entry, bool pin_scratch) {
     define("ALL_PAIRS", int(variant.accel == Accel::all_pairs));
     define("ORDER", find_switch("order")->value_in(variant));
     if (entry == Entry::user_only) define("USER_ONLY", 1);
+    if (leaves_out_textures(job, entry)) define("NO_TEXTURES", 1);
     if (variant.debug && !variant.is_shadowed) define("NO_WRAPPERS", 1);
     if (variant.fast_intrinsics) define("FAST_INTRINSICS", 1);
     if (variant.params == ParamPassing::constant) define("PARAMS_CONSTANT", 1);
@@ -197,7 +205,7 @@ struct CodeKey {
     std::string arch;
     Entry entry;
     Stage stage;
-    bool is_sampled;
+    bool is_sampled, leaves_out_textures;
     SettingsWords literals{};
 
     bool operator==(const CodeKey&) const = default;
@@ -225,7 +233,13 @@ Source kernel_source(const Job& job, Entry entry, bool pin_scratch) {
 
 std::shared_ptr<const KernelCode> compile_kernel(const Job& job, Entry entry, Stage stage) {
     static Recent<CodeKey, std::shared_ptr<const KernelCode>> recent(96);
-    CodeKey key{job.kernel, job.variant, job.arch, entry, Stage::cubin, job.samples > 1};
+    CodeKey key{job.kernel,
+                job.variant,
+                job.arch,
+                entry,
+                Stage::cubin,
+                job.samples > 1,
+                leaves_out_textures(job, entry)};
     if (job.variant.params == ParamPassing::literal) key.literals = settings_words(job);
     // Code with a cubin has the PTX too.
     if (!links_library(job, entry, stage)) {
@@ -238,6 +252,7 @@ std::shared_ptr<const KernelCode> compile_kernel(const Job& job, Entry entry, St
 std::shared_ptr<const KernelCode> compile_library(const Job& job) {
     const Variant& v = job.variant;
     Job own;
+    own.model = job.model;
     own.arch = job.arch;
     // -G contracts nothing.
     own.variant = {.fmad = false,

@@ -9,7 +9,7 @@ namespace nancast {
 template <class Real>
 class MollerTrumboreTest {
 public:
-    static constexpr bool may_accept_nan = false;
+    static constexpr bool is_users = false;
 
     NANCAST_FN explicit MollerTrumboreTest(const Ray& ray)
         : origin_(ray.origin), direction_(ray.direction) {}

@@ -95,7 +95,7 @@ NANCAST_FN pixel_samples::Result render_sample(const FrameData& data, const Fram
     const Intersection found = cast<Code, Goal::nearest>(data.tree, ray);
 #endif
 #ifdef NANCAST_SHADOWED
-    if constexpr (Code::Test::may_accept_nan) check_for_hole(data.tree, ray, found);
+    if constexpr (Code::Test::is_users) check_for_hole(data.tree, ray, found);
 #endif
     Vec3 shaded = background_color();
     if constexpr (Code::shades_rays) shaded = Code::shade(data, settings, ray, pixel, sample);

@@ -100,8 +100,10 @@ NANCAST_LIBRARY_FN Surface surface_at(const MeshView& mesh, const Ray& ray,
     s.front_face = exact::dot(outward, ray.direction) <= 0;
     s.geometric_normal = s.front_face ? outward : -outward;
     s.normal = surface::smooth_normal(mesh, s.triangle, s.hit, s.geometric_normal);
-    s.color = mesh_texture::applied(mesh.textures, s.triangle, s.hit,
-                                    surface::color_at(mesh, s.triangle, s.hit));
+    s.color = surface::color_at(mesh, s.triangle, s.hit);
+#ifndef NANCAST_NO_TEXTURES
+    s.color = mesh_texture::applied(mesh.textures, s.triangle, s.hit, s.color);
+#endif
     s.uv = surface::uv_at(mesh, s.triangle, s.hit);
     s.clearance = surface::clearance_of(triangle, outward);
     return s;

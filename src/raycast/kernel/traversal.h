@@ -29,7 +29,7 @@ public:
         if (!test_(triangle, hit)) return false;
         const int id = triangle.axes[0].id;
         // Only a user's test accepts a NaN, which no later hit could be compared with.
-        const bool broken = Test::may_accept_nan && scalar::is_nan(hit.t);
+        const bool broken = Test::is_users && scalar::is_nan(hit.t);
         if (!broken && !improves(hit.t, id)) return false;
         best_.hit = hit;
         best_.triangle = id;
@@ -153,7 +153,7 @@ NANCAST_LIBRARY_FN Intersection built_in_search(const TreeView& tree, const Ray&
 /// `Code` chooses the triangle test and whether to use the tree; see BuiltInCode.
 template <class Code, Goal goal>
 NANCAST_FN Intersection cast(const TreeView& tree, const Ray& ray) {
-    if constexpr (Code::Test::may_accept_nan) {
+    if constexpr (Code::Test::is_users) {
         return search_scene<typename Code::Test, goal, Code::all_pairs>(tree, ray);
     } else {
         return built_in_search<typename Code::Test, goal, Code::all_pairs>(tree, ray);

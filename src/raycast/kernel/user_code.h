@@ -32,7 +32,7 @@ enum State : int { absent = 1, right = 2, wrong = 3 };
 template <class Functions>
 class Test {
 public:
-    static constexpr bool may_accept_nan = true;
+    static constexpr bool is_users = true;
 
     NANCAST_FN explicit Test(const Ray& ray) : ray_(ray) {}
 

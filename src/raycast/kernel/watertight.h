@@ -10,7 +10,7 @@ namespace nancast {
 template <class Real>
 class WatertightTest {
 public:
-    static constexpr bool may_accept_nan = false;
+    static constexpr bool is_users = false;
 
     NANCAST_FN explicit WatertightTest(const Ray& ray) {
         using namespace scalar;

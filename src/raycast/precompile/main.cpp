@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "base/parallel.h"
@@ -25,18 +26,19 @@ std::set<std::string> wanted_cards(std::span<char* const> names) {
 }
 
 void precompile(std::span<char* const> names) {
-    const std::set<std::string> cards = wanted_cards(names);
-    std::vector<Job> jobs(cards.size());
-    std::ranges::transform(cards, jobs.begin(), [](const std::string& card) {
+    std::vector<std::function<void()>> tasks;
+    const auto add_for = [&](const std::string& card, Stage stage) {
         Job job;
         job.arch = card;
-        return job;
-    });
-    parallel_for(jobs.size(), [&](size_t i) {
-        compile_kernel(jobs[i], Entry::passes);
-        compile_library(jobs[i]);
-    });
-    compile_library(Job{});  // For the emulator.
+        if (stage == Stage::cubin) tasks.emplace_back([=] { compile_kernel(job, Entry::passes); });
+        tasks.emplace_back([=] { compile_library(job); });
+        // What `compare` measures holes against.
+        job.variant = parse_variant("reference");
+        tasks.emplace_back([=] { compile_kernel(job, Entry::plain, stage); });
+    };
+    for (const std::string& card : wanted_cards(names)) add_for(card, Stage::cubin);
+    add_for(Job{}.arch, Stage::ptx);  // For the emulator.
+    parallel_for(tasks.size(), [&](size_t i) { tasks[i](); });
 }
 
 }  // namespace
