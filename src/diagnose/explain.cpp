@@ -1,8 +1,8 @@
 #include "diagnose/explain.h"
 
 #include <algorithm>
-
 #include <set>
+
 #include "base/activity.h"
 #include "base/error.h"
 #include "diagnose/causes/causes.h"
@@ -117,8 +117,11 @@ std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
         return !std::isfinite(replay.value(id).value()) &&
                (is_shown(id) || replay.subject.sample_of(replay, id) > 0U);
     };
+    const MovedEvents moved = replayer.consults_debug && !replay.build->module().is_debug()
+                                  ? MovedEvents(replay, replayer.debug(replay.element))
+                                  : MovedEvents();
     std::vector<Link> links;
-    for (const LineValues& line : line_values(replay)) {
+    for (const LineValues& line : line_values(replay, moved)) {
         if (!line.is_users) continue;
         // A line that only stores what it computed passes nothing on.
         const std::vector<EventId>& values = line.all.empty()         ? line.integers
@@ -137,6 +140,8 @@ std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
                 counterparts(replay, id, replayer.debug(replay.element)).empty())
                 continue;
             Link link = replayer.link(replay, id);
+            if (const auto move = moved.counterparts.find(id); move != moved.counterparts.end())
+                link.stack = moved.debug->stack(move->second);
             link.sample = replay.subject.sample_of(replay, id);
             // Several events of an optimised call may stand for it.
             const bool repeats = replay.is_call(id) && !links.empty() &&

@@ -42,7 +42,8 @@ struct CodeLine {
 };
 
 struct LoopTurn {
-    uint32_t line;    ///< Of the loop.
+    std::string file;  ///< Of the loop; empty if that is the step's own.
+    uint32_t line;
     uint32_t number;  ///< From 0.
     bool operator==(const LoopTurn&) const = default;
 };

@@ -36,6 +36,62 @@ TEST_P(ReportedContext, AMergedCallIsHiddenOnOneLineAndSeenOnAnother) {
         (Digest{"invalid-operation logf 24: seen", "invalid-operation logf 24 hidden: clamped"}));
 }
 
+TEST_P(ReportedContext, ACallThatOverflowsInAFusedSumStartsTheChain) {
+    const Job job = wall_job(std::string(shade) + R"(
+    float a = expf(100.f + s.pixel.x);
+    return Vec3{(a - 1) / (a + 1), 0, 0};
+})");
+    const Link first = explain_pixel(device(), job, {3, 2}).findings.at(0).chain.at(0);
+    EXPECT_EQ(formula(first), "expf(103) = inf");
+    EXPECT_EQ(first.stack.at(0).line, 4U);
+}
+
+TEST_P(ReportedContext, AnOperationLiftedOutOfALoopIsListedOnItsOwnLine) {
+    const Job job = wall_job(std::string(shade) + R"(
+    float y = s.pixel.x, sum = 0;
+    for (int k = 0; k <= s.pixel.y; ++k) {
+        float v = (y - 1) / (11 - y);
+        sum += scene.random(k) * v;
+    }
+    return Vec3{sum, 0, 0};
+})");
+    const Explanation explanation = explain_pixel(device(), job, {3, 2});
+    ASSERT_TRUE(explanation.story);
+    Digest divisions;
+    for (const Link& link : explanation.story->values) {
+        if (link.operation == "div")
+            divisions.push_back(formula(link) + " on " + std::to_string(link.stack.at(0).line));
+    }
+    EXPECT_EQ(divisions, Digest{"div(2, 8) = 0.25 on 6"});
+}
+
+TEST_P(ReportedContext, ALoopInAnotherFileIsNamedWithThatFile) {
+    const Path header =
+        folder_.write("root.cuh", "__device__ float root(float x) {\n    return sqrtf(x);\n}\n");
+    const Job job = wall_job("#include \"root.cuh\"\n" + std::string(shade) + R"(
+    float sum = 0;
+    for (int k = 0; k <= s.pixel.y; ++k) sum += root(s.pixel.x - 2.f * k);
+    return Vec3{sum, 0, 0};
+})");
+    const std::vector<Link> chain = explain_pixel(device(), job, {3, 2}).findings.at(0).chain;
+    const auto step = std::ranges::find(chain, "sqrt", &Link::operation);
+    ASSERT_NE(step, chain.end());
+    EXPECT_EQ(step->stack.at(0).file, header);
+    EXPECT_CONTAINS(circumstances(*step), "in turn 2 of the loop at " + job.kernel->name + ":6");
+}
+
+TEST_P(ReportedContext, AnUnwrittenRayIsNotHidden) {
+    EXPECT_EQ(digest_of(R"(
+    float way[3];
+    for (int i = 0; i < 2 + (s.pixel.x < 0); ++i) way[i] = 1;
+    const bool is_dark = scene.occluded({s.position, {way[0], way[1], way[2]}});  // cast
+    return Vec3{is_dark ? 0.f : 1.f, 0, 0};
+})")
+                  .at(0)
+                  .find("hidden"),
+              std::string::npos);
+}
+
 TEST_P(ReportedContext, EachUnrolledCallHasItsOwnArgumentAndTurn) {
     const Job job = wall_job(std::string(shade) + R"(
     float e[4];

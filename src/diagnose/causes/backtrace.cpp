@@ -123,13 +123,25 @@ private:
             const std::vector<Link> passages =
                 crossings(replay_, maker, input.event, &Number::is_inf);
             finding_.chain.insert(finding_.chain.begin(), passages.begin(), passages.end());
-            return maker;
+            return overflowed_call(maker).value_or(maker);
         }
         // The last zero is the divisor.
         for (auto input = inputs.rbegin(); input != inputs.rend(); ++input) {
             if (input->value.is_zero()) return zero_maker(input->event);
         }
         return id == origin_ && !inputs.empty() ? inputs[0].event : ptx::unknown_value;
+    }
+
+    /// `expf` ends with a product, which the optimiser fuses into a sum that follows. If that sum
+    /// is the first Inf, the call may have overflowed by itself.
+    std::optional<EventId> overflowed_call(EventId sum) {
+        if (!replay_.is_computed(sum) || replay_.is_call(sum)) return std::nullopt;
+        for (const Input& input : replay_.inputs(sum)) {
+            if (!replay_.is_call(input.event)) continue;
+            const std::optional<Number> result = replayer_.link(replay_, input.event).result;
+            if (result && result->is_inf()) return input.event;
+        }
+        return std::nullopt;
     }
 
     EventId zero_maker(EventId zero) {

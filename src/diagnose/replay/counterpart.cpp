@@ -162,6 +162,21 @@ void keep_shared_names(Link& link, const Link& other) {
     }
 }
 
+/// The user's operations that give a real, each with the magnitude of its result, or -1 for a NaN.
+std::vector<std::pair<double, EventId>> users_arithmetic(const Replay& replay) {
+    std::vector<std::pair<double, EventId>> found;
+    for (EventId id = ptx::plain_literal + 1; id < replay.history.events.size(); ++id) {
+        const Event& event = replay.event(id);
+        if (event.kind != Event::Kind::operation || !ptx::is_real(event.type) ||
+            event.thread != replay.thread_in_block() || !replay.context(id).blames_user ||
+            !replay.context(id).call.empty())
+            continue;
+        const Number result = replay.value(id);
+        found.emplace_back(result.is_nan() ? -1 : std::abs(result.value()), id);
+    }
+    return found;
+}
+
 }  // namespace
 
 bool computes_alike(const Replay& own, EventId id, const Replay& debug, EventId theirs) {
@@ -184,6 +199,29 @@ std::vector<EventId> counterparts(const Replay& own, EventId id, const Replay& d
     const std::optional<EventId> run = same_run(own, id, debug, candidates);
     if (run && (found.empty() || std::ranges::count(found, *run) > 0)) return {*run};
     return found;
+}
+
+MovedEvents::MovedEvents(const Replay& own, const Replay& other) : debug(&other) {
+    constexpr ptrdiff_t most_tried = 64;
+    std::vector<std::pair<double, EventId>> theirs = users_arithmetic(other);
+    std::ranges::sort(theirs);
+    // An instruction is judged by its first run.
+    std::map<const ptx::Instruction*, bool> has_moved;
+    for (const auto& [result, event] : users_arithmetic(own)) {
+        const EventId id = event;
+        const auto [verdict, is_first] = has_moved.try_emplace(&own.instruction(id));
+        if (!is_first && !verdict->second) continue;
+        const double least = std::min(result, result * (1 - rounding_distance));
+        const auto begin = std::ranges::lower_bound(theirs, std::pair(least, EventId{0}));
+        const auto end = begin + std::min(theirs.end() - begin, most_tried);
+        const auto alike = std::find_if(begin, end, [&](const auto& candidate) {
+            return distance(own.value(id), other.value(candidate.second)) <= rounding_distance &&
+                   computes_alike(own, id, other, candidate.second);
+        });
+        if (alike == end || other.same_line(alike->second, own, id)) continue;
+        if (is_first) verdict->second = nancast::counterparts(own, id, other).empty();
+        if (verdict->second) counterparts[id] = alike->second;
+    }
 }
 
 Link link_with_counterpart(const Replay& own, EventId id, const Replay& debug,

@@ -2,6 +2,8 @@
 // The -G build has all of them, and lends them to those steps on which the two builds agree.
 #pragma once
 
+#include <map>
+
 #include "diagnose/replay/replay.h"
 
 namespace nancast {
@@ -16,5 +18,16 @@ std::vector<EventId> counterparts(const Replay& own, EventId id, const Replay& d
 /// for on the event's line, unless it is `known`.
 Link link_with_counterpart(const Replay& own, EventId id, const Replay& debug,
                            std::optional<EventId> known);
+
+/// The optimiser may give an operation that it lifts out of a loop the line of a neighbour. For
+/// each such event, this has one of the -G build that does the same on the line that the user
+/// wrote.
+struct MovedEvents {
+    MovedEvents() = default;
+    MovedEvents(const Replay& own, const Replay& other);
+
+    const Replay* debug = nullptr;
+    std::map<EventId, EventId> counterparts;
+};
 
 }  // namespace nancast

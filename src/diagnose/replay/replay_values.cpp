@@ -234,8 +234,10 @@ Link Replay::link(EventId id) const {
     }
     for (uint32_t turn = made.turn; turn != 0; turn = history.turns[turn].outer) {
         const ptx::Turn& at = history.turns[turn];
-        link.turns.insert(link.turns.begin(),
-                          {build->module().locations[at.location].line, at.number});
+        const ptx::Location& loop = build->module().locations[at.location];
+        const std::string& file = build->module().files.at(loop.file);
+        const bool is_own = link.stack.empty() || link.stack[0].file == file;
+        link.turns.insert(link.turns.begin(), {is_own ? "" : file, loop.line, at.number});
     }
     link.library = library_frames(id);
     if (made.thread != thread_in_block()) link.thread = position_in_block(made.thread);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "diagnose/replay/counterpart.h"
 
 namespace nancast {
 namespace {
@@ -99,12 +98,11 @@ Link Replayer::link(const Replay& replay, EventId id, std::optional<EventId> cou
     return link_with_counterpart(replay, id, debug(replay.element), counterpart);
 }
 
-std::vector<LineValues> line_values(const Replay& replay) {
-    const ptx::Module& module = replay.build->module();
+std::vector<LineValues> line_values(const Replay& replay, const MovedEvents& moved) {
     const auto count = static_cast<EventId>(replay.history.events.size());
     const uint32_t own_thread = replay.thread_in_block();
     std::vector<LineValues> lines;
-    std::map<std::tuple<uint32_t, uint32_t, bool>, size_t> line_at;
+    std::map<std::tuple<std::string_view, uint32_t, bool>, size_t> line_at;
     std::vector<size_t> line_of(count, SIZE_MAX);
     std::vector<bool> is_passed_on(count), is_inside_call(count);
     for (EventId id = ptx::plain_literal + 1; id < count; ++id) {
@@ -113,18 +111,21 @@ std::vector<LineValues> line_values(const Replay& replay) {
         if (event.kind == Event::Kind::argument || context.blamed == ptx::no_index ||
             event.thread != own_thread)
             continue;
-        const ptx::Location& at = module.locations[context.blamed];
+        const auto move = moved.counterparts.find(id);
+        const bool has_moved = move != moved.counterparts.end();
+        const ptx::Module& module = (has_moved ? *moved.debug : replay).build->module();
+        const ptx::Context& place = has_moved ? moved.debug->context(move->second) : context;
+        const ptx::Location& at = module.locations[place.blamed];
         const bool is_call = !context.call.empty();
         is_inside_call[id] = is_call;
         const bool is_real = is_call || ptx::is_real(event.type);
         if (replay.is_computed(id) && at.line != 0 &&
             (is_real || is_plain_integer(replay.instruction(id)))) {
-            const bool built_in = context.kind != ptx::FileKind::user;
+            const bool built_in = place.kind != ptx::FileKind::user;
+            const std::string& file = module.files.at(at.file);
             const auto [found, is_new] =
-                line_at.try_emplace({at.file, at.line, built_in}, lines.size());
-            if (is_new)
-                lines.push_back(
-                    {module.files.at(at.file), at.line, context.blames_user, built_in, {}, {}});
+                line_at.try_emplace({file, at.line, built_in}, lines.size());
+            if (is_new) lines.push_back({file, at.line, place.blames_user, built_in, {}, {}});
             line_of[id] = found->second;
             (is_real ? lines[found->second].all : lines[found->second].integers).push_back(id);
         }

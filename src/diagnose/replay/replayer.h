@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "diagnose/replay/replay.h"
+#include "diagnose/replay/counterpart.h"
 
 namespace nancast {
 
@@ -71,6 +71,6 @@ struct LineValues {
 };
 
 /// In the order that the lines first ran.
-std::vector<LineValues> line_values(const Replay& replay);
+std::vector<LineValues> line_values(const Replay& replay, const MovedEvents& moved = {});
 
 }  // namespace nancast

@@ -46,6 +46,7 @@ Json link_json(const Link& link) {
     if (!link.library.empty()) json["library"] = array_of(link.library, line_json);
     for (const LoopTurn& turn : link.turns) {
         json["turns"].push_back({{"line", turn.line}, {"turn", turn.number}});
+        if (!turn.file.empty()) json["turns"].back()["file"] = turn.file;
     }
     if (link.sample) json["sample"] = *link.sample;
     if (link.thread) json["thread"] = position_json(*link.thread);

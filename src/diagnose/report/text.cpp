@@ -250,8 +250,9 @@ std::string circumstances(const Link& link) {
             fmt::format("in higher precision {:.10g}", fmt::join(link.shadows, " and ")));
     if (!named.empty()) parts.push_back("with " + join(named, " and "));
     if (link.sample) parts.push_back(fmt::format("in sample {}", *link.sample));
-    for (const auto& [line, number] : link.turns) {
-        parts.push_back(fmt::format("in turn {} of the loop at line {}", number, line));
+    for (const auto& [file, line, number] : link.turns) {
+        parts.push_back(fmt::format("in turn {} of the loop at {}{}", number,
+                                    file.empty() ? "line " : file + ":", line));
     }
     if (const std::optional<ptx::Dim3>& thread = link.thread) {
         parts.push_back(fmt::format("in thread {},{},{}", thread->x, thread->y, thread->z));

@@ -175,7 +175,9 @@ bool reaches_output(const History& history, EventId value) {
         for (size_t i = 0; i < event.count && event.type != Type::pred; ++i) {
             if (depends[event.sources[i]]) depends[id] = true;
         }
-        if (depends[id] && event.kind == Event::Kind::output) return true;
+        if (depends[id] &&
+            (event.kind == Event::Kind::output || event.kind == Event::Kind::handover))
+            return true;
     }
     return false;
 }

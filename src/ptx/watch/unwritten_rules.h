@@ -91,7 +91,7 @@ constexpr uint64_t largest_forgotten = 1024;
 std::optional<History::UnwrittenUse> likeliest_use(const History& debug,
                                                    const std::function<bool(EventId)>& is_on_line);
 
-/// Whether an output was computed from the value, other than through a comparison.
+/// Whether an output or a handover was computed from the value, other than through a comparison.
 bool reaches_output(const History& history, EventId value);
 
 /// Equal for the values of one variable, or of one function's result. Only its first use is
