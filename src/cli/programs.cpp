@@ -52,7 +52,8 @@ bool is_kernel_file(const Path& path) {
         }
         return false;
     };
-    return !has_function("main") && (has_function("shade") || has_function("intersect"));
+    return !has_function("main") &&
+           (has_function("shade") || has_function("shade_ray") || has_function("intersect"));
 }
 
 void refuse_ray_casters_options(const Invocation& call) {
@@ -223,9 +224,11 @@ std::string program_command_line(std::string_view command, const Invocation& cal
     request.variant = variant;
     request.fail_on.reset();
     request.show = Show::shaded;
-    return fmt::format(
-        "nancast {} {}", command,
-        program_words(request, {call.sources, call.arguments, call.values("nvcc-flag")}));
+    const auto given = [&](const char* option) { return call.value(option).value_or(""); };
+    const ProgramRequest program{call.sources,   call.arguments,  call.values("nvcc-flag"),
+                                 given("only"),  given("launch"), given("buffer"),
+                                 given("format")};
+    return fmt::format("nancast {} {}", command, program_words(request, program));
 }
 
 Json program_json(const program::DebuggedProgram& debugged) {

@@ -86,7 +86,8 @@ std::string nvcc_command(const Program& program, const std::string& file_name) {
 std::string heading_of(const CaptureSubject& subject, const Thread& thread,
                        const Expectation& expected, const std::string& file_name) {
     std::string text =
-        comment_line(nvcc_command(subject.run.program, file_name)) + "//\n" +
+        comment_line(nvcc_command(subject.run.program, file_name)) +
+        comment_line("With no GPU, `nancast explain` runs this file.") + "//\n" +
         comment_line(fmt::format("Thread {} of {}, cut out by nancast.", thread_position(thread),
                                  plain_function_name(subject.capture->kernel)));
     for (const Finding& finding : expected.findings) {

@@ -213,5 +213,20 @@ TEST_F(Compiling, AnUnknownArchitectureListsTheKnown) {
     EXPECT_CONTAINS(error_of([&] { ptx_of(job); }), "can't compile for sm_20; it knows sm_75");
 }
 
+TEST(KernelFile, WithOnlyShadeRayIsNotTakenForAProgram) {
+    SKIP_WITHOUT_NVRTC();
+    const ScratchFolder folder;
+    const Path file = folder.write("sky.cu", R"(#include <nancast/kernel.h>
+__device__ nancast::Vec3 shade_ray(const nancast::Ray& ray, const nancast::Scene&) {
+    float sky[3];
+    sky[0] = sky[1] = 1;
+    return {ray.direction.y * sky[2], sky[0], sky[1]};
+})");
+    const Outcome outcome =
+        run_nancast({"explain", file, "--size", "2x2", "--fail-on", "uninitialised"});
+    EXPECT_EQ(outcome.status, 1) << outcome.err;
+    EXPECT_CONTAINS(outcome.out, "sky[2]");
+}
+
 }  // namespace
 }  // namespace nancast::test

@@ -143,6 +143,11 @@ TEST_P(ProgramPictures, TheUserMayNameTheBufferItsTexelsAndItsShape) {
         ASSERT_EQ(floats[i], float(element) / 128);
     }
 
+    const Outcome troubled =
+        run_program(command("render", {"--example", "cross-program", "--launch", "0", "--only", "*",
+                                       "-o", scratch / "out.png"}));
+    EXPECT_CONTAINS(troubled.out, "--only '*' --launch 0\n");
+
     const Outcome large =
         run_program(command("render", assorted("paint", {"--buffer", "paint:1", "--size", "64x64",
                                                          "-o", scratch / "large.png"})));

@@ -131,8 +131,8 @@ Texts fail_on_texts(const Request& request) {
 }
 
 constexpr RequestOption option_table[] = {
-    {"size", 0, "WxH", "The image's size; 640x480 by default", false, nullptr,
-     [](Request& r, Text text) { r.size = value::size(text); },
+    {"size", 0, "WxH", "The image's size: 640x480 by default, or what a program's stores suggest",
+     false, nullptr, [](Request& r, Text text) { r.size = value::size(text); },
      [](const Request& r) {
          return r.size ? Texts{fmt::format("{}x{}", r.size->width, r.size->height)} : Texts{};
      }},
@@ -144,7 +144,8 @@ constexpr RequestOption option_table[] = {
      [](const Request& r) { return number_text(r.camera.fov); }},
     path_option<&Request::rays>(
         "rays", "FILE.npy", "Rays in place of a camera: (H,W,6) or (N,6), origin then direction"),
-    path_option<&Request::kernel>("kernel", "FILE.cu", "Your own shade, intersect, or both"),
+    path_option<&Request::kernel>("kernel", "FILE.cu",
+                                  "Your own shade or shade_ray, intersect, or both"),
     {"include", 'I', "DIR", "A folder to search for the kernel's includes", true, whole_path,
      [](Request& r, Text text) { r.include_folders.emplace_back(not_empty(text)); },
      [](const Request& r) { return Texts(r.include_folders.begin(), r.include_folders.end()); }},
@@ -171,8 +172,8 @@ constexpr RequestOption option_table[] = {
      [](const Request& r) { return r.device ? text_if_any(device_name(*r.device)) : Texts{}; }},
     {"arch", 0, "sm_NN", "What to compile for; the GPU's own, or sm_90 without one", false, nullptr,
      set_arch, [](const Request& r) { return text_if_any(r.arch); }},
-    {"timeout", 0, "SECONDS", "How long one frame of your kernel may run", false, nullptr,
-     set_timeout, [](const Request& r) { return number_text(r.timeout); }},
+    {"timeout", 0, "SECONDS", "How long one frame of your kernel, or a whole program, may run",
+     false, nullptr, set_timeout, [](const Request& r) { return number_text(r.timeout); }},
     {"show", 0, "VIEW",
      "shaded, normal, depth, triangle, barycentric, cost, problems, origin or error", false,
      nullptr, [](Request& r, Text text) { r.show = Show(value::choice(text, view_names)); },
