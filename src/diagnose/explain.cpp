@@ -111,7 +111,9 @@ std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
     constexpr size_t most_for_a_line = 3;
     const int64_t shown = replay.primitive_at(ptx::unknown_value).number;
     const auto is_shown = [&](EventId id) {
-        return shown < 0 || replay.primitive_at(id).number == shown;
+        if (shown < 0) return true;
+        const Label met = replay.primitive_at(id);
+        return met.number == shown && !met.is_aside;
     };
     const auto is_first_bad = [&](EventId id) {
         return !std::isfinite(replay.value(id).value()) &&

@@ -46,6 +46,8 @@ struct Replayed {
 struct Label {
     std::string noun;
     int64_t number = -1;
+    bool is_aside =
+        false;  ///< It was met in a later search than the element's own: by a shadow ray.
 };
 
 /// A value's place in one of the user's data files.

@@ -75,6 +75,21 @@ std::vector<size_t> samples_begun(const ptx::History& history, ptx::EventId even
     return starts;
 }
 
+/// Whether the search for the camera's hit had ended by the event. A user's next ray has marks; the
+/// built-in shading's has none, but it reads the face that was hit first.
+bool follows_camera_ray(const Job& job, const ptx::History& history, ptx::EventId event) {
+    const std::vector<ptx::EventId>& marks = history.handovers;
+    const std::vector<size_t> samples = samples_begun(history, event);
+    const size_t next_ray = samples.empty() ? 0 : samples.back() + marks_for_a_ray;
+    if (next_ray < marks.size() && marks[next_ray] <= event) return true;
+    using Read = ptx::History::Read;
+    const auto reads_by = [&](ptx::EventId end) {
+        return std::ranges::upper_bound(history.global_reads, end, {}, &Read::before);
+    };
+    return std::any_of(reads_by(samples.empty() ? 0 : marks[samples.back()]), reads_by(event),
+                       [&](const Read& read) { return is_face_at_address(job, read.address); });
+}
+
 }  // namespace
 
 std::vector<CastRay> cast_rays(std::span<const Number> handovers) {
@@ -197,7 +212,7 @@ Label FrameSubject::primitive(const Replayed& replay, ptx::EventId event, bool i
                            : reads.begin();
     while (read != reads.begin()) {
         if (const LeafTriangle* leaf = triangle_at_address(job_, (--read)->address)) {
-            return {"triangle", leaf->axes[0].id};
+            return {"triangle", leaf->axes[0].id, follows_camera_ray(job_, history, event)};
         }
     }
     const std::vector<size_t> samples =

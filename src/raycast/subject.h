@@ -31,6 +31,7 @@ PixelFacts pixel_facts(const Job& job, Point pixel, std::span<const Written> wri
 
 /// The leaf triangle that a host address lies in, or null.
 const LeafTriangle* triangle_at_address(const Job& job, uint64_t address);
+bool is_face_at_address(const Job& job, uint64_t address);
 
 class FrameSubject final : public Subject {
 public:

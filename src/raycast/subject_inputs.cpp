@@ -111,6 +111,10 @@ const LeafTriangle* triangle_at_address(const Job& job, uint64_t address) {
     return index ? &triangles[*index] : nullptr;
 }
 
+bool is_face_at_address(const Job& job, uint64_t address) {
+    return index_at(job.model->mesh().faces, address).has_value();
+}
+
 std::optional<NamedInput> FrameSubject::input(const Replayed& replay, ptx::EventId id,
                                               const Number& value) const {
     const ptx::Event& event = replay.history.events[id];

@@ -43,7 +43,7 @@ TEST_P(ReportedContext, ACallThatOverflowsInAFusedSumStartsTheChain) {
 })");
     const Link first = explain_pixel(device(), job, {3, 2}).findings.at(0).chain.at(0);
     EXPECT_EQ(formula(first), "expf(103) = inf");
-    EXPECT_EQ(first.stack.at(0).line, 4U);
+    EXPECT_EQ(first.stack.at(0).line, 5U);
 }
 
 TEST_P(ReportedContext, AnOperationLiftedOutOfALoopIsListedOnItsOwnLine) {
@@ -62,7 +62,7 @@ TEST_P(ReportedContext, AnOperationLiftedOutOfALoopIsListedOnItsOwnLine) {
         if (link.operation == "div")
             divisions.push_back(formula(link) + " on " + std::to_string(link.stack.at(0).line));
     }
-    EXPECT_EQ(divisions, Digest{"div(2, 8) = 0.25 on 6"});
+    EXPECT_EQ(divisions, Digest{"div(2, 8) = 0.25 on 7"});
 }
 
 TEST_P(ReportedContext, ALoopInAnotherFileIsNamedWithThatFile) {
@@ -77,7 +77,26 @@ TEST_P(ReportedContext, ALoopInAnotherFileIsNamedWithThatFile) {
     const auto step = std::ranges::find(chain, "sqrt", &Link::operation);
     ASSERT_NE(step, chain.end());
     EXPECT_EQ(step->stack.at(0).file, header);
-    EXPECT_CONTAINS(circumstances(*step), "in turn 2 of the loop at " + job.kernel->name + ":6");
+    EXPECT_CONTAINS(circumstances(*step), "in turn 2 of the loop at " + job.kernel->name + ":7");
+}
+
+TEST_P(ReportedContext, AShadowRaysTestOfTheSameTriangleIsNotListed) {
+    // The face lies askew, so that the ray which leaves it is still inside its box.
+    Request request = wall_request(R"(
+__device__ bool intersect(const Ray& ray, const Triangle& tri, Hit& hit) {
+    const Vec3 normal = math::cross(tri.v1 - tri.v0, tri.v2 - tri.v0);
+    const float height = math::dot(tri.v0 - ray.origin, normal);
+    hit = {height / math::dot(ray.direction, normal), 0.25f, 0.25f};
+    return hit.t > 0;
+})");
+    request.mesh = folder_.write("askew.obj", "v -9 -9 2\nv 9 -9 2\nv 0 9 -3\nf 1 2 3\n");
+    const Explanation explanation = explain_pixel(device(), job_for(request), {8, 4});
+    ASSERT_TRUE(explanation.story);
+    Digest distances;
+    for (const Link& link : explanation.story->values) {
+        if (link.operation == "div") distances.push_back(link.result->decimal());
+    }
+    EXPECT_EQ(distances, Digest{explanation.story->facts.json.at("hit").at("t").at("value")});
 }
 
 TEST_P(ReportedContext, AnUnwrittenRayIsNotHidden) {

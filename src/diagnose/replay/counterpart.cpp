@@ -163,13 +163,14 @@ void keep_shared_names(Link& link, const Link& other) {
 }
 
 /// The user's operations that give a real, each with the magnitude of its result, or -1 for a NaN.
+/// Negations are left out, since the optimiser adds its own.
 std::vector<std::pair<double, EventId>> users_arithmetic(const Replay& replay) {
     std::vector<std::pair<double, EventId>> found;
     for (EventId id = ptx::plain_literal + 1; id < replay.history.events.size(); ++id) {
         const Event& event = replay.event(id);
         if (event.kind != Event::Kind::operation || !ptx::is_real(event.type) ||
             event.thread != replay.thread_in_block() || !replay.context(id).blames_user ||
-            !replay.context(id).call.empty())
+            !replay.context(id).call.empty() || replay.instruction(id).op == ptx::Op::neg)
             continue;
         const Number result = replay.value(id);
         found.emplace_back(result.is_nan() ? -1 : std::abs(result.value()), id);
@@ -204,6 +205,7 @@ std::vector<EventId> counterparts(const Replay& own, EventId id, const Replay& d
 MovedEvents::MovedEvents(const Replay& own, const Replay& other) : debug(&other) {
     constexpr ptrdiff_t most_tried = 64;
     std::vector<std::pair<double, EventId>> theirs = users_arithmetic(other);
+    std::erase_if(theirs, [&](const auto& each) { return other.event(each.second).turn == 0; });
     std::ranges::sort(theirs);
     // An instruction is judged by its first run.
     std::map<const ptx::Instruction*, bool> has_moved;

@@ -162,7 +162,7 @@ std::string finding_text(const Finding& finding) {
                     : fmt::format("  at {} ", noun);
         text += example_text(finding);
         if (finding.sample) text += fmt::format(", in sample {}", *finding.sample);
-        const auto& [primitive, number] = finding.primitive;
+        const auto& [primitive, number, is_aside] = finding.primitive;
         text += number < 0 ? "\n" : fmt::format(", on {} {}\n", primitive, number);
     }
     if (finding.pixel && finding.pixels) {
