@@ -41,7 +41,7 @@ struct Invocation {
     std::vector<Path> sources{};
     std::vector<std::string> arguments{};
 
-    /// What was given for one of the command's options, by its name.
+    /// What was given for an option, by its name; nothing, if the command has none of that name.
     std::function<std::vector<std::string>(std::string_view name)> values{};
 
     bool has(std::string_view name) const { return !values(name).empty(); }

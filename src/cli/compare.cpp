@@ -131,11 +131,11 @@ int run_compare(Invocation& call) {
     if (variants.empty()) variants = usual_variants(device, job);
     const std::string title = fmt::format("{} ({}), {}x{}\n", device_name(device.kind()),
                                           device.description(), job.size.width, job.size.height);
-    const Comparison comparison =
-        compare_frames(device, job, variants,
-                       {.look = {job.show, request.highlight},
-                        .find_unwritten = (request.fail_on.value_or(0) & flag::uninitialised) != 0,
-                        .on_row = row_printer(call, title)});
+    const Comparison comparison = compare_frames(
+        device, job, variants,
+        {.look = output ? std::optional(Look{job.show, request.highlight}) : std::nullopt,
+         .find_unwritten = (request.fail_on.value_or(0) & flag::uninitialised) != 0,
+         .on_row = row_printer(call, title)});
     if (output) write_output(*output, encode_png(contact_sheet(comparison)));
 
     const KernelReport kernel = report_on_kernel(job);

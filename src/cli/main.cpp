@@ -83,7 +83,8 @@ void declare_command(CLI::App& program, const Command& command) {
 int run_command(const Command& command, const CLI::App& app,
                 const std::vector<std::string>& after_dashes) {
     const auto given = [&](std::string_view name) {
-        return app.get_option(fmt::format("--{}", name))->results();
+        const CLI::Option* option = app.get_option_no_throw(fmt::format("--{}", name));
+        return option != nullptr ? option->results() : std::vector<std::string>();
     };
     // Never freed: see `main`.
     static Workspace& workspace = *new Workspace(make_device);

@@ -101,7 +101,7 @@ private:
                 {errors.holes, errors.wrong_triangles},
                 frame.milliseconds,
                 std::nullopt,
-                thumbnail(frame, reference, options_.look)};
+                options_.look ? thumbnail(frame, reference, *options_.look) : Image<Rgb8>()};
     }
 
     /// None if all-pairs can do the whole frame; else a window on the first NaN, or the centre.

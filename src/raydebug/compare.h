@@ -11,7 +11,8 @@ namespace nancast {
 std::vector<NamedVariant> usual_variants(const Device& device, const Job& job);
 
 struct CompareOptions {
-    Look look{};
+    /// Of the pictures for a contact sheet; without it, there are none.
+    std::optional<Look> look{};
     bool find_unwritten = false;  ///< Adds the count of `uninitialised` pixels to the baseline.
     std::stop_token abandon{};    ///< Once this is set, the work ends early, with an Error.
     RowListener on_row{};

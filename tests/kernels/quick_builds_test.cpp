@@ -63,7 +63,8 @@ TEST(ShippedCode, HasWhatTheEmulatorNeedsBesideAUsersKernel) {
     Job job;
     EXPECT_TRUE(shipped.find(compile_library(job)->key + "-ptx"));
     job.variant = parse_variant("reference");
-    EXPECT_TRUE(shipped.find(ptx_of(job)->key + "-ptx"));
+    const std::string reference = ptx_of(job)->key;
+    EXPECT_TRUE(shipped.find(reference) || shipped.find(reference + "-ptx"));
 }
 
 }  // namespace

@@ -62,6 +62,7 @@ protected:
         EXPECT_EQ(outcome.status, 1);
         EXPECT_CONTAINS(outcome.out, "how the program ends: debug\n");
         EXPECT_CONTAINS(outcome.out, "status 1, after an assert or a fault in check");
+        EXPECT_CONTAINS(outcome.out, "switches.cu -- check\n");
     }
 
     static void expect_divergence_found() {
