@@ -47,6 +47,26 @@ bool lies_in(ptx::Dim3 position, ptx::Dim3 size) {
     return position.x < size.x && position.y < size.y && position.z < size.z;
 }
 
+/// A thread outside the sampled blocks is given every origin that its line passed on anywhere. This
+/// drops those that its `own` findings don't lead to, if each of these can be followed.
+void keep_own_sources(std::vector<size_t>& indices, const std::vector<Finding>& all,
+                      std::vector<Finding> own, const CaptureSubject& subject, Captures& captures) {
+    bool passes_on = false;
+    for (Finding& finding : own) {
+        if (finding.cause != Cause::bad_input) continue;
+        const Origin origin = trace_origin(finding, subject, captures);
+        if (!origin.earlier) return;
+        finding = *origin.earlier;
+        passes_on = true;
+    }
+    const auto is_anothers = [&](size_t index) {
+        const auto is_same = [&](const Finding& found) { return is_same_fault(found, all[index]); };
+        return std::ranges::none_of(own, is_same);
+    };
+    if (passes_on && !std::ranges::all_of(indices, is_anothers))
+        std::erase_if(indices, is_anothers);
+}
+
 }  // namespace
 
 std::vector<std::string> unchecked_lines(std::span<const UncheckedKernel> kernels) {
@@ -237,7 +257,10 @@ Explanation DebuggedProgram::explain_thread(uint64_t launch, const ptx::ThreadId
     Explanation explanation = this->explanation();
     const std::vector<Finding> all = std::exchange(explanation.findings, {});
     const Survey survey = check.survey(ElementRange{number, number + 1});
-    for (const size_t index : analysis_->findings_of(capture, number)) {
+    std::vector<size_t> indices = analysis_->findings_of(capture, number);
+    if (indices.size() > 1 && &subject->run == &analysis_->captures.run)
+        keep_own_sources(indices, all, survey.findings, *subject, analysis_->captures);
+    for (const size_t index : indices) {
         // The thread's own operands, if it made the value itself.
         const auto is_same = [&](const Finding& own) { return is_same_fault(own, all[index]); };
         const auto own = std::ranges::find_if(survey.findings, is_same);

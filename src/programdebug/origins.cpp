@@ -39,8 +39,12 @@ std::optional<Finding> finding_for_store(const std::shared_ptr<CaptureSubject>& 
 
 }  // namespace
 
+std::shared_ptr<const SavedCapture> Captures::opened(uint64_t launch) {
+    return opened_.get(launch, [&] { return run.capture(launch); });
+}
+
 std::shared_ptr<CaptureSubject> Captures::subject(uint64_t launch, bool with_debug) {
-    std::shared_ptr<const SavedCapture> capture = run.capture(launch);
+    std::shared_ptr<const SavedCapture> capture = opened(launch);
     if (!capture) return nullptr;
     const KernelCode& kernel = with_debug ? code.of(*capture) : code.without_debug(*capture);
     return std::make_shared<CaptureSubject>(run, std::move(capture), kernel);
@@ -50,7 +54,7 @@ std::optional<std::pair<uint64_t, uint32_t>> Captures::thread_with(uint32_t stam
                                                                    const Capture& reader) {
     for (const uint64_t launch : run.journal.captures) {
         if (launch >= reader.launch) break;
-        if (!headers_.contains(launch)) headers_[launch] = *run.capture(launch);
+        if (!headers_.contains(launch)) headers_[launch] = *opened(launch);
         const Capture& writer = headers_[launch];
         const std::optional<uint32_t> thread = writer.thread_with(stamp);
         if (!thread || writer.stamp_series != reader.stamp_series) continue;
@@ -58,6 +62,12 @@ std::optional<std::pair<uint64_t, uint32_t>> Captures::thread_with(uint32_t stam
         return std::pair(launch, *thread);
     }
     return std::nullopt;
+}
+
+std::optional<Captures::Writer> Captures::writer_of(uint64_t address, const SavedCapture& reader) {
+    const auto writer = thread_with(reader.stamp_before(address), reader);
+    if (!writer) return std::nullopt;
+    return Writer(writer->first, record_of(*opened(writer->first), writer->second));
 }
 
 std::set<uint64_t> Captures::with_sources(uint64_t launch) const {

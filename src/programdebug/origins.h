@@ -1,6 +1,7 @@
 // From a value that a launch found in memory back to the launch or the host's copy that left it.
 #pragma once
 
+#include "base/recent.h"
 #include "programdebug/launch_check.h"
 
 namespace nancast::program {
@@ -15,6 +16,11 @@ public:
     /// The capture and the number of the thread that has a stamp of `reader`, if it was captured.
     std::optional<std::pair<uint64_t, uint32_t>> thread_with(uint32_t stamp, const Capture& reader);
 
+    /// The captured launch that wrote an address before `reader`, and what the watch recorded for
+    /// the thread that did.
+    using Writer = std::pair<uint64_t, ptx::Record>;
+    std::optional<Writer> writer_of(uint64_t address, const SavedCapture& reader);
+
     /// That launch, and those that a value was followed into from it, however far back.
     std::set<uint64_t> with_sources(uint64_t launch) const;
 
@@ -22,6 +28,9 @@ public:
     ProgramCode code;
 
 private:
+    std::shared_ptr<const SavedCapture> opened(uint64_t launch);
+
+    Recent<uint64_t, std::shared_ptr<const SavedCapture>> opened_{8};
     std::map<uint64_t, Capture> headers_;
     std::set<std::pair<uint64_t, uint64_t>> reads_;  ///< What `thread_with` found: reader, writer.
 };

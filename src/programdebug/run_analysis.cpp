@@ -84,11 +84,12 @@ void RunAnalysis::check(uint64_t launch) {
     }
 
     std::map<size_t, size_t> candidate_of;
+    Relays relays;
     for (const Survey::Stretch& stretch : survey.stretches) {
         std::set<size_t> candidates;
         for (const size_t index : stretch.findings) {
             if (!candidate_of.contains(index))
-                candidate_of[index] = add_candidate(survey.findings[index], *subject);
+                candidate_of[index] = candidate_for(survey.findings[index], *subject, relays);
             candidates.insert(candidate_of[index]);
         }
         for (const size_t candidate : candidates)

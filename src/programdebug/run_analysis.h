@@ -36,8 +36,15 @@ private:
     /// By the first thread of each stretch: its end, and its candidates.
     using Stretches = std::map<uint32_t, std::pair<uint32_t, std::set<size_t>>>;
 
+    /// A value that a launch read from an earlier one: the line that used it, its symptom, whether
+    /// it was only copied, the buffer that it reached, and its writer.
+    using Relay =
+        std::tuple<std::string, uint32_t, Symptom, bool, const CapturedMemory*, Captures::Writer>;
+    using Relays = std::map<Relay, std::vector<size_t>>;
+
     void check(uint64_t launch);
     std::map<SuspectKey, std::vector<uint32_t>> new_suspects(const SavedCapture& capture) const;
+    size_t candidate_for(const Finding& finding, const CaptureSubject& subject, Relays& relays);
     size_t add_candidate(Finding finding, const CaptureSubject& subject);
     size_t merge(Candidate candidate);
     void settle_suspect(const SuspectKey& key, std::span<const uint32_t> threads,

@@ -19,6 +19,28 @@ bool is_tested(const Finding& hidden) {
 
 }  // namespace
 
+/// Each bad element that a launch reads is a finding, and tracing one replays its writer. Once a
+/// few of one relay have come to the same candidate, they stand for the rest.
+size_t RunAnalysis::candidate_for(const Finding& finding, const CaptureSubject& subject,
+                                  Relays& relays) {
+    constexpr ptrdiff_t examples_of_a_relay = 4;
+    const SavedCapture& capture = *subject.capture;
+    const std::vector<Link>& chain = finding.chain;
+    const bool was_read =
+        finding.cause == Cause::bad_input && !chain.empty() && chain[0].reads_special_value;
+    const auto writer =
+        was_read ? captures.writer_of(chain[0].address.value_or(0), capture) : std::nullopt;
+    if (!writer) return add_candidate(finding, subject);
+
+    std::vector<size_t>& traced =
+        relays[{finding.where.file, finding.where.line, finding.symptom, finding.is_only_copied,
+                capture.memory_at(chain.back().address.value_or(0)), *writer}];
+    if (std::ssize(traced) == examples_of_a_relay &&
+        std::ranges::count(traced, traced[0]) == examples_of_a_relay)
+        return traced[0];
+    return traced.emplace_back(add_candidate(finding, subject));
+}
+
 size_t RunAnalysis::add_candidate(Finding finding, const CaptureSubject& subject) {
     const Origin origin = trace_origin(finding, subject, captures);
     Candidate candidate{finding};
@@ -76,6 +98,8 @@ size_t RunAnalysis::merge(Candidate candidate) {
         if (finding.cause == Cause::bad_input) alike.summary = known.finding.summary;
         if (known.is_origin != candidate.is_origin || !is_same_fault(known.finding, alike))
             continue;
+        // A thread must lead to its own source, and not to all that its line passes on.
+        if (!known.is_origin && known.passes_on != candidate.passes_on) continue;
         if (known.finding.hidden && !finding.hidden) known.finding = finding;
         known.reaches_host = known.reaches_host || candidate.reaches_host;
         known.passes_on.insert(candidate.passes_on.begin(), candidate.passes_on.end());

@@ -75,7 +75,7 @@ std::map<RunAnalysis::SuspectKey, std::vector<uint32_t>> RunAnalysis::new_suspec
 }
 
 /// Decides which findings the suspect stands for, wherever the watch records it: those that all of
-/// its threads in the emulator's blocks have.
+/// its threads in the emulator's blocks have, and those that any of them only passed on.
 void RunAnalysis::settle_suspect(const SuspectKey& key, std::span<const uint32_t> threads,
                                  LaunchCheck& check) {
     const auto& [kernel, number, reached] = key;
@@ -92,12 +92,20 @@ void RunAnalysis::settle_suspect(const SuspectKey& key, std::span<const uint32_t
         }
     }
     std::set<size_t> common, on_its_line;
+    bool has_several_sources = false;
     for (const auto& [candidate, count] : counts) {
-        if (count < replayed) continue;
+        if (count < replayed && candidates_[candidate].is_origin) continue;
+        has_several_sources = has_several_sources || count < replayed;
         common.insert(candidate);
         if (has_line(candidates_[candidate].finding, place.line)) on_its_line.insert(candidate);
     }
     std::set<size_t>& candidates = suspects_[key] = on_its_line.empty() ? common : on_its_line;
+    if (has_several_sources && reached && replayed < threads.size()) {
+        note(fmt::format(
+            "{} passes on values from more than one place. Outside the blocks that were checked, "
+            "its threads count for each; --pixel or --thread tells which.",
+            plain_function_name(check.subject->capture->kernel)));
+    }
 
     // The watch also notes NaNs that may be swallowed and are not, and Infs that are constants.
     const bool may_be_nothing = !reached || place.operation == ptx::stored_inf;

@@ -29,6 +29,25 @@ TEST_P(CarriedValues, AnInfIsFollowedThroughAPairOfHalvesAndThroughACopy) {
     EXPECT_TRUE(passes(explain_carried("copied").only_finding(), "// the inverse"));
 }
 
+TEST_P(CarriedValues, OneLineThatReadsManyNansLeadsToEachOfTheirOrigins) {
+    const ProgramReport report = explain_carried("mixed");
+    std::vector<std::string> origins;
+    for (const Report& finding : report.findings())
+        origins.push_back(finding.at("operation").get<std::string>() +
+                          finding.at("threads").dump());
+    EXPECT_EQ(origins, (Words{"logf16", "sqrt12", "copy4"}));
+    const ProgramReport last =
+        explain({program_case("carried.cu"), "--launch", "1", "--thread", "27", "--", "mixed"});
+    EXPECT_EQ(last.only_finding().at("line"), line_of("// the root"));
+}
+
+TEST_P(CarriedValues, AThreadOutsideTheSampleLeadsToItsOwnOrigin) {
+    const ProgramReport report = explain({program_case("carried.cu"), "--launch", "1", "--block",
+                                          "1", "--thread", "27", "--", "wide"});
+    EXPECT_CONTAINS(report.json.at("notes").dump(), "from more than one place");
+    EXPECT_EQ(report.only_finding().at("line"), line_of("// the root"));
+}
+
 TEST_P(CarriedValues, ASurfaceIsAnOutput) {
     const Report finding = explain_carried("surface").only_finding();
     EXPECT_EQ(finding.at("line"), line_of("// the height"));

@@ -33,6 +33,18 @@ __global__ void scale(const float* by, float* force) {
     force[threadIdx.x] *= by[threadIdx.x];
 }
 
+__global__ void spoil(float* x) {
+    if (threadIdx.x < 16) {
+        x[threadIdx.x] = logf(-1.0f - threadIdx.x);  // the logarithm
+    } else {
+        x[threadIdx.x] = sqrtf(1.0f - threadIdx.x);  // the root
+    }
+}
+
+__global__ void spread(const float* x, float* rows) {
+    rows[32 * blockIdx.x + threadIdx.x] = 2 * x[threadIdx.x];
+}
+
 __global__ void paint(cudaSurfaceObject_t surface) {
     const float height = sqrtf(29.0f - threadIdx.x);  // the height
     surf2Dwrite(make_float4(height, 0, 0, 1), surface, threadIdx.x * sizeof(float4), 0);
@@ -88,6 +100,14 @@ int main(int, char** arguments) {
         invert<<<1, 32>>>(b);
         cudaMemcpy(spare + 32, b, 32 * sizeof(float), cudaMemcpyDeviceToDevice);
         scale<<<1, 32>>>(spare + 32, a);
+    } else if (name == "mixed") {
+        float* const mixed = upload(std::vector<float>(32, NAN));
+        spoil<<<1, 28>>>(mixed);
+        scale<<<1, 32>>>(mixed, a);
+    } else if (name == "wide") {
+        constexpr int blocks = 4096;
+        spoil<<<1, 32>>>(b);
+        spread<<<blocks, 32>>>(b, upload(std::vector<float>(32 * blocks)));
     } else if (name == "surface") {
         const cudaChannelFormatDesc format = cudaCreateChannelDesc<float4>();
         cudaResourceDesc resource{};
