@@ -55,7 +55,7 @@ std::string switch_macros(const Job& job, Entry entry, bool pin_scratch) {
     define("ALL_PAIRS", int(variant.accel == Accel::all_pairs));
     define("ORDER", find_switch("order")->value_in(variant));
     if (entry == Entry::user_only) define("USER_ONLY", 1);
-    if (leaves_out_textures(job, entry)) define("NO_TEXTURES", 1);
+    if (leaves_out_textures(job, entry)) define("UNTEXTURED", 1);
     if (variant.debug && !variant.is_shadowed) define("NO_WRAPPERS", 1);
     if (variant.fast_intrinsics) define("FAST_INTRINSICS", 1);
     if (variant.params == ParamPassing::constant) define("PARAMS_CONSTANT", 1);

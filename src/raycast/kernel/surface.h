@@ -101,7 +101,7 @@ NANCAST_LIBRARY_FN Surface surface_at(const MeshView& mesh, const Ray& ray,
     s.geometric_normal = s.front_face ? outward : -outward;
     s.normal = surface::smooth_normal(mesh, s.triangle, s.hit, s.geometric_normal);
     s.color = surface::color_at(mesh, s.triangle, s.hit);
-#ifndef NANCAST_NO_TEXTURES
+#ifndef NANCAST_UNTEXTURED
     s.color = mesh_texture::applied(mesh.textures, s.triangle, s.hit, s.color);
 #endif
     s.uv = surface::uv_at(mesh, s.triangle, s.hit);

@@ -62,14 +62,16 @@ public:
         entries_[size_++] = {key, node.children.of[BoxTest::slot_of(key)]};
     }
 
-    /// Skips children that the ray enters beyond `t_max`. Returns false when none is left.
-    NANCAST_FN bool pop(float t_max, U32& child) {
+    /// A leaf's link that no tree has.
+    static constexpr U32 none = 0xffffffffU;
+
+    /// Skips children that the ray enters beyond `t_max`. Gives `none` when none is left.
+    NANCAST_FN U32 pop(float t_max) {
         while (size_ > 0) {
             const Entry entry = entries_[--size_];
-            child = entry.child;
-            if (BoxTest::entry_of(entry.key) <= t_max) return true;
+            if (BoxTest::entry_of(entry.key) <= t_max) return entry.child;
         }
-        return false;
+        return none;
     }
 
 private:
@@ -91,16 +93,17 @@ NANCAST_FN void sort_keys(Quad<U32>& keys) {
     put_in_order(keys.of[1], keys.of[2]);
 }
 
-/// Goes down from `child` to the next leaf that the ray enters. Returns false when none is left.
-NANCAST_LIBRARY_FN bool find_leaf(const TreeView& tree, const BoxTest& boxes, float t_min,
-                                  float t_max, PendingChildren& pending, U32& child, U32& steps) {
+/// Goes down from `child` to the next leaf that the ray enters, or to `PendingChildren::none`. The
+/// loop has one exit, so that a warp's lanes meet there before any tests a triangle.
+NANCAST_LIBRARY_FN U32 find_leaf(const TreeView& tree, const BoxTest& boxes, float t_min,
+                                 float t_max, PendingChildren& pending, U32 child, U32& steps) {
     while (!link::is_leaf(child)) {
         ++steps;
         const Node& node = tree.nodes[child];
         Quad<U32> keys = boxes.entry_keys(node, t_min, t_max);
         sort_keys(keys);
         if (keys.of[0] == BoxTest::missed) {
-            if (!pending.pop(t_max, child)) return false;
+            child = pending.pop(t_max);
             continue;
         }
         if (keys.of[1] != BoxTest::missed) {
@@ -110,7 +113,7 @@ NANCAST_LIBRARY_FN bool find_leaf(const TreeView& tree, const BoxTest& boxes, fl
         }
         child = node.children.of[BoxTest::slot_of(keys.of[0])];
     }
-    return true;
+    return child;
 }
 
 template <class Test, Goal goal>
@@ -118,14 +121,15 @@ NANCAST_FN void search_tree(const TreeView& tree, const Ray& ray, Search<Test, g
     const BoxTest boxes(ray);
     PendingChildren::Entry room[max_stack_size];
     PendingChildren pending(room);
-    U32 child = 0;
-    while (find_leaf(tree, boxes, search.t_min(), search.t_max(), pending, child, search.steps())) {
+    for (U32 child = 0;; child = pending.pop(search.t_max())) {
+        child =
+            find_leaf(tree, boxes, search.t_min(), search.t_max(), pending, child, search.steps());
+        if (child == PendingChildren::none) return;
         const LeafTriangle* leaf = tree.triangles + link::first_of(child);
         NANCAST_NO_UNROLL
         for (U32 i = 0; i < link::count_of(child); ++i) {
             if (search.visit(leaf[i])) return;
         }
-        if (!pending.pop(search.t_max(), child)) return;
     }
 }
 
