@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/embedded.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "compile/identifiers.h"
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/demangle.h"
+#include "base/error.h"
 #include "base/text.h"
 
 namespace nancast::program {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "diagnose/causes/causes.h"
 #include "program/capture/stamps.h"
 

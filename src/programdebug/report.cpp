@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/demangle.h"
+#include "base/error.h"
 #include "base/text.h"
 
 namespace nancast::program {

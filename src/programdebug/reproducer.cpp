@@ -2,6 +2,7 @@
 
 #include "base/activity.h"
 #include "base/demangle.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "diagnose/flatten.h"
 #include "programdebug/reproducer/trial.h"

@@ -4,6 +4,7 @@
 
 #include "base/activity.h"
 #include "base/demangle.h"
+#include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "program/capture/stamps.h"

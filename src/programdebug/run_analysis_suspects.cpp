@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/demangle.h"
+#include "base/error.h"
 #include "programdebug/run_analysis.h"
 
 namespace nancast::program {

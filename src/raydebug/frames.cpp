@@ -1,6 +1,7 @@
 #include "raydebug/frames.h"
 
 #include "base/activity.h"
+#include "base/error.h"
 #include "diagnose/replay/replayer.h"
 #include "raycast/kernel/views.h"
 #include "raycast/picture.h"

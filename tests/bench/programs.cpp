@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "bench/command.h"
 #include "bench/sections.h"

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "base/error.h"
 #include "cuda/nvrtc.h"
 #include "explaining.h"
 #include "generated/generated_kernels.h"

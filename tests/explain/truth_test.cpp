@@ -2,6 +2,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
 #include "explain/recompute.h"
 #include "explaining.h"
 

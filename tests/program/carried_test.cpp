@@ -1,4 +1,5 @@
 // Values that reach a kernel by a detour, or only look like NaN.
+#include "base/error.h"
 #include "program/debugging.h"
 
 namespace nancast::test {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/error.h"
 #include "image/npy.h"
 #include "program/debugging.h"
 #include "program/examples.h"

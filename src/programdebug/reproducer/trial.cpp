@@ -1,5 +1,6 @@
 #include "programdebug/reproducer/trial.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "compile/identifiers.h"
 #include "programdebug/debugged_program.h"

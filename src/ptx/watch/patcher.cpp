@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "base/error.h"
+
 namespace nancast::ptx {
 namespace {
 

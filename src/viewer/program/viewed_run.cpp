@@ -1,5 +1,6 @@
 #include "viewer/program/viewed_run.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "programdebug/against.h"
 #include "programdebug/report.h"
