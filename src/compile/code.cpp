@@ -51,7 +51,8 @@ void compile_with_nvrtc(Code& code, const Includes& includes, Stage stage) {
     const auto find_in = [&](const DiskCache& place) {
         std::optional<CompilerOutput> found = place.find(own_key);
         // An entry with a cubin has the PTX too.
-        return found || stage == Stage::cubin ? found : place.find(code.key);
+        if (!found && stage == Stage::ptx) found = place.find(code.key);
+        return found;
     };
     std::optional<CompilerOutput> output = find_in(cache);
     if (!output && !source.user) output = find_in(DiskCache(DiskCache::shipped_folder()));

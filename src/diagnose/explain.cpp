@@ -142,7 +142,7 @@ std::vector<Link> values_by_line(Replayer& replayer, const Replay& replay) {
                 counterparts(replay, id, replayer.debug(replay.element)).empty())
                 continue;
             Link link = replayer.link(replay, id);
-            if (const auto move = moved.counterparts.find(id); move != moved.counterparts.end())
+            if (const auto move = moved.under_debug.find(id); move != moved.under_debug.end())
                 link.stack = moved.debug->stack(move->second);
             link.sample = replay.subject.sample_of(replay, id);
             // Several events of an optimised call may stand for it.

@@ -46,8 +46,8 @@ struct Replayed {
 struct Label {
     std::string noun;
     int64_t number = -1;
-    bool is_aside =
-        false;  ///< It was met in a later search than the element's own: by a shadow ray.
+    /// It was met in a later search than the element's own, such as a shadow ray's.
+    bool is_aside = false;
 };
 
 /// A value's place in one of the user's data files.

@@ -1,7 +1,9 @@
 #include "program/host_lines.h"
 
 #include <fnmatch.h>
+
 #include <array>
+
 #include "base/child.h"
 #include "base/demangle.h"
 #include "base/error.h"

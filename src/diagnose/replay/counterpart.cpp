@@ -221,8 +221,8 @@ MovedEvents::MovedEvents(const Replay& own, const Replay& other) : debug(&other)
                    computes_alike(own, id, other, candidate.second);
         });
         if (alike == end || other.same_line(alike->second, own, id)) continue;
-        if (is_first) verdict->second = nancast::counterparts(own, id, other).empty();
-        if (verdict->second) counterparts[id] = alike->second;
+        if (is_first) verdict->second = counterparts(own, id, other).empty();
+        if (verdict->second) under_debug[id] = alike->second;
     }
 }
 

@@ -27,7 +27,7 @@ struct MovedEvents {
     MovedEvents(const Replay& own, const Replay& other);
 
     const Replay* debug = nullptr;
-    std::map<EventId, EventId> counterparts;
+    std::map<EventId, EventId> under_debug;
 };
 
 }  // namespace nancast

@@ -111,8 +111,8 @@ std::vector<LineValues> line_values(const Replay& replay, const MovedEvents& mov
         if (event.kind == Event::Kind::argument || context.blamed == ptx::no_index ||
             event.thread != own_thread)
             continue;
-        const auto move = moved.counterparts.find(id);
-        const bool has_moved = move != moved.counterparts.end();
+        const auto move = moved.under_debug.find(id);
+        const bool has_moved = move != moved.under_debug.end();
         const ptx::Module& module = (has_moved ? *moved.debug : replay).build->module();
         const ptx::Context& place = has_moved ? moved.debug->context(move->second) : context;
         const ptx::Location& at = module.locations[place.blamed];

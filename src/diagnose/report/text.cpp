@@ -162,8 +162,8 @@ std::string finding_text(const Finding& finding) {
                     : fmt::format("  at {} ", noun);
         text += example_text(finding);
         if (finding.sample) text += fmt::format(", in sample {}", *finding.sample);
-        const auto& [primitive, number, is_aside] = finding.primitive;
-        text += number < 0 ? "\n" : fmt::format(", on {} {}\n", primitive, number);
+        const Label& on = finding.primitive;
+        text += on.number < 0 ? "\n" : fmt::format(", on {} {}\n", on.noun, on.number);
     }
     if (finding.pixel && finding.pixels) {
         text += fmt::format("  {} of the picture, such as {},{}\n",
